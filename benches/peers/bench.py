@@ -1,0 +1,80 @@
+"""What every comparison shares: inputs, timing, the Rust drivers and result rows."""
+
+import json
+import os
+import subprocess
+import time
+from collections.abc import Callable
+from dataclasses import dataclass
+from pathlib import Path
+from typing import Any, TypeVar
+
+import numpy as np
+from numpy.typing import NDArray
+
+ROOT = Path(__file__).resolve().parents[2]
+BINARIES = Path(os.environ.get("CARGO_TARGET_DIR", ROOT / "target")) / "release"
+
+Result = TypeVar("Result")
+Positions = NDArray[np.float64]
+Triangles = NDArray[np.int64]
+
+
+@dataclass(frozen=True)
+class Row:
+    """One line of the speed table."""
+
+    job: str
+    peer: str
+    peer_seconds: float
+    our_seconds: float
+    accuracy: str = ""
+
+    def markdown(self) -> str:
+        times = f"{self.peer_seconds * 1e3:,.1f} | {self.our_seconds * 1e3:,.1f}"
+        ratio = self.peer_seconds / self.our_seconds
+        return f"| {self.job} | {self.peer} | {times} | {ratio:.2f}× | {self.accuracy} |"
+
+
+@dataclass(frozen=True)
+class Bench:
+    """Where the data sets are, and a folder for generated inputs."""
+
+    data: Path
+    scratch: Path
+
+    def save_mesh(self, name: str, positions: Positions, triangles: Triangles) -> str:
+        """Writes a mesh for the drivers' `read_mesh`, and returns its stem."""
+        stem = self.scratch / name
+        np.save(f"{stem}.positions.npy", np.ascontiguousarray(positions, np.float64))
+        np.save(f"{stem}.triangles.npy", np.ascontiguousarray(triangles, np.uint32))
+        return str(stem)
+
+
+def best_time(rounds: int, job: Callable[[], Result]) -> tuple[float, Result]:
+    """The shortest of `rounds` runs in seconds, and the last run's result."""
+    best = float("inf")
+    for _ in range(rounds):
+        start = time.perf_counter()
+        result = job()
+        best = min(best, time.perf_counter() - start)
+    return best, result
+
+
+def cargo_build(*arguments: str) -> None:
+    subprocess.run(["cargo", "build", "--quiet", "--release", *arguments], cwd=ROOT, check=True)
+
+
+def build_driver(name: str) -> None:
+    cargo_build("-p", "shapeprint-peers", "--features", name, "--bin", f"peer-{name}")
+
+
+def run_driver(name: str, *arguments: object, threads: int = 1) -> Any:
+    """Runs `peer-<name>` and returns the JSON that it prints."""
+    output = subprocess.run(
+        [BINARIES / f"peer-{name}", *map(str, arguments)],
+        env=os.environ | {"RAYON_NUM_THREADS": str(threads)},
+        stdout=subprocess.PIPE,
+        check=True,
+    )
+    return json.loads(output.stdout)

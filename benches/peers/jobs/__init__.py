@@ -1,0 +1,1 @@
+"""One module per comparison, each with `build()` and `measure(bench)`, which yields rows."""

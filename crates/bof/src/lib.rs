@@ -1,0 +1,1 @@
+//! Bags of features: vocabularies, coding and pooling over rows of numbers.

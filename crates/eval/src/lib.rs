@@ -1,0 +1,1 @@
+//! Retrieval scores, label files, distance matrices and plots.

@@ -1,0 +1,1 @@
+//! Reads and writes mesh files without renumbering their vertices.

@@ -1,0 +1,122 @@
+use crate::{Colouring, Error, Rgb};
+
+/// A position.
+pub type Point = nalgebra::Point3<f64>;
+/// A direction or displacement.
+pub type Vector = nalgebra::Vector3<f64>;
+/// Three vertex numbers, counted from 0.
+pub type Triangle = [u32; 3];
+
+/// Vertices and triangles as the user gave them; without triangles, a point cloud.
+///
+/// Coordinates are finite and indices are in range. Nothing else is promised: a mesh may be
+/// non-manifold, badly wound or in pieces, with loose vertices and zero-area triangles.
+#[derive(Debug, Clone, PartialEq)]
+pub struct Mesh {
+    positions: Vec<Point>,
+    triangles: Vec<Triangle>,
+    colouring: Option<Colouring>,
+}
+
+impl Mesh {
+    /// The most vertices that a mesh may have.
+    pub const MAX_VERTICES: usize = 1_000_000_000;
+    /// The most triangles that a mesh may have; six times as many half-edges still fit a `u32`.
+    pub const MAX_TRIANGLES: usize = 500_000_000;
+
+    /// Checks that coordinates are finite and that indices are in range.
+    pub fn new(positions: Vec<Point>, triangles: Vec<Triangle>) -> Result<Self, Error> {
+        let vertices = positions.len();
+        for (what, count, limit) in [
+            ("vertices", vertices, Self::MAX_VERTICES),
+            ("triangles", triangles.len(), Self::MAX_TRIANGLES),
+        ] {
+            if count > limit {
+                return Err(Error::TooLarge { what, count, limit });
+            }
+        }
+        if let Some(vertex) =
+            find(&positions, |p| !(p.x.is_finite() & p.y.is_finite() & p.z.is_finite()))
+        {
+            return Err(Error::NotFinite { vertex });
+        }
+        let indices = triangles.as_flattened();
+        if let Some(corner) = find(indices, |&index| index >= vertices as u32) {
+            let (triangle, index) = (corner / 3, indices[corner]);
+            return Err(Error::IndexOutOfRange { triangle, index, vertices });
+        }
+        Ok(Self { positions, triangles, colouring: None })
+    }
+
+    /// A mesh without triangles.
+    pub fn point_cloud(positions: Vec<Point>) -> Result<Self, Error> {
+        Self::new(positions, Vec::new())
+    }
+
+    /// Attaches colour, after checking that it has one entry for each vertex or triangle.
+    pub fn with_colouring(mut self, colouring: Colouring) -> Result<Self, Error> {
+        colouring.check(self.positions.len(), self.triangles.len())?;
+        self.colouring = Some(colouring);
+        Ok(self)
+    }
+
+    /// The same triangles and colours with each vertex moved by `motion`.
+    pub fn map_positions(&self, motion: impl FnMut(&Point) -> Point) -> Result<Self, Error> {
+        let moved = Self::new(self.positions.iter().map(motion).collect(), self.triangles.clone())?;
+        Ok(Self { colouring: self.colouring.clone(), ..moved })
+    }
+
+    /// One position for each vertex.
+    #[inline]
+    pub fn positions(&self) -> &[Point] {
+        &self.positions
+    }
+
+    /// The triangles; empty for a point cloud.
+    #[inline]
+    pub fn triangles(&self) -> &[Triangle] {
+        &self.triangles
+    }
+
+    /// The colour, if the mesh has any.
+    pub fn colouring(&self) -> Option<&Colouring> {
+        self.colouring.as_ref()
+    }
+
+    /// Whether there are no triangles.
+    pub fn is_point_cloud(&self) -> bool {
+        self.triangles.is_empty()
+    }
+
+    /// The positions of a triangle's corners.
+    ///
+    /// # Panics
+    /// If the triangle names a vertex that this mesh lacks.
+    #[inline]
+    pub fn corners(&self, &[a, b, c]: &Triangle) -> [Point; 3] {
+        [self.positions[a as usize], self.positions[b as usize], self.positions[c as usize]]
+    }
+
+    /// A triangle's normal by the right-hand rule, as long as its area.
+    #[inline]
+    pub fn area_vector(&self, triangle: &Triangle) -> Vector {
+        let [a, b, c] = self.corners(triangle);
+        (b - a).cross(&(c - a)) * 0.5
+    }
+
+    /// The summed area of the triangles.
+    pub fn area(&self) -> f64 {
+        self.triangles.iter().fold(0.0, |sum, t| sum + self.area_vector(t).norm())
+    }
+
+    /// The colour at a point of triangle number `triangle`, given by barycentric `weights`.
+    pub fn colour_at(&self, triangle: usize, weights: [f32; 3]) -> Option<Rgb> {
+        Some(self.colouring.as_ref()?.at(triangle, self.triangles.get(triangle)?, weights))
+    }
+}
+
+/// Like `position`, but tests whole chunks without branching so that the scan vectorises.
+fn find<T>(items: &[T], is_bad: impl Fn(&T) -> bool) -> Option<usize> {
+    let any = items.chunks(1024).any(|chunk| chunk.iter().fold(false, |any, x| any | is_bad(x)));
+    any.then(|| items.iter().position(is_bad)).flatten()
+}

@@ -1,0 +1,1 @@
+//! A CPU rasteriser for meshes and point clouds.

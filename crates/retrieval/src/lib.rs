@@ -1,0 +1,1 @@
+//! Shape retrieval methods and the index file.

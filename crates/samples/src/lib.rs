@@ -1,0 +1,1 @@
+//! Generated shape collections with labels.

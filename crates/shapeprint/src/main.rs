@@ -1,0 +1,3 @@
+//! The `shapeprint` command line.
+
+fn main() {}

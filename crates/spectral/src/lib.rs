@@ -1,0 +1,1 @@
+//! Laplacians, a sparse symmetric eigensolver and the heat kernel.
