@@ -1,1 +1,38 @@
-//! Bags of features: vocabularies, coding and pooling over rows of numbers.
+//! Bags of features: rows of numbers in, one fixed-length signature out.
+//!
+//! [`kmeans`] learns a [`Vocabulary`] from sample rows. The vocabulary then codes any set of rows,
+//! by [nearest word](Vocabulary::nearest) or by [soft shares](Vocabulary::soft_codes), and pools
+//! the codes into a [bag](Vocabulary::bag). [`Idf`] reweights bags so that rare words count more.
+//!
+//! Rows are borrowed `ndarray` views of `f32` or `f64` with any strides. Results do not depend on
+//! the number of threads.
+//!
+//! ```
+//! use ndarray::array;
+//! use shapeprint_bof::{KMeansOptions, Quantisation, kmeans};
+//!
+//! let rows = array![[0.0, 0.1], [0.1, 0.0], [0.0, 0.0], [5.0, 5.0]];
+//! let vocabulary = kmeans(rows.view(), &KMeansOptions::new(2))?.vocabulary;
+//!
+//! // The last row stands for as much area as the other three together.
+//! let areas = [1.0, 1.0, 1.0, 3.0];
+//! let bag = vocabulary.bag(rows.view(), Some(&areas), Quantisation::Hard)?;
+//! assert_eq!(bag, [0.5, 0.5]);
+//! # Ok::<(), shapeprint_bof::Error>(())
+//! ```
+
+mod error;
+mod idf;
+mod kmeans;
+mod pooling;
+mod real;
+mod seeding;
+mod tiles;
+mod vocabulary;
+
+pub use error::Error;
+pub use idf::Idf;
+pub use kmeans::{Clustering, KMeansOptions, kmeans};
+pub use pooling::{Quantisation, pool};
+pub use real::Real;
+pub use vocabulary::Vocabulary;

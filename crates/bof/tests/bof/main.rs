@@ -1,0 +1,21 @@
+//! Tests of the public interface.
+
+mod kmeans;
+mod pooling;
+
+use ndarray::{Array2, ArrayView1};
+use rand::{Rng, SeedableRng};
+use rand_pcg::Pcg64;
+
+fn random_rows(rows: usize, columns: usize, seed: u64) -> Array2<f64> {
+    let mut random = Pcg64::seed_from_u64(seed);
+    Array2::from_shape_simple_fn((rows, columns), || random.random())
+}
+
+fn squared_distance(a: ArrayView1<f64>, b: ArrayView1<f64>) -> f64 {
+    (&a - &b).pow2().sum()
+}
+
+fn with_threads<T: Send>(threads: usize, job: impl FnOnce() -> T + Send) -> T {
+    rayon::ThreadPoolBuilder::new().num_threads(threads).build().unwrap().install(job)
+}
