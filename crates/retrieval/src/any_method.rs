@@ -1,0 +1,165 @@
+//! Methods chosen at run time: [`Method`] with its types erased.
+
+use std::{any::Any, fmt, sync::Arc};
+
+use shapeprint_mesh::Mesh;
+
+use crate::{Method, MethodError};
+
+/// What signatures must share in order to be compared.
+#[derive(Debug, Clone, PartialEq, Eq)]
+pub struct Stamp {
+    /// [`Method::NAME`].
+    pub name: String,
+    /// [`Method::VERSION`].
+    pub version: u32,
+    /// The options, as JSON.
+    pub options: String,
+}
+
+/// Any [`Method`], with its options.
+#[derive(Clone)]
+pub struct AnyMethod(pub(crate) Arc<dyn ErasedMethod>);
+
+/// A method together with the model that it learned.
+pub struct FittedMethod(pub(crate) Box<dyn ErasedModel>);
+
+/// The [`Method::Features`] of whichever method made them.
+pub(crate) type Features = dyn Any + Send + Sync;
+
+impl AnyMethod {
+    /// Wraps a method.
+    pub fn new(method: impl Method) -> Self {
+        Self(Arc::new(method))
+    }
+
+    /// [`Method::NAME`].
+    pub fn name(&self) -> &'static str {
+        self.0.name()
+    }
+
+    /// [`Method::SUMMARY`].
+    pub fn summary(&self) -> &'static str {
+        self.0.summary()
+    }
+
+    /// The name, version and options.
+    pub fn stamp(&self) -> Stamp {
+        self.0.stamp()
+    }
+}
+
+impl fmt::Debug for AnyMethod {
+    fn fmt(&self, formatter: &mut fmt::Formatter<'_>) -> fmt::Result {
+        self.stamp().fmt(formatter)
+    }
+}
+
+impl FittedMethod {
+    /// A shape's signature.
+    pub fn describe(&self, shape: &Mesh) -> Result<Vec<f32>, MethodError> {
+        self.0.describe(&*self.0.method().features(shape)?)
+    }
+
+    /// The distance between two signatures made by this model.
+    pub fn distance(&self, a: &[f32], b: &[f32]) -> f32 {
+        self.0.distance(a, b)
+    }
+}
+
+pub(crate) trait ErasedMethod: Send + Sync {
+    fn name(&self) -> &'static str;
+    fn summary(&self) -> &'static str;
+    fn stamp(&self) -> Stamp;
+    fn sample_size(&self) -> usize;
+    fn with_options(&self, json: &str) -> Option<AnyMethod>;
+    fn features(&self, shape: &Mesh) -> Result<Box<Features>, MethodError>;
+    fn encode_features(&self, features: &Features) -> Result<Vec<u8>, MethodError>;
+    fn decode_features(&self, bytes: &[u8]) -> Result<Box<Features>, MethodError>;
+    fn fit(self: Arc<Self>, sample: &[&Features]) -> Result<FittedMethod, MethodError>;
+    fn decode_model(self: Arc<Self>, bytes: &[u8]) -> Result<FittedMethod, MethodError>;
+}
+
+pub(crate) trait ErasedModel: Send + Sync {
+    fn method(&self) -> &dyn ErasedMethod;
+    fn encode(&self) -> Result<Vec<u8>, MethodError>;
+    fn describe(&self, features: &Features) -> Result<Vec<f32>, MethodError>;
+    fn distance(&self, a: &[f32], b: &[f32]) -> f32;
+}
+
+fn typed<M: Method>(features: &Features) -> &M::Features {
+    features.downcast_ref().expect("features go back only to the method that made them")
+}
+
+impl<M: Method> ErasedMethod for M {
+    fn name(&self) -> &'static str {
+        M::NAME
+    }
+
+    fn summary(&self) -> &'static str {
+        M::SUMMARY
+    }
+
+    fn stamp(&self) -> Stamp {
+        let options = serde_json::to_string(self).expect("a method's options are plain data");
+        Stamp { name: M::NAME.into(), version: M::VERSION, options }
+    }
+
+    fn sample_size(&self) -> usize {
+        Method::sample_size(self)
+    }
+
+    fn with_options(&self, json: &str) -> Option<AnyMethod> {
+        serde_json::from_str::<M>(json).ok().map(AnyMethod::new)
+    }
+
+    fn features(&self, shape: &Mesh) -> Result<Box<Features>, MethodError> {
+        Ok(Box::new(Method::features(self, shape)?))
+    }
+
+    fn encode_features(&self, features: &Features) -> Result<Vec<u8>, MethodError> {
+        Ok(postcard::to_stdvec(typed::<M>(features))?)
+    }
+
+    fn decode_features(&self, bytes: &[u8]) -> Result<Box<Features>, MethodError> {
+        Ok(Box::new(postcard::from_bytes::<M::Features>(bytes)?))
+    }
+
+    fn fit(self: Arc<Self>, sample: &[&Features]) -> Result<FittedMethod, MethodError> {
+        let sample: Vec<_> = sample.iter().map(|features| typed::<M>(*features)).collect();
+        let model = Method::fit(&*self, &sample)?;
+        Ok(FittedMethod(Box::new(WithModel { method: self, model })))
+    }
+
+    fn decode_model(self: Arc<Self>, bytes: &[u8]) -> Result<FittedMethod, MethodError> {
+        let model = postcard::from_bytes(bytes)?;
+        Ok(FittedMethod(Box::new(WithModel { method: self, model })))
+    }
+}
+
+struct WithModel<M: Method> {
+    method: Arc<M>,
+    model: M::Model,
+}
+
+impl<M: Method> ErasedModel for WithModel<M> {
+    fn method(&self) -> &dyn ErasedMethod {
+        &*self.method
+    }
+
+    fn encode(&self) -> Result<Vec<u8>, MethodError> {
+        Ok(postcard::to_stdvec(&self.model)?)
+    }
+
+    fn describe(&self, features: &Features) -> Result<Vec<f32>, MethodError> {
+        let signature = self.method.describe(&self.model, typed::<M>(features))?;
+        if !signature.iter().all(|value| value.is_finite()) {
+            return Err(format!("method {} gave a signature that is not finite", M::NAME).into());
+        }
+        Ok(signature)
+    }
+
+    fn distance(&self, a: &[f32], b: &[f32]) -> f32 {
+        self.method.distance(&self.model, a, b)
+    }
+}

@@ -1,0 +1,50 @@
+//! The trait that every retrieval method implements.
+
+use serde::{Serialize, de::DeserializeOwned};
+use shapeprint_mesh::Mesh;
+
+/// Why a method could not describe a shape or fit a model. The caller adds the file's name.
+pub type MethodError = Box<dyn std::error::Error + Send + Sync>;
+
+/// A way from shapes to distances: shape → features → (with a fitted model) signature → distance.
+///
+/// The implementing type is the method's options, and its [`Default`] is what the registry offers.
+/// Options are stored as JSON. Features and models are stored with `postcard`, which has no field
+/// names: they must not use `skip_serializing_if`, `flatten` or untagged enums.
+///
+/// Every step gives the same result at any thread count. A batch calls [`Method::features`] and
+/// [`Method::describe`] from rayon's threads, one shape on each.
+pub trait Method: Default + Serialize + DeserializeOwned + Send + Sync + 'static {
+    /// The name that users type.
+    const NAME: &'static str;
+    /// Raised whenever features, models or signatures change, so that indexes recompute them.
+    const VERSION: u32;
+    /// What the method suits, in one line.
+    const SUMMARY: &'static str;
+
+    /// All that the method needs of one shape, whatever the model. Those of the fitting sample are
+    /// held in memory and written to disk until the model exists, so smaller is faster.
+    type Features: Serialize + DeserializeOwned + Send + Sync + 'static;
+    /// What the method learns from a collection; `()` if nothing.
+    type Model: Serialize + DeserializeOwned + Send + Sync + 'static;
+
+    /// The most shapes that [`Method::fit`] wants to see; 0 for a method that learns nothing.
+    fn sample_size(&self) -> usize;
+
+    /// The costly step, done once for each shape.
+    fn features(&self, shape: &Mesh) -> Result<Self::Features, MethodError>;
+
+    /// Learns from a sample, which an index orders by content hash. It holds at least one shape,
+    /// perhaps only one, unless [`Method::sample_size`] is 0.
+    fn fit(&self, sample: &[&Self::Features]) -> Result<Self::Model, MethodError>;
+
+    /// One shape's signature: finite numbers, not necessarily as many for every shape.
+    fn describe(
+        &self,
+        model: &Self::Model,
+        features: &Self::Features,
+    ) -> Result<Vec<f32>, MethodError>;
+
+    /// Smaller is closer: symmetric, never negative, and 0 between equal signatures.
+    fn distance(&self, model: &Self::Model, a: &[f32], b: &[f32]) -> f32;
+}
