@@ -8,7 +8,7 @@ use ndarray::{ArrayView2, Axis};
 use pulp::{Arch, Simd, WithSimd};
 use rayon::prelude::*;
 
-use crate::Real;
+use crate::{Real, real::vectorised};
 
 /// Rows in a tile.
 pub(crate) const TILE: usize = 32;
@@ -32,8 +32,11 @@ pub(crate) struct Tiles<T> {
 impl<T: Real> Tiles<T> {
     /// `magnitude` bounds the entries of `table` and of any words to be compared with it.
     pub fn new(table: ArrayView2<T>, magnitude: f64) -> Self {
+        Self::with_scale(table, (32.0 - magnitude.log2().ceil()).min(500.0).exp2())
+    }
+
+    pub fn with_scale(table: ArrayView2<T>, scale: f64) -> Self {
         let (rows, columns) = table.dim();
-        let scale = (32.0 - magnitude.log2().ceil()).min(500.0).exp2();
         let length = rows.next_multiple_of(TILE) * columns;
         let mut storage = vec![T::zeroed(); length + TILE];
         let start = storage.as_ptr().align_offset(64).min(TILE);
@@ -84,7 +87,7 @@ impl<T: Real> Tiles<T> {
         squares: &mut [Column<T>],
     ) -> (Column<u32>, Column<T>) {
         self.distances(tile, words, squares);
-        Arch::new().dispatch(
+        vectorised(
             #[inline(always)]
             || {
                 let (mut nearest, mut least) = ([0; TILE], squares[0]);

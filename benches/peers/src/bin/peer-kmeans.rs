@@ -9,7 +9,7 @@ fn main() -> Result<()> {
     let [path, words, inertia] = &arguments[..] else { bail!("expected ROWS.npy WORDS INERTIA") };
     let (rows, target) = (read_table::<f32>(path)?, inertia.parse::<f64>()?);
     let mut options = KMeansOptions { tolerance: 0.0, ..KMeansOptions::new(words.parse()?) };
-    for rounds in [5, 10, 15, 20, 25, 30, 35, 40, 50, 75, 100] {
+    for rounds in (2..=100).step_by(2) {
         options.max_rounds = rounds;
         if kmeans(rows.view(), &options)?.inertia <= target {
             break;

@@ -77,3 +77,18 @@ fn bad_input_is_named() {
         assert!(matches!(kmeans(array![[1.0]].view(), &options), Err(Error::Invalid { .. })));
     }
 }
+
+#[test]
+fn single_odd_rows_among_many_get_their_own_words() {
+    let mut rows = random_rows(50_000, 2, 5);
+    rows[[123, 0]] = 1e4;
+    rows[[45_678, 1]] = -1e4;
+    let start = KMeansOptions { max_rounds: 0, ..KMeansOptions::new(3) };
+    assert!(kmeans(rows.view(), &start).unwrap().inertia < 1e5);
+
+    // Beside a remote row, the near one is too slight to be sampled.
+    rows.fill(0.0);
+    rows[[7, 0]] = 1e9;
+    rows[[8, 0]] = 1.0;
+    assert_eq!(kmeans(rows.view(), &start).unwrap().inertia, 0.0);
+}
