@@ -1,1 +1,43 @@
 //! Retrieval scores, label files, distance matrices and plots.
+//!
+//! [`Labels`] are names with classes, from a `.cla` file, a table or folder names.
+//! [`Labels::match_names`] ties them to a collection's shapes and gives a [`GroundTruth`].
+//! [`evaluate`] scores a distance matrix against that, and [`evaluate_rows`] does so one row at a
+//! time. The [`Evaluation`] holds [`Scores`], and [`Curve`]s for [`precision_recall_svg`].
+//!
+//! ```
+//! use ndarray::Array2;
+//! use shapeprint_eval::{Labels, evaluate, precision_recall_svg};
+//!
+//! let names = ["m1.off", "m2.off", "m3.off", "m4.off", "m5.off", "m6.off"];
+//! let labels = Labels::parse("PSB 1  2 6  cup 0 3  1 2 3  vase 0 3  4 5 6", "classes.cla")?;
+//! let truth = labels.match_names(&names).truth;
+//!
+//! let heights = [1.0_f32, 1.1, 1.3, 3.0, 3.2, 3.5];
+//! let distances = Array2::from_shape_fn((6, 6), |(i, j)| (heights[i] - heights[j]).abs());
+//! let evaluation = evaluate(distances.view(), &truth)?;
+//! assert_eq!(evaluation.micro.scores.first_tier, 1.0);
+//!
+//! let svg = precision_recall_svg(&[("height", &evaluation.micro.curve)]);
+//! assert!(svg.starts_with("<svg"));
+//! # Ok::<(), shapeprint_eval::Error>(())
+//! ```
+
+mod curve;
+mod error;
+mod evaluation;
+mod ground_truth;
+mod labels;
+mod matrix_file;
+mod plot;
+mod ranking;
+mod scores;
+
+pub use curve::Curve;
+pub use error::Error;
+pub use evaluation::{Evaluation, QueryScores, Summary, evaluate, evaluate_rows};
+pub use ground_truth::{GroundTruth, MISCELLANEOUS};
+pub use labels::{Ambiguity, Category, Label, Labels, Matching};
+pub use matrix_file::{evaluate_matrix_file, read_matrix, write_matrix};
+pub use plot::precision_recall_svg;
+pub use scores::Scores;

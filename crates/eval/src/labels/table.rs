@@ -1,0 +1,167 @@
+//! Tables of name and class, as people and spreadsheets save them.
+
+use std::{cmp::Reverse, collections::HashMap, path::Path};
+
+use super::{
+    Labels,
+    columns::{self, Columns},
+    spelling::{composed, folded},
+};
+use crate::Error;
+
+const SEPARATORS: [u8; 4] = *b"\t,;|";
+/// How many rows decide the separator.
+const SAMPLE_ROWS: usize = 200;
+
+/// A row that is not empty.
+pub(super) struct Row {
+    pub line: usize,
+    pub cells: Vec<String>,
+}
+
+impl Row {
+    pub fn cell(&self, column: usize) -> &str {
+        self.cells.get(column).map_or("", String::as_str)
+    }
+
+    pub fn filled_columns(&self) -> impl Iterator<Item = usize> {
+        (0..self.cells.len()).filter(|&column| !self.cells[column].is_empty())
+    }
+
+    pub fn is_split(&self) -> bool {
+        self.filled_columns().count() >= 2
+    }
+}
+
+pub(super) fn parse(text: &str, path: &Path) -> Result<Labels, Error> {
+    let rows: Vec<_> = rows(text, separator(text, path)?).collect();
+    let columns = columns::find(&rows, path)?;
+    let mut entries: Vec<(&Row, &str, &str)> = Vec::new();
+    for row in &rows[columns.first_row..] {
+        if let Some((name, class)) = entry(row, &columns, path)? {
+            entries.push((row, name, class));
+        }
+    }
+    let classes = usual_spellings(&entries.iter().map(|entry| entry.2).collect::<Vec<_>>());
+
+    let mut first_mention = HashMap::new();
+    let mut pairs = Vec::new();
+    for (&(row, name, _), class) in entries.iter().zip(classes) {
+        match first_mention.insert(name, (row.line, class)) {
+            None => pairs.push((name, class)),
+            Some((_, earlier)) if earlier == class => {}
+            Some((line, earlier)) => {
+                let cause = format!(
+                    "{name:?} is in class {class:?} here, but in {earlier:?} on line {line}; \
+                     if the columns are swapped, head them \"class\" and \"name\""
+                );
+                return Err(Error::line(path, row.line, cause));
+            }
+        }
+    }
+    Ok(Labels::from_pairs(pairs))
+}
+
+/// The name and class in a row; none in a repeated header or where the class is left empty.
+fn entry<'a>(
+    row: &'a Row,
+    columns: &Columns,
+    path: &Path,
+) -> Result<Option<(&'a str, &'a str)>, Error> {
+    let (name, class) = (row.cell(columns.name), row.cell(columns.class));
+    let cause = if let Some(odd) = [name, class].iter().find(|c| c.contains(char::is_control)) {
+        let start: String = odd.chars().take(40).collect();
+        format!("{start:?} holds a line break or control character; is a quote left open?")
+    } else if let Some(column) = row.filled_columns().find(|&c| !columns.expects(c)) {
+        format!(
+            "unexpected {:?} in column {}; put quotes around text that holds the separator, \
+             or add a header row with \"name\" and \"class\"",
+            row.cell(column),
+            column + 1
+        )
+    } else if row.cells.len() == 1 {
+        format!("expected a name, a separator and a class, found only {:?}", row.cell(0))
+    } else if name.is_empty() && !class.is_empty() {
+        format!("class {class:?} has no name beside it")
+    } else {
+        let is_header = columns.header.is_some_and(|header| header.cells == row.cells);
+        return Ok((!is_header && !class.is_empty()).then_some((name, class)));
+    };
+    Err(Error::line(path, row.line, cause))
+}
+
+/// Replaces each class by the commonest of its spellings, such as `chair` for `Chair` and `chair.`.
+fn usual_spellings<'a>(classes: &[&'a str]) -> Vec<&'a str> {
+    let mut counts = HashMap::<&str, usize>::new();
+    for class in classes {
+        *counts.entry(class).or_default() += 1;
+    }
+    let mut spellings: Vec<_> = counts.into_iter().collect();
+    spellings.sort_unstable_by_key(|&(class, count)| (Reverse(count), class.len(), Reverse(class)));
+    let mut usual = HashMap::new();
+    let replacements: HashMap<_, _> = spellings
+        .into_iter()
+        .map(|(class, _)| {
+            (class, *usual.entry(folded(class.trim_end_matches('.'))).or_insert(class))
+        })
+        .collect();
+    classes.iter().map(|class| replacements[class]).collect()
+}
+
+/// The separator that gives a header, or else splits the most rows.
+fn separator(text: &str, path: &Path) -> Result<u8, Error> {
+    let mut candidates = SEPARATORS.map(|separator| {
+        let sample: Vec<_> = rows(text, separator).take(SAMPLE_ROWS).collect();
+        let split = sample.iter().filter(|row| row.is_split()).count();
+        ((columns::header_row(&sample).is_some(), split), separator)
+    });
+    candidates.sort_by_key(|&(evidence, _)| Reverse(evidence));
+    let [(best, separator), (next_best, rival), ..] = candidates;
+    if best.1 == 0 {
+        // Lists of "name class" with nothing but a space are common too.
+        let is_spaced = rows(text, b' ').all(|row| row.cells.len() == 2 && row.is_split());
+        return is_spaced.then_some(b' ').ok_or_else(|| {
+            Error::file(
+                path,
+                "no row has a name and a class with a comma, semicolon or tab between",
+            )
+        });
+    }
+    // Text never holds a tab, so that one needs no further evidence.
+    if best == next_best && separator != b'\t' {
+        let [separator, rival] = [separator, rival].map(char::from);
+        let cause = format!(
+            "the separator could be {separator:?} or {rival:?}; \
+             add a header row with \"name\" and \"class\""
+        );
+        return Err(Error::file(path, cause));
+    }
+    Ok(separator)
+}
+
+fn rows(text: &str, separator: u8) -> impl Iterator<Item = Row> {
+    let mut builder = csv::ReaderBuilder::new();
+    builder.delimiter(separator).has_headers(false).flexible(true);
+    // A flexible reader of text that is already in memory has no way to fail.
+    let records = builder.from_reader(text.as_bytes()).into_records().map_while(Result::ok);
+    records.filter_map(|record| {
+        // A record's position lies before the blank lines that precede it.
+        let position = record.position()?;
+        let blank = text.as_bytes()[position.byte() as usize..].iter().take_while(|&&b| b == b'\n');
+        let line = position.line() as usize + blank.count();
+        let row = Row { line, cells: record.iter().map(cleaned).collect() };
+        let is_remark = !row.is_split() && ["#", "```"].iter().any(|m| row.cell(0).starts_with(m));
+        let is_empty = row.filled_columns().next().is_none();
+        (!is_remark && !is_empty).then_some(row)
+    })
+}
+
+/// Without surrounding spaces, and without the quotes that a space after the separator hides.
+fn cleaned(cell: &str) -> String {
+    let is_padding = |c: char| c.is_whitespace() || matches!(c, '\u{feff}' | '\u{200b}');
+    let cell = cell.trim_matches(is_padding);
+    let unquoted = [('"', '"'), ('\'', '\''), ('“', '”')]
+        .into_iter()
+        .find_map(|(open, close)| cell.strip_prefix(open)?.strip_suffix(close));
+    composed(unquoted.unwrap_or(cell))
+}

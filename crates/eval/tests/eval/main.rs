@@ -1,0 +1,6 @@
+//! Tests of the public interface.
+
+mod files;
+mod labels;
+mod matching;
+mod scores;
