@@ -5,6 +5,8 @@ use crate::{Error, Triangle, error::check_length};
 /// An sRGB colour.
 pub type Rgb = [u8; 3];
 
+type CornerUvs = [[f32; 2]; 3];
+
 /// Where a mesh's colour comes from.
 #[derive(Debug, Clone, PartialEq)]
 pub enum Colouring {
@@ -104,6 +106,30 @@ impl Colouring {
         }
     }
 
+    /// The colouring of a derived mesh. Triangle `t` lies in triangle `sources[t]` of this one;
+    /// the closures give the vertex colours, and a triangle's coordinates from its source's.
+    pub(crate) fn derive(
+        &self,
+        sources: &[u32],
+        vertex_colours: impl FnOnce(&[Rgb]) -> Vec<Rgb>,
+        uvs_of: impl Fn(usize, CornerUvs) -> CornerUvs,
+    ) -> Self {
+        let sources = || sources.iter().map(|&source| source as usize);
+        match self {
+            Self::Vertex(colours) => Self::Vertex(vertex_colours(colours)),
+            Self::Face(colours) => Self::Face(sources().map(|t| colours[t]).collect()),
+            Self::Materials(Materials { palette, of_triangle, corner_uvs }) => {
+                Self::Materials(Materials {
+                    palette: palette.clone(),
+                    of_triangle: sources().map(|t| of_triangle[t]).collect(),
+                    corner_uvs: corner_uvs.as_ref().map(|uvs| {
+                        sources().enumerate().map(|(t, source)| uvs_of(t, uvs[source])).collect()
+                    }),
+                })
+            }
+        }
+    }
+
     pub(crate) fn at(&self, triangle: usize, corners: &Triangle, weights: [f32; 3]) -> Rgb {
         let blend = |values: [f32; 3]| (0..3).map(|c| values[c] * weights[c]).sum::<f32>();
         match self {
@@ -122,4 +148,15 @@ impl Colouring {
             }
         }
     }
+}
+
+/// The mean colour of each of `count` groups, from `(group, colour)` pairs; black if it has none.
+pub(crate) fn mean_colours(count: usize, pairs: impl Iterator<Item = (u32, Rgb)>) -> Vec<Rgb> {
+    let mut sums = vec![([0_u64; 3], 0_u64); count];
+    for (group, colour) in pairs {
+        let (sum, members) = &mut sums[group as usize];
+        *sum = std::array::from_fn(|channel| sum[channel] + u64::from(colour[channel]));
+        *members += 1;
+    }
+    sums.iter().map(|&(sum, n)| sum.map(|s| ((s + n / 2) / n.max(1)) as u8)).collect()
 }

@@ -15,6 +15,12 @@ pub enum Error {
     MaterialOutOfRange { triangle: usize, material: u32, materials: usize },
     #[error("the texture has no pixels")]
     EmptyTexture,
+    #[error("the surface area is {area}, but must be positive and finite")]
+    NoArea { area: f64 },
+    #[error("{what} is {value}, but must be {expected}")]
+    BadOption { what: &'static str, value: f64, expected: &'static str },
+    #[error("vertex {vertex}: weight is {weight}, but must be finite and not negative")]
+    BadWeight { vertex: usize, weight: f64 },
 }
 
 pub(crate) fn check_length(what: &'static str, found: usize, expected: usize) -> Result<(), Error> {

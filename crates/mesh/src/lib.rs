@@ -1,13 +1,50 @@
 //! Triangle meshes and point clouds.
 //!
 //! [`Mesh`] is the one validated shape type of the workspace. A mesh without triangles is a point
-//! cloud.
+//! cloud. Nothing changes a mesh in place: [`repair()`] and [`refine()`] return a copy, and say where
+//! the original vertices went. [`Edges`], [`Components`] and [`Defects`] describe how triangles are
+//! joined, and [`KdTree`] and [`RayCaster`] answer spatial queries.
+//!
+//! ```
+//! use shapeprint_mesh::{Components, Mesh, primitives, repair};
+//!
+//! // A cube as an STL file holds it, with three vertices of its own for each triangle.
+//! let cube = primitives::cube(8);
+//! let corners = cube.triangles().iter().flat_map(|t| cube.corners(t)).collect();
+//! let soup = Mesh::new(corners, (0..768).map(|t| [3 * t, 3 * t + 1, 3 * t + 2]).collect())?;
+//! assert_eq!(Components::new(&soup).count, 768);
+//!
+//! let solid = repair(&soup).mesh;
+//! assert_eq!(Components::new(&solid).count, 1);
+//! assert!((solid.volume() - 1.0).abs() < 1e-12);
+//! # Ok::<(), shapeprint_mesh::Error>(())
+//! ```
 
 mod colour;
+mod components;
+mod defects;
+mod edges;
 mod error;
+mod groups;
+mod kd_tree;
+mod measure;
 mod mesh;
 pub mod primitives;
+mod rays;
+mod refine;
+mod repair;
+mod sample;
 
 pub use colour::{Colouring, Material, Materials, Rgb, Texture};
+pub use components::Components;
+pub use defects::Defects;
+pub use edges::Edges;
 pub use error::Error;
+pub use groups::Groups;
+pub use kd_tree::{KdTree, Neighbours, nearest_neighbours};
+pub use measure::Bounds;
 pub use mesh::{Mesh, Point, Triangle, Vector};
+pub use rays::{Hit, RayCaster};
+pub use refine::{refine, subdivide};
+pub use repair::{Repaired, repair};
+pub use sample::{SurfacePoint, sample_surface};

@@ -1,4 +1,4 @@
-use crate::{Colouring, Error, Rgb};
+use crate::{Colouring, Error, Materials, Rgb};
 
 /// A position.
 pub type Point = nalgebra::Point3<f64>;
@@ -48,6 +48,18 @@ impl Mesh {
         Ok(Self { positions, triangles, colouring: None })
     }
 
+    /// For parts derived from a valid mesh.
+    pub(crate) fn from_parts(
+        positions: Vec<Point>,
+        triangles: Vec<Triangle>,
+        colouring: Option<Colouring>,
+    ) -> Self {
+        debug_assert!(
+            colouring.as_ref().is_none_or(|c| c.check(positions.len(), triangles.len()).is_ok())
+        );
+        Self { positions, triangles, colouring }
+    }
+
     /// A mesh without triangles.
     pub fn point_cloud(positions: Vec<Point>) -> Result<Self, Error> {
         Self::new(positions, Vec::new())
@@ -64,6 +76,18 @@ impl Mesh {
     pub fn map_positions(&self, motion: impl FnMut(&Point) -> Point) -> Result<Self, Error> {
         let moved = Self::new(self.positions.iter().map(motion).collect(), self.triangles.clone())?;
         Ok(Self { colouring: self.colouring.clone(), ..moved })
+    }
+
+    pub(crate) fn with_reversed(mut self, reversed: &[bool]) -> Self {
+        for t in (0..reversed.len()).filter(|&t| reversed[t]) {
+            self.triangles[t].swap(1, 2);
+            if let Some(Colouring::Materials(Materials { corner_uvs: Some(uvs), .. })) =
+                &mut self.colouring
+            {
+                uvs[t].swap(1, 2);
+            }
+        }
+        self
     }
 
     /// One position for each vertex.
@@ -113,6 +137,10 @@ impl Mesh {
     pub fn colour_at(&self, triangle: usize, weights: [f32; 3]) -> Option<Rgb> {
         Some(self.colouring.as_ref()?.at(triangle, self.triangles.get(triangle)?, weights))
     }
+}
+
+pub(crate) fn has_repeated_corner(&[a, b, c]: &Triangle) -> bool {
+    (a == b) | (b == c) | (c == a)
 }
 
 /// Like `position`, but tests whole chunks without branching so that the scan vectorises.

@@ -1,0 +1,10 @@
+//! Tests of the mesh crate against closed forms, invariances and brute force.
+
+mod colour;
+mod measure;
+mod neighbours;
+mod rays;
+mod refine;
+mod repair;
+mod sample;
+mod shapes;
