@@ -1,6 +1,6 @@
 use std::sync::Arc;
 
-use crate::{Error, Triangle, error::check_length};
+use crate::{Error, Mesh, Triangle, error::check_length};
 
 /// An sRGB colour.
 pub type Rgb = [u8; 3];
@@ -128,6 +128,19 @@ impl Colouring {
                 })
             }
         }
+    }
+
+    /// If there is a texture, the mean colour of the part of the surface nearest each vertex.
+    pub(crate) fn texture_at_vertices(&self, mesh: &Mesh) -> Option<Vec<Rgb>> {
+        let Self::Materials(Materials { palette, corner_uvs: Some(_), .. }) = self else {
+            return None;
+        };
+        let near_corners = [[0.6, 0.2, 0.2], [0.2, 0.6, 0.2], [0.2, 0.2, 0.6]];
+        let samples = mesh.triangles().iter().enumerate().flat_map(|(t, corners)| {
+            [0, 1, 2].map(|corner| (corners[corner], self.at(t, corners, near_corners[corner])))
+        });
+        let is_textured = palette.iter().any(|material| material.texture.is_some());
+        is_textured.then(|| mean_colours(mesh.positions().len(), samples))
     }
 
     pub(crate) fn at(&self, triangle: usize, corners: &Triangle, weights: [f32; 3]) -> Rgb {

@@ -52,4 +52,9 @@ impl<T: Copy + Default> Groups<T> {
     pub fn items(&self) -> &[T] {
         &self.items
     }
+
+    /// Where each group starts, with the end of the last, and the items.
+    pub(crate) fn into_parts(self) -> (Vec<u32>, Vec<T>) {
+        (self.starts, self.items)
+    }
 }

@@ -1,7 +1,7 @@
 //! Triangle meshes and point clouds.
 //!
 //! [`Mesh`] is the one validated shape type of the workspace. A mesh without triangles is a point
-//! cloud. Nothing changes a mesh in place: [`repair()`] and [`refine()`] return a copy, and say where
+//! cloud. Nothing changes a mesh in place: [`repair()`], [`refine()`] and [`simplify()`] return a copy, and say where
 //! the original vertices went. [`Edges`], [`Components`] and [`Defects`] describe how triangles are
 //! joined, and [`KdTree`] and [`RayCaster`] answer spatial queries.
 //!
@@ -34,6 +34,7 @@ mod rays;
 mod refine;
 mod repair;
 mod sample;
+mod simplify;
 
 pub use colour::{Colouring, Material, Materials, Rgb, Texture};
 pub use components::Components;
@@ -48,3 +49,4 @@ pub use rays::{Hit, RayCaster};
 pub use refine::{refine, subdivide};
 pub use repair::{Repaired, repair};
 pub use sample::{SurfacePoint, sample_surface};
+pub use simplify::{Simplified, SimplifyOptions, Stop, Topology, simplify};

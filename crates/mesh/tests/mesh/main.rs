@@ -8,3 +8,4 @@ mod refine;
 mod repair;
 mod sample;
 mod shapes;
+mod simplify;

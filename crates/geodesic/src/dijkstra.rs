@@ -1,0 +1,80 @@
+use std::{cmp::Reverse, collections::BinaryHeap};
+
+use shapeprint_mesh::Mesh;
+
+use crate::{EdgePaths, Error, Links};
+
+/// For each vertex, the length of the shortest path along edges to any of `sources`.
+pub fn edge_distances(mesh: &Mesh, sources: &[u32]) -> Result<Vec<f64>, Error> {
+    EdgePaths::new(mesh, Links::Edges)?.distances(sources)
+}
+
+impl EdgePaths {
+    /// For each vertex, the distance to the nearest of `sources`.
+    pub fn distances(&self, sources: &[u32]) -> Result<Vec<f64>, Error> {
+        let mut search = self.search();
+        search.distances(sources)?;
+        Ok(search.distances)
+    }
+
+    /// Working memory for repeated searches; one for each thread.
+    pub fn search(&self) -> Search<'_> {
+        let distances = vec![f64::INFINITY; self.vertex_count()];
+        Search { paths: self, distances, queue: BinaryHeap::new(), improved: Vec::new() }
+    }
+}
+
+/// Dijkstra's algorithm (*A Note on Two Problems in Connexion with Graphs*, 1959), with memory
+/// that is reused from one search to the next.
+#[derive(Debug, Clone)]
+pub struct Search<'a> {
+    paths: &'a EdgePaths,
+    pub(crate) distances: Vec<f64>,
+    /// The bits of a distance, with the lowest replaced by the vertex. That blurs only the order of
+    /// near ties, and a vertex that improves afterwards is queued again, so results are exact.
+    queue: BinaryHeap<Reverse<u64>>,
+    improved: Vec<u64>,
+}
+
+impl Search<'_> {
+    /// For each vertex, the distance to the nearest of `sources`.
+    pub fn distances(&mut self, sources: &[u32]) -> Result<&[f64], Error> {
+        self.paths.check(sources)?;
+        self.distances.fill(f64::INFINITY);
+        self.add_sources(sources, |_| {});
+        Ok(&self.distances)
+    }
+
+    /// Lowers the distances to account for more sources, and visits only the vertices that gain.
+    pub(crate) fn add_sources(&mut self, sources: &[u32], mut visit: impl FnMut(usize)) {
+        let Self { paths, distances, queue, improved } = self;
+        let vertex_bits = distances.len().next_power_of_two() as u64 - 1;
+        let key =
+            |distance: f64, vertex: u32| distance.to_bits() & !vertex_bits | u64::from(vertex);
+        for &source in sources {
+            distances[source as usize] = 0.0;
+            queue.push(Reverse(key(0.0, source)));
+        }
+        while let Some(Reverse(next)) = queue.pop() {
+            let vertex = (next & vertex_bits) as usize;
+            let here = distances[vertex];
+            if key(here, vertex as u32) != next {
+                continue;
+            }
+            visit(vertex);
+            let links = paths.links.of(vertex);
+            if improved.len() < links.len() {
+                improved.resize(links.len(), 0);
+            }
+            // Collected without branching, since which links improve cannot be predicted.
+            let mut count = 0;
+            for link in links {
+                let (known, offered) = (&mut distances[link.to as usize], here + link.length);
+                improved[count] = key(offered, link.to);
+                count += usize::from(offered < *known);
+                *known = if offered < *known { offered } else { *known };
+            }
+            improved[..count].iter().for_each(|&key| queue.push(Reverse(key)));
+        }
+    }
+}
