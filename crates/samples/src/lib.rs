@@ -1,1 +1,34 @@
 //! Generated shape collections with labels.
+//!
+//! A [`Creature`] is one individual of a [`Species`], with its own [`Proportions`]. It is meshed
+//! once, at rest, and every [`pose`](Creature::pose) moves those same vertices, nearly keeping
+//! distances along the surface. [`collection`] makes a labelled set in which each [`Sample`] is
+//! another individual in another pose, with a mesh of its own.
+//!
+//! ```
+//! use shapeprint_samples::{CollectionOptions, Creature, Species, collection};
+//!
+//! let samples = collection(&CollectionOptions { poses: 2, ..Default::default() })?;
+//! assert_eq!((samples[0].name.as_str(), samples[0].class), ("ant/ant_00", "ant"));
+//!
+//! let cat = Creature::new(Species::Cat, &Default::default())?;
+//! assert_eq!(cat.pose(1).triangles(), cat.pose(2).triangles());
+//! # Ok::<(), shapeprint_samples::Error>(())
+//! ```
+
+mod collection;
+mod cone;
+mod creature;
+mod error;
+mod pose;
+mod proportions;
+mod skeleton;
+mod skin;
+mod species;
+mod surface_nets;
+
+pub use collection::{CollectionOptions, Placement, Sample, collection};
+pub use creature::{Creature, CreatureOptions};
+pub use error::Error;
+pub use proportions::Proportions;
+pub use species::Species;

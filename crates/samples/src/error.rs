@@ -1,0 +1,24 @@
+use std::ops::RangeInclusive;
+
+/// Why a sample could not be generated.
+#[derive(Debug, Clone, PartialEq, thiserror::Error)]
+#[non_exhaustive]
+#[allow(missing_docs, reason = "each message says what its fields are")]
+pub enum Error {
+    #[error("{option} is {value}, but must be from {} to {}", allowed.start(), allowed.end())]
+    OutOfRange { option: &'static str, value: f64, allowed: RangeInclusive<f64> },
+    #[error("parts of the {species} touch each other at these proportions")]
+    LimbsTouch { species: &'static str },
+}
+
+pub(crate) fn check_range(
+    option: &'static str,
+    value: f64,
+    allowed: RangeInclusive<f64>,
+) -> Result<(), Error> {
+    if allowed.contains(&value) {
+        Ok(())
+    } else {
+        Err(Error::OutOfRange { option, value, allowed })
+    }
+}
