@@ -1,1 +1,144 @@
 //! Reads and writes mesh files without renumbering their vertices.
+//!
+//! [`read`] and [`write()`] choose a [`Format`] by the file's extension. [`read_with`] and
+//! [`read_bytes`] take [`ReadOptions`] and return a [`Model`]: the mesh, and a [`Warning`] for
+//! each thing that had to be left out, such as a missing texture. An [`Error`] names the file, the
+//! [`Place`] and the cause. `docs/formats.md` says what each format holds.
+//!
+//! ```
+//! use shapeprint_mesh::primitives;
+//! use shapeprint_mesh_io::{read, write};
+//!
+//! let folder = tempfile::tempdir()?;
+//! let path = folder.path().join("sphere.obj");
+//! let sphere = primitives::sphere(2);
+//! write(&path, &sphere)?;
+//! assert_eq!(read(&path)?, sphere);
+//! # Ok::<(), Box<dyn std::error::Error>>(())
+//! ```
+
+mod binary;
+mod colour;
+mod context;
+mod error;
+mod format;
+mod input;
+mod memory;
+mod obj;
+mod off;
+mod output;
+mod polygon;
+mod text;
+mod values;
+
+use std::path::{Path, PathBuf};
+
+use shapeprint_mesh::Mesh;
+
+use crate::context::Context;
+pub use crate::{
+    error::{Error, Place, Warning},
+    format::Format,
+    input::read_file,
+    output::write_atomically,
+};
+
+/// How to read a file.
+#[derive(Debug, Clone, Copy, Default, PartialEq, Eq)]
+pub struct ReadOptions {
+    /// What to do with texture images. By default they are decoded.
+    pub textures: Textures,
+}
+
+impl ReadOptions {
+    /// Reads everything but texture images.
+    pub const WITHOUT_TEXTURES: Self = Self { textures: Textures::Skip };
+}
+
+/// What to do with texture images, which can take longer to decode than the geometry.
+#[derive(Debug, Clone, Copy, Default, PartialEq, Eq)]
+pub enum Textures {
+    /// Decode them.
+    #[default]
+    Decode,
+    /// Leave them unopened. Materials keep their flat colour.
+    Skip,
+}
+
+/// What a file held.
+#[derive(Debug, Clone, PartialEq)]
+#[non_exhaustive]
+pub struct Model {
+    /// The shape.
+    pub mesh: Mesh,
+    /// What had to be left out.
+    pub warnings: Vec<Warning>,
+}
+
+/// Reads a mesh or point cloud with its colour. Use [`read_with`] to see warnings too.
+pub fn read(path: impl AsRef<Path>) -> Result<Mesh, Error> {
+    Ok(read_with(path, &ReadOptions::default())?.mesh)
+}
+
+/// Reads a mesh or point cloud, and reports what had to be left out.
+pub fn read_with(path: impl AsRef<Path>, options: &ReadOptions) -> Result<Model, Error> {
+    let path = path.as_ref();
+    Format::require(path)?;
+    read_bytes(&read_file(path)?, path, options)
+}
+
+/// Reads a file that is already in memory.
+///
+/// `path` is not opened. It gives the format, the name in messages, and the folder in which to
+/// look for the materials, textures and buffers that the file names.
+pub fn read_bytes(
+    bytes: &[u8],
+    path: impl AsRef<Path>,
+    options: &ReadOptions,
+) -> Result<Model, Error> {
+    let path = path.as_ref();
+    let format = Format::require(path)?;
+    let mut context = Context::new(path, options.textures);
+    let decode = match format {
+        Format::Off => off::read,
+        Format::Obj => obj::read,
+    };
+    let mesh = input::check_content(bytes)
+        .and_then(|()| decode(bytes, &mut context))
+        .map_err(|fault| fault.in_file(path))?;
+    Ok(Model { mesh, warnings: context.into_warnings() })
+}
+
+/// The existing material libraries, images and buffers that the model in `bytes` names, sorted.
+/// The geometry is not parsed, and a broken file simply names none.
+pub fn side_files(path: impl AsRef<Path>, bytes: &[u8]) -> Vec<PathBuf> {
+    let path = path.as_ref();
+    let mut context = Context::new(path, Textures::Skip);
+    let named = match Format::from_path(path) {
+        Some(Format::Obj) => obj::side_files(bytes, &mut context),
+        _ => Vec::new(),
+    };
+    let mut files: Vec<_> = named.iter().map(|file| context.beside_model(file)).collect();
+    files.sort();
+    files.dedup();
+    files.retain(|file| file.is_file());
+    files
+}
+
+/// Writes a mesh in the format of the path's extension. The file appears whole or not at all.
+///
+/// Materials and textures go into files beside it, under names that nothing else has taken.
+pub fn write(path: impl AsRef<Path>, mesh: &Mesh) -> Result<(), Error> {
+    let path = path.as_ref();
+    let format = Format::require(path)?;
+    let refuse = |cause| Err(Error::Unwritable { path: path.into(), cause });
+    let encode = match format {
+        _ if mesh.positions().is_empty() => return refuse("the mesh has no vertices"),
+        Format::Off => off::write,
+        Format::Obj => obj::write,
+    };
+    let mut neighbours = output::Neighbours::of(path);
+    write_atomically(path, |out| encode(out, mesh, &mut neighbours))?;
+    neighbours.keep();
+    Ok(())
+}

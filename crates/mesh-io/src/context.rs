@@ -1,0 +1,149 @@
+//! What a reader needs beside the bytes: the files that a model names, and a place for warnings.
+
+use std::{
+    fmt::Display,
+    io,
+    path::{Component, Path, PathBuf},
+    sync::Arc,
+};
+
+use image::{ImageDecoder, ImageReader};
+use rustc_hash::FxHashMap;
+use shapeprint_mesh::Texture;
+
+use crate::{Textures, Warning, error::quoted, input};
+
+const MAX_WARNINGS: usize = 100;
+const MAX_IMAGE_BYTES: u64 = 1 << 30;
+const MAX_IMAGE_PIXELS: u64 = 16_384 * 16_384;
+const MAX_MODEL_PIXELS: u64 = 4 * MAX_IMAGE_PIXELS;
+
+pub(crate) struct Context<'a> {
+    path: &'a Path,
+    textures: Textures,
+    decoded: FxHashMap<PathBuf, Option<Arc<Texture>>>,
+    pixels_left: u64,
+    warnings: Vec<Warning>,
+}
+
+impl<'a> Context<'a> {
+    pub fn new(path: &'a Path, textures: Textures) -> Self {
+        let (decoded, warnings) = Default::default();
+        Self { path, textures, decoded, pixels_left: MAX_MODEL_PIXELS, warnings }
+    }
+
+    pub fn warn(&mut self, message: impl Display) {
+        if self.warnings.len() < MAX_WARNINGS {
+            let warning = Warning { path: self.path.into(), message: message.to_string() };
+            if !self.warnings.contains(&warning) {
+                self.warnings.push(warning);
+            }
+        }
+    }
+
+    pub fn into_warnings(self) -> Vec<Warning> {
+        self.warnings
+    }
+
+    pub fn wants_textures(&self) -> bool {
+        self.textures == Textures::Decode
+    }
+
+    /// The full path of a file given relative to the model's folder.
+    pub fn beside_model(&self, relative: &Path) -> PathBuf {
+        self.path.with_file_name(relative)
+    }
+
+    /// Finds a material library or an image that is named by a file in `folder`. Both `folder`
+    /// and the answer are relative to the model's folder.
+    ///
+    /// Names often hold the folders and letter case of the author's machine, so the bare file
+    /// name is tried too.
+    pub fn find(&self, folder: &Path, name: &str) -> io::Result<PathBuf> {
+        let name = name.trim_matches('"').replace('\\', "/");
+        let bare = Path::new(name.rsplit('/').next().unwrap_or_default());
+        let extension = bare.extension().unwrap_or_default();
+        // One level up is where collections keep images that their models share.
+        let confine = |name: &Path| confined(&folder.join(name), 1);
+        let spellings = [
+            Path::new(&name),
+            bare,
+            &bare.with_extension(extension.to_ascii_lowercase()),
+            &bare.with_extension(extension.to_ascii_uppercase()),
+            &PathBuf::from(bare.as_os_str().to_ascii_lowercase()),
+        ];
+        let mut candidates = spellings.iter().filter_map(|name| confine(name).ok());
+        match candidates.find(|path| self.beside_model(path).exists()) {
+            Some(found) => Ok(found),
+            None => confine(Path::new(&name)).and(Err(io::ErrorKind::NotFound.into())),
+        }
+    }
+
+    /// The image that a file in `folder` names, or nothing and a warning.
+    pub fn texture(&mut self, folder: &Path, name: &str) -> Option<Arc<Texture>> {
+        if !self.wants_textures() {
+            return None;
+        }
+        let label = quoted(name);
+        let found = self.find(folder, name);
+        let found = self.or_warn("texture", &label, found)?;
+        if let Some(known) = self.decoded.get(&found) {
+            return known.clone();
+        }
+        let bytes = input::read_regular(&self.beside_model(&found), MAX_IMAGE_BYTES);
+        let texture = bytes.and_then(|bytes| self.decode_image(&bytes));
+        let texture = self.or_warn("texture", &label, texture);
+        self.decoded.insert(found, texture.clone());
+        texture
+    }
+
+    pub fn or_warn<T>(&mut self, kind: &str, name: &str, result: io::Result<T>) -> Option<T> {
+        let error = match result {
+            Ok(value) => return Some(value),
+            Err(error) => error,
+        };
+        match error.kind() {
+            io::ErrorKind::NotFound => self.warn(format_args!("{kind} {name} is missing")),
+            _ => self.warn(format_args!("{kind} {name} left out: {error}")),
+        }
+        None
+    }
+
+    pub fn decode_image(&mut self, bytes: &[u8]) -> io::Result<Arc<Texture>> {
+        let reader = ImageReader::new(io::Cursor::new(bytes)).with_guessed_format()?;
+        let decoder = reader.into_decoder().map_err(io::Error::other)?;
+        let (width, height) = decoder.dimensions();
+        self.spend_pixels(u64::from(width) * u64::from(height))?;
+        let image = image::DynamicImage::from_decoder(decoder).map_err(io::Error::other)?;
+        let pixels = image.into_rgb8().as_chunks().0.to_vec();
+        Texture::new(width as usize, height as usize, pixels)
+            .map(Arc::new)
+            .map_err(io::Error::other)
+    }
+
+    pub fn spend_pixels(&mut self, pixels: u64) -> io::Result<()> {
+        let limit = MAX_IMAGE_PIXELS.min(self.pixels_left);
+        if pixels > limit {
+            return Err(io::Error::other(format!("{pixels} pixels, with room for {limit}")));
+        }
+        self.pixels_left -= pixels;
+        Ok(())
+    }
+}
+
+/// Resolves `.` and `..` in a relative path that may climb at most `levels` folders, so that a
+/// model from a stranger cannot pull in files from elsewhere on the machine.
+pub(crate) fn confined(path: &Path, levels: usize) -> io::Result<PathBuf> {
+    let mut inside = PathBuf::new();
+    let mut climbed = 0;
+    for component in path.components() {
+        match component {
+            Component::CurDir => {}
+            Component::Normal(name) => inside.push(name),
+            Component::ParentDir if inside.pop() => {}
+            Component::ParentDir if climbed < levels => climbed += 1,
+            _ => return Err(io::Error::other("it lies outside the model's folder")),
+        }
+    }
+    Ok(std::iter::repeat_n("..", climbed).collect::<PathBuf>().join(inside))
+}

@@ -1,0 +1,123 @@
+//! One view of text and binary bodies, for the formats that come in both.
+
+use crate::{
+    Place,
+    binary::{Scalar, Stream},
+    error::{Fault, Parsed},
+    text::Cursor,
+};
+
+/// Why a row could not be read.
+pub(crate) enum Stop {
+    End,
+    Fault(Fault),
+}
+
+impl From<Fault> for Stop {
+    fn from(fault: Fault) -> Self {
+        Self::Fault(fault)
+    }
+}
+
+impl Stop {
+    /// The fault to report after `complete` of the `declared` rows.
+    #[cold]
+    pub fn in_rows(self, declared: usize, what: &str, complete: usize, place: Place) -> Fault {
+        match self {
+            Self::End => Fault::truncated(declared, what, complete).at(place),
+            Self::Fault(fault) => fault.at(place),
+        }
+    }
+}
+
+/// A stream of numbers whose types the reader knows.
+pub(crate) trait Values {
+    fn real(&mut self, kind: Scalar) -> Result<f64, Stop>;
+
+    /// A count or an index.
+    fn whole(&mut self, kind: Scalar) -> Result<usize, Stop>;
+
+    /// At most how many values of this kind remain.
+    fn room(&self, kind: Scalar) -> usize;
+
+    fn place(&self) -> Place;
+
+    /// Replaces `row` with the next `count` values.
+    #[inline(always)]
+    fn reals(&mut self, kind: Scalar, count: usize, row: &mut Vec<f64>) -> Result<(), Stop> {
+        row.clear();
+        for _ in 0..count {
+            row.push(self.real(kind)?);
+        }
+        Ok(())
+    }
+
+    /// Replaces `ring` with the next `count` values, which are indices of `vertices`.
+    #[inline(always)]
+    fn indices(
+        &mut self,
+        kind: Scalar,
+        count: usize,
+        vertices: usize,
+        ring: &mut Vec<u32>,
+    ) -> Result<(), Stop> {
+        ring.clear();
+        for _ in 0..count {
+            match self.whole(kind)? {
+                index if index < vertices => ring.push(index as u32),
+                index => return Err(Fault::index_out_of_range(index, vertices).into()),
+            }
+        }
+        Ok(())
+    }
+}
+
+impl Values for Cursor<'_> {
+    #[inline(always)]
+    fn real(&mut self, _: Scalar) -> Result<f64, Stop> {
+        if self.more() { Ok(self.number()?) } else { Err(Stop::End) }
+    }
+
+    #[inline(always)]
+    fn whole(&mut self, _: Scalar) -> Result<usize, Stop> {
+        if self.more() { Ok(self.whole_number()?) } else { Err(Stop::End) }
+    }
+
+    fn room(&self, _: Scalar) -> usize {
+        self.rest().len().div_ceil(2)
+    }
+
+    fn place(&self) -> Place {
+        Cursor::place(*self)
+    }
+}
+
+impl Values for Stream<'_> {
+    #[inline(always)]
+    fn real(&mut self, kind: Scalar) -> Result<f64, Stop> {
+        let bytes = self.rest().get(..kind.size()).ok_or(Stop::End)?;
+        self.at += bytes.len();
+        Ok(kind.decode(bytes, self.endian))
+    }
+
+    #[inline(always)]
+    fn whole(&mut self, kind: Scalar) -> Result<usize, Stop> {
+        Ok(to_whole(self.real(kind)?)? as usize)
+    }
+
+    fn room(&self, kind: Scalar) -> usize {
+        self.rest().len() / kind.size()
+    }
+
+    fn place(&self) -> Place {
+        Place::Byte(self.at)
+    }
+}
+
+#[inline(always)]
+pub(crate) fn to_whole(value: f64) -> Parsed<u32> {
+    match value as u32 {
+        whole if f64::from(whole) == value => Ok(whole),
+        _ => Err(Fault::new(format!("{value:?} is not a count or an index"))),
+    }
+}
