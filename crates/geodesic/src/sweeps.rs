@@ -7,6 +7,7 @@
 
 use ndarray::Array2;
 use rayon::prelude::*;
+use shapeprint_mesh::with_simd;
 
 use crate::{EdgePaths, Error};
 
@@ -40,7 +41,7 @@ impl EdgePaths {
         let orders = if sources.len() < LEAST_BATCH { Vec::new() } else { self.orders(sources[0]) };
         let batches = table.par_chunks_mut(LANES * vertices.max(1)).zip(sources.par_chunks(LANES));
         batches.try_for_each(|(rows, sources)| {
-            let swept = pulp::Arch::new().dispatch(
+            let swept = with_simd(
                 #[inline(always)]
                 || self.sweep(sources, &orders),
             );

@@ -34,6 +34,7 @@ mod rays;
 mod refine;
 mod repair;
 mod sample;
+mod simd;
 mod simplify;
 
 pub use colour::{Colouring, Material, Materials, Rgb, Texture};
@@ -49,4 +50,5 @@ pub use rays::{Hit, RayCaster};
 pub use refine::{refine, subdivide};
 pub use repair::{Repaired, repair};
 pub use sample::{SurfacePoint, sample_surface};
+pub use simd::with_simd;
 pub use simplify::{Simplified, SimplifyOptions, Stop, Topology, simplify};

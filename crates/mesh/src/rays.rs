@@ -1,4 +1,4 @@
-use crate::{Bounds, Mesh, Point, Vector};
+use crate::{Bounds, Mesh, Point, Vector, with_simd};
 
 const WIDTH: usize = 8;
 /// Boxes grow by this share of the shape's size, which covers all rounding in `f32`.
@@ -28,7 +28,6 @@ pub struct RayCaster<'a> {
     nodes: Vec<Node>,
     centre: Point,
     inverse_size: f64,
-    arch: pulp::Arch,
 }
 
 #[derive(Debug, Clone)]
@@ -87,7 +86,7 @@ impl<'a> RayCaster<'a> {
             boxes,
         };
         builder.node(&mut (0..mesh.triangles().len() as u64).collect::<Vec<_>>());
-        Self { mesh, nodes: builder.nodes, centre, inverse_size, arch: pulp::Arch::new() }
+        Self { mesh, nodes: builder.nodes, centre, inverse_size }
     }
 
     /// The first hit farther than `min_distance` from `origin` along `direction`, which may have
@@ -103,7 +102,7 @@ impl<'a> RayCaster<'a> {
             return None;
         }
         let ray = Ray { origin: *origin, direction, min_distance, advance, start };
-        self.arch.dispatch(
+        with_simd(
             #[inline(always)]
             || self.traverse(&ray),
         )

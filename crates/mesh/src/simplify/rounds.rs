@@ -7,6 +7,7 @@ use super::{
     quadric::{Batch, Offset, in_lane},
     surface::{Kind, REMOVED, Surface},
 };
+use crate::with_simd;
 
 /// The share of the edges that a round tries.
 const SHARE: f64 = 0.2;
@@ -58,11 +59,10 @@ pub(super) fn shrink(surface: &mut Surface, options: &SimplifyOptions) -> Stop {
         surface,
         options,
     };
-    let arch = pulp::Arch::new();
     let (mut boldness, mut idle_rounds) = (1.0_f64, 0);
     while rounds.surface.remaining > options.target_triangles {
         let unchanged = rounds.list_edges();
-        arch.dispatch(
+        with_simd(
             #[inline(always)]
             || rounds.price(unchanged),
         );
@@ -71,7 +71,7 @@ pub(super) fn shrink(surface: &mut Surface, options: &SimplifyOptions) -> Stop {
         let modest = (SHARE * edges as f64).min((EDGES_PER_COLLAPSE * needed) as f64);
         let tries = ((modest * boldness).ceil() as usize).min(edges);
         let limit = rounds.cost_limit(tries);
-        arch.dispatch(
+        with_simd(
             #[inline(always)]
             || rounds.collapse_up_to(limit),
         );

@@ -92,8 +92,8 @@ impl Surface {
             let (triangle, place) = (&self.triangles[corner as usize / 4], corner as usize % 4);
             Wedge {
                 corner,
-                next: triangle[[1, 2, 0, 0][place]],
-                previous: triangle[[2, 0, 1, 1][place]],
+                next: triangle[((0b00_10_01 >> (2 * place)) & 3_usize).min(2)],
+                previous: triangle[((0b01_00_10 >> (2 * place)) & 3_usize).min(2)],
             }
         })
     }
