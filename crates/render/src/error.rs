@@ -5,6 +5,8 @@
 pub enum Error {
     #[error("the shape has no vertices")]
     Empty,
+    #[error("the shape's coordinates are too large to subtract")]
+    Overflow,
     #[error("an image side of {pixels} pixels is not from 1 to {limit}")]
     ImageSize { pixels: usize, limit: usize },
     #[error("the camera's {0}")]

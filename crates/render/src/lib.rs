@@ -1,8 +1,8 @@
 //! A CPU rasteriser for meshes and point clouds.
 //!
 //! [`thumbnail`] draws a shape in one call. For many views, prepare the shape once as a [`Scene`]
-//! and keep a [`Renderer`], whose buffers are reused. Given a [`Camera`], it returns a depth
-//! [`Image`], or a [`View`] that gives depth, silhouette, normals and shaded colour.
+//! and keep a [`Renderer`], whose buffers are reused. Given a [`Camera`], it returns a [`View`],
+//! which gives an [`Image`] of depth, silhouette, normals or shaded colour.
 //!
 //! Both sides of a triangle are drawn alike, so winding does not matter. A pixel belongs to a
 //! triangle if its centre does, and a centre on a shared edge belongs to exactly one of the two.
@@ -19,7 +19,7 @@
 //! let scene = Scene::new(&sphere)?;
 //! let mut renderer = Renderer::new(64, 64)?;
 //! for side in [Vector::x(), Vector::y(), Vector::z()] {
-//!     let depth = renderer.depth(&scene, &scene.camera(side)?)?;
+//!     let depth = renderer.view(&scene, &scene.camera(side)?)?.depth();
 //!     assert!((depth[[32, 32]] + 1.0).abs() < 0.01);
 //! }
 //! # Ok::<(), shapeprint_render::Error>(())

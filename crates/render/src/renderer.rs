@@ -1,8 +1,8 @@
 use pulp::{Arch, Simd, WithSimd};
 
 use crate::{
-    Camera, Error, Image, Scene, View, error::check_side, projection::Projection, splats,
-    tiles::Target, triangles,
+    Camera, Error, Scene, View, error::check_side, projection::Projection, splats, tiles::Target,
+    triangles,
 };
 
 /// Buffers for drawing at one size.
@@ -27,35 +27,20 @@ impl Renderer {
     /// Fails if the camera is so close, or aimed so far off, that the shape's bounding ball and the
     /// image together span more than 11,500 pixels.
     pub fn view<'a>(&'a mut self, scene: &'a Scene, camera: &Camera) -> Result<View<'a>, Error> {
-        let projection = self.draw::<true>(scene, camera)?;
-        Ok(View { scene, projection, target: &self.target })
-    }
-
-    /// The same as [`View::depth`], and quicker when nothing else is wanted.
-    pub fn depth(&mut self, scene: &Scene, camera: &Camera) -> Result<Image<f32>, Error> {
-        self.draw::<false>(scene, camera)?;
-        Ok(self.target.map_depths(|depth| depth))
-    }
-
-    fn draw<const OWNERS: bool>(
-        &mut self,
-        scene: &Scene,
-        camera: &Camera,
-    ) -> Result<Projection, Error> {
         let target = &mut self.target;
         let projection = Projection::new(scene, camera, target.width, target.height)?;
-        Arch::new().dispatch(Pass::<OWNERS> { scene, projection: &projection, target });
-        Ok(projection)
+        Arch::new().dispatch(Pass { scene, projection: &projection, target });
+        Ok(View { scene, projection, target })
     }
 }
 
-struct Pass<'a, const OWNERS: bool> {
+struct Pass<'a> {
     scene: &'a Scene<'a>,
     projection: &'a Projection,
     target: &'a mut Target,
 }
 
-impl<const OWNERS: bool> WithSimd for Pass<'_, OWNERS> {
+impl WithSimd for Pass<'_> {
     type Output = ();
 
     #[inline(always)]
@@ -64,7 +49,26 @@ impl<const OWNERS: bool> WithSimd for Pass<'_, OWNERS> {
         if self.scene.mesh.is_point_cloud() {
             splats::draw(self.scene, self.projection, self.target);
         } else {
-            triangles::draw::<OWNERS>(&self.scene.batches, self.projection, self.target);
+            triangles::draw(&self.scene.batches, self.projection, self.target);
         }
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use shapeprint_mesh::{Vector, primitives};
+
+    use super::*;
+
+    #[test]
+    fn the_picture_is_the_same_without_simd() {
+        let torus = primitives::torus(9);
+        let scene = Scene::new(&torus).unwrap();
+        let camera = scene.camera(Vector::new(1.0, 2.0, 3.0)).unwrap();
+        let mut renderer = Renderer::new(150, 150).unwrap();
+        let view = renderer.view(&scene, &camera).unwrap();
+        let target = &mut Target::new(150, 150);
+        Arch::Scalar.dispatch(Pass { scene: &scene, projection: &view.projection, target });
+        assert_eq!(target.map_depths(|depth| depth), view.depth());
     }
 }

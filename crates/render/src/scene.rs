@@ -40,6 +40,9 @@ impl<'a> Scene<'a> {
         let size = Some(bounds.extent().max()).filter(|size| size.is_normal()).unwrap_or(1.0);
         let farthest = drawn().map(|p| ((p - centre) / size).norm_squared()).fold(0.25, f64::max);
         let mut radius = size * farthest.sqrt();
+        if !radius.is_finite() {
+            return Err(Error::Overflow);
+        }
 
         let mut points: Vec<Vector3<f32>> = (mesh.positions().iter().zip(&is_drawn))
             .map(

@@ -11,11 +11,14 @@ const LARGEST_RADIUS: f32 = 0.06;
 /// A disc of this radius in pixels always holds a pixel centre.
 const SMALLEST_DISC: f32 = 0.71;
 
-/// The median distance from a few of the points to their fifth nearest neighbour.
+/// The median distance from a few of the points to their fifth nearest neighbour, with
+/// duplicates counted once.
 pub(crate) fn radius(points: &[Vector3<f32>]) -> f32 {
+    // No surface in view needs more, and the cap bounds the pixels drawn however points cluster.
+    let largest = LARGEST_RADIUS.min(10.0 / (points.len() as f32).sqrt());
     let mut reaches: [f32; PROBES] = std::array::from_fn(|probe| {
         let centre = points[(2 * probe + 1) * points.len() / (2 * PROBES)];
-        let mut nearest = [LARGEST_RADIUS.powi(2); NEIGHBOURS];
+        let mut nearest = [largest * largest; NEIGHBOURS];
         for point in points {
             let squared = (point - centre).norm_squared();
             if squared < nearest[NEIGHBOURS - 1] && squared > 0.0 && !nearest.contains(&squared) {

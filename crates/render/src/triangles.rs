@@ -63,28 +63,23 @@ struct Setup {
     kind: [u8; BATCH],
 }
 
-/// Draws into the depths, and into the owners too if `OWNERS`.
 #[inline(always)]
-pub(crate) fn draw<const OWNERS: bool>(
-    batches: &[Batch],
-    projection: &Projection,
-    target: &mut Target,
-) {
+pub(crate) fn draw(batches: &[Batch], projection: &Projection, target: &mut Target) {
     let mut setup = Setup::new();
     for (number, batch) in batches.iter().enumerate() {
         setup.prepare(batch, projection, [target.width as i32, target.height as i32]);
         let first_owner = (number * BATCH) as u32;
         for lane in setup.lanes(ONE_TILE) {
             let triangle = setup.triangle(lane, first_owner);
-            triangle.fill_run::<OWNERS>(triangle.first, 1, target);
+            triangle.fill_run(triangle.first, 1, target);
         }
         for lane in setup.lanes(TWO_TILES) {
             let triangle = setup.triangle(lane, first_owner);
-            triangle.fill_run::<OWNERS>(triangle.first, 1, target);
-            triangle.fill_run::<OWNERS>(triangle.last, 1, target);
+            triangle.fill_run(triangle.first, 1, target);
+            triangle.fill_run(triangle.last, 1, target);
         }
         for lane in setup.lanes(MORE_TILES) {
-            setup.triangle(lane, first_owner).fill::<OWNERS>(target);
+            setup.triangle(lane, first_owner).fill(target);
         }
     }
 }
@@ -211,11 +206,11 @@ struct Triangle {
 
 impl Triangle {
     #[inline(always)]
-    fn fill<const OWNERS: bool>(&self, target: &mut Target) {
+    fn fill(&self, target: &mut Target) {
         let ([left, top], [right, bottom]) = (self.first, self.last);
         if right - left < NARROW || top == bottom {
             for row in top..bottom + 1 {
-                self.fill_run::<OWNERS>([left, row], right - left + 1, target);
+                self.fill_run([left, row], right - left + 1, target);
             }
             return;
         }
@@ -236,19 +231,14 @@ impl Triangle {
             }
             if from <= to + 1.0 {
                 let (from, to) = (round(from).min(right), round(to).max(left));
-                self.fill_run::<OWNERS>([from, row], (to - from + 1).max(0), target);
+                self.fill_run([from, row], (to - from + 1).max(0), target);
             }
         }
     }
 
     /// Fills `count` tiles rightwards from the given one.
     #[inline(always)]
-    fn fill_run<const OWNERS: bool>(
-        &self,
-        [column, row]: [i32; 2],
-        count: i32,
-        target: &mut Target,
-    ) {
+    fn fill_run(&self, [column, row]: [i32; 2], count: i32, target: &mut Target) {
         let start = row as usize * target.tiles_across + column as usize;
         let (mut u, mut v) = ([0; LANES], [0; LANES]);
         let (corner_u, corner_v) = (
@@ -262,7 +252,7 @@ impl Triangle {
         }
         for tile in start..start + count as usize {
             let mut depths = target.depths[tile].0;
-            let mut owners = if OWNERS { target.owners[tile].0 } else { [0; LANES] };
+            let mut owners = target.owners[tile].0;
             for lane in 0..LANES {
                 let w = self.total.wrapping_sub(u[lane]).wrapping_sub(v[lane]);
                 let depth = self.depth
@@ -275,9 +265,7 @@ impl Triangle {
                 v[lane] = v[lane].wrapping_add(SIDE * self.edges[1].per_column);
             }
             target.depths[tile].0 = depths;
-            if OWNERS {
-                target.owners[tile].0 = owners;
-            }
+            target.owners[tile].0 = owners;
         }
     }
 }

@@ -121,7 +121,11 @@ fn by_content<'a>(rows: &'a [Row], path: &Path) -> Result<Columns<'a>, Error> {
     let is_known = |c: usize| is_headed(c, NAME_HEADINGS) || is_headed(c, CLASS_HEADINGS);
     let has_header = filled.iter().all(|&column| is_word(column))
         && filled.iter().any(|&column| is_known(column) || holds_names(column));
-    let first_row = start + usize::from(has_header);
+    // A label with the wrong separator is no title: reading starts there, and reports it.
+    let stray = rows[..start].iter().position(|row| {
+        row.cell(0).split_once([',', ';', '|', '\t', ' ']).is_some_and(|(n, _)| has_extension(n))
+    });
+    let first_row = stray.unwrap_or(start + usize::from(has_header));
 
     let body = &rows[first_row..];
     let is_swapped = (holds_files(body, right) && !holds_files(body, left))

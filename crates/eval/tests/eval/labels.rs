@@ -52,6 +52,7 @@ fn an_unclear_table_is_refused_with_the_cause() {
         ("name,class\n\n\na,b.off,chair\n", "line 4: unexpected \"chair\" in column 3"),
         ("a.off,x\rb.off,x\r\rc.off;x\r", "line 4: expected a name, a separator and a class"),
         ("name,class\na,\"x\nb,y\n", "line 2: \"x\\nb,y\" holds a line break"),
+        ("a.off;x\nb.off,x\nc.off,x\n", "line 1: expected a name, a separator and a class"),
         ("name,class\n,x\n", "line 2: class \"x\" has no name"),
         (
             "a.off,x\nb.off,x\na.off,y\n",

@@ -11,7 +11,7 @@ pub fn facing_z(x: f64, y: f64, radius: f64) -> Camera {
 }
 
 fn depth(mesh: &Mesh, camera: &Camera, size: usize) -> Image<f32> {
-    Renderer::new(size, size).unwrap().depth(&Scene::new(mesh).unwrap(), camera).unwrap()
+    Renderer::new(size, size).unwrap().view(&Scene::new(mesh).unwrap(), camera).unwrap().depth()
 }
 
 fn random_vector(rng: &mut Pcg64) -> Vector {
@@ -68,8 +68,7 @@ fn a_soup_looks_as_it_does_to_rays() {
         let camera = Camera::new(target, side, random_vector(&mut rng), radius).unwrap();
         let (scene, rays) = (Scene::new(&mesh).unwrap(), RayCaster::new(&mesh));
         let mut renderer = Renderer::new(width, height).unwrap();
-        let depths = renderer.depth(&scene, &camera).unwrap();
-        assert_eq!(renderer.view(&scene, &camera).unwrap().depth(), depths);
+        let depths = renderer.view(&scene, &camera).unwrap().depth();
 
         let pitch = 2.0 * radius / width.min(height) as f64;
         let cast = |row: f64, column: f64| {
@@ -80,16 +79,19 @@ fn a_soup_looks_as_it_does_to_rays() {
         };
         for [row, column] in (0..width * height).map(|p| [p / width, p % width]) {
             // Snapping moves corners, so the depth may be that of any spot close to the centre.
-            let near = (0..25).map(|i| {
-                let [down, right] = [i / 5, i % 5].map(|step| 0.01 * f64::from(step - 2));
-                cast(row as f64 + down, column as f64 + right)
-            });
-            let (low, high) = near.fold((f64::INFINITY, -9.0), |(l, h), d| (d.min(l), d.max(h)));
             let depth = f64::from(depths[[row, column]]);
-            assert!(
-                (low - 1e-4..=high + 1e-4).contains(&depth),
-                "{row} {column}: {low} {depth} {high}"
-            );
+            let is_seen_nearby = |side: i32| {
+                let near = (0..side * side).map(|i| {
+                    let [down, right] = [i / side, i % side]
+                        .map(|step| 0.03 * f64::from(step - side / 2) / f64::from(side));
+                    cast(row as f64 + down, column as f64 + right)
+                });
+                let (low, high) =
+                    near.fold((f64::INFINITY, -9.0), |(l, h), d| (d.min(l), d.max(h)));
+                (low - 1e-4..=high + 1e-4).contains(&depth)
+            };
+            // The finer search is for slivers that slip between the first few rays.
+            assert!(is_seen_nearby(3) || is_seen_nearby(101), "{row} {column}: {depth}");
         }
     }
 }
@@ -142,6 +144,9 @@ fn units_position_winding_and_loose_vertices_change_nothing() {
 #[test]
 fn impossible_requests_are_refused() {
     assert_eq!(Scene::new(&Mesh::point_cloud(vec![]).unwrap()).unwrap_err(), Error::Empty);
+    let vast =
+        Mesh::point_cloud(vec![Point::new(f64::MAX, 0.0, 0.0), Point::new(f64::MIN, 0.0, 0.0)]);
+    assert_eq!(Scene::new(&vast.unwrap()).unwrap_err(), Error::Overflow);
     assert!(Renderer::new(0, 1).is_err() && Renderer::new(1, usize::MAX).is_err());
     let (origin, x, y) = (Point::origin(), Vector::x(), Vector::y());
     for (side, up, radius) in
@@ -152,6 +157,6 @@ fn impossible_requests_are_refused() {
     let sphere = primitives::sphere(0);
     let (scene, mut renderer) = (Scene::new(&sphere).unwrap(), Renderer::new(64, 64).unwrap());
     for camera in [facing_z(0.0, 0.0, 1e-3), facing_z(1e9, 0.0, 1.0)] {
-        assert!(matches!(renderer.depth(&scene, &camera), Err(Error::TooClose { .. })));
+        assert!(matches!(renderer.view(&scene, &camera), Err(Error::TooClose { .. })));
     }
 }
