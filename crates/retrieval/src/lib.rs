@@ -1,9 +1,42 @@
-//! Shape retrieval methods and the index file.
+//! Shape retrieval: methods from shape to ranking, and the index file.
+//!
+//! A [`Method`] turns shapes into signatures and compares them; [`methods`] lists the built-in ones.
+//! An [`Index`] is one SQLite file. [`Index::update`] walks folders, fits each method on a sample
+//! and stores every shape's signature. [`Index::searcher`] loads one method's signatures into a
+//! [`Searcher`], which ranks them against any shape.
+//!
+//! ```
+//! use shapeprint_mesh::primitives::{cube, sphere, torus};
+//! use shapeprint_retrieval::{Index, UpdateOptions};
+//!
+//! let folder = tempfile::tempdir()?;
+//! for (name, shape) in [("ball.ply", sphere(3)), ("box.ply", cube(8)), ("ring.ply", torus(24))] {
+//!     shapeprint_mesh_io::write(folder.path().join(name), &shape)?;
+//! }
+//! let mut index = Index::open_or_create(folder.path().join("shapes.index"))?;
+//! index.update(&[folder.path()], &UpdateOptions::default())?;
+//!
+//! let query = torus(30).map_positions(|point| point * 25.4)?;
+//! let hits = index.searcher(None)?.search(&query, 2)?;
+//! assert_eq!(hits[0].name, "ring.ply");
+//! # Ok::<(), Box<dyn std::error::Error>>(())
+//! ```
 
-#[allow(dead_code, reason = "used by the index")]
 mod any_method;
+mod error;
+mod index;
 mod method;
 pub mod methods;
+mod scoring;
+mod search;
+mod update;
 
 pub use any_method::{AnyMethod, FittedMethod, Stamp};
+pub use error::Error;
+pub use index::{Index, entry::Entry, file::FORMAT_VERSION};
 pub use method::{Method, MethodError};
+pub use search::{Hit, Searcher};
+pub use update::{
+    UpdateOptions,
+    report::{Progress, Report, Skipped},
+};

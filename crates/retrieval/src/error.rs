@@ -1,0 +1,65 @@
+use std::{
+    io,
+    path::{Path, PathBuf},
+};
+
+use crate::MethodError;
+
+/// Why an index could not be opened, updated or searched. A bad shape file does not stop an update:
+/// it becomes a [`Skipped`](crate::Skipped).
+#[derive(Debug, thiserror::Error)]
+#[non_exhaustive]
+#[allow(missing_docs, reason = "each message says what its fields are")]
+pub enum Error {
+    #[error("{path}: {cause}")]
+    Io { path: PathBuf, cause: io::Error },
+    #[error("{path}: {cause}")]
+    Database { path: PathBuf, cause: Box<dyn std::error::Error + Send + Sync> },
+    #[error("{path}: not a shapeprint index")]
+    NotAnIndex { path: PathBuf },
+    #[error("{path}: index format {found} is newer than format {supported}; upgrade shapeprint")]
+    NewerFormat { path: PathBuf, found: i32, supported: i32 },
+    #[error("{path}: the index is read-only")]
+    ReadOnly { path: PathBuf },
+    #[error("{path}: another process is updating this index")]
+    Busy { path: PathBuf },
+    #[error("{path}: no shape is named {name:?}")]
+    UnknownName { path: PathBuf, name: String },
+    #[error("{path}: the index has no signatures yet")]
+    Empty { path: PathBuf },
+    #[error("{path}: the index has no {method} signatures, only {}", held.join(", "))]
+    MethodNotIndexed { path: PathBuf, method: String, held: Vec<String> },
+    #[error("{path}: method {method} is unknown here, or from a later release; upgrade shapeprint")]
+    UnknownMethod { path: PathBuf, method: String },
+    #[error("{path}: its {method} signatures are from an earlier version and need an update")]
+    Stale { path: PathBuf, method: String },
+    #[error("{name}: has no {method} signature")]
+    NoSignature { name: String, method: String },
+    #[error("{path}: the stored copy of {name:?} is damaged")]
+    DamagedCopy { path: PathBuf, name: String },
+    #[error("method {method}: {cause}")]
+    Method { method: &'static str, cause: MethodError },
+    #[error("{path}: {cause}")]
+    Scoring { path: PathBuf, cause: shapeprint_eval::Error },
+}
+
+/// Turns a library's error into one that names the file.
+pub(crate) trait At<T> {
+    fn at(self, path: &Path) -> Result<T, Error>;
+}
+
+impl<T> At<T> for io::Result<T> {
+    fn at(self, path: &Path) -> Result<T, Error> {
+        self.map_err(|cause| Error::Io { path: path.into(), cause })
+    }
+}
+
+impl<T> At<T> for rusqlite::Result<T> {
+    fn at(self, path: &Path) -> Result<T, Error> {
+        self.map_err(|cause| match cause.sqlite_error_code() {
+            Some(rusqlite::ErrorCode::NotADatabase) => Error::NotAnIndex { path: path.into() },
+            Some(rusqlite::ErrorCode::ReadOnly) => Error::ReadOnly { path: path.into() },
+            _ => Error::Database { path: path.into(), cause: cause.into() },
+        })
+    }
+}

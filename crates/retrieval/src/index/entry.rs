@@ -1,0 +1,81 @@
+//! Rows of the `shapes` table.
+
+use std::path::{Path, PathBuf};
+
+use rusqlite::{Connection, Row, params};
+
+/// XXH3-128 of a shape's files, big-endian.
+pub(crate) type ContentHash = [u8; 16];
+
+/// What an index knows of one shape.
+#[derive(Debug, Clone, PartialEq, Eq)]
+pub struct Entry {
+    /// The path as found under its root, with folders of the root added where two would collide.
+    pub name: String,
+    /// Where the file was at the last update.
+    pub path: PathBuf,
+    /// The class given by [`Index::set_labels`](crate::Index::set_labels).
+    pub label: Option<String>,
+    /// Whether the last update found the file gone or spoilt. The shape is still searched.
+    pub missing: bool,
+    pub(crate) id: i64,
+    /// Rises in the order in which labels were given, which is that of a `.matrix` file.
+    pub(crate) label_order: Option<i64>,
+    /// The folder that was walked, or the file itself if it was named alone.
+    pub(crate) root: PathBuf,
+    pub(crate) hash: ContentHash,
+    /// While the file's metadata gives this number, its hash is taken to be unchanged.
+    pub(crate) fingerprint: Option<i64>,
+}
+
+impl Entry {
+    pub(crate) const COLUMNS: &str =
+        "name, path, label, missing, id, root, hash, fingerprint, label_order";
+
+    /// Every entry, in the index's order.
+    pub(crate) fn all(database: &Connection) -> rusqlite::Result<Vec<Self>> {
+        let query = format!("SELECT {} FROM shapes ORDER BY name", Self::COLUMNS);
+        database.prepare(&query)?.query_map([], Self::from_row)?.collect()
+    }
+
+    /// Reads a row that starts with [`Self::COLUMNS`].
+    pub(crate) fn from_row(row: &Row) -> rusqlite::Result<Self> {
+        Ok(Self {
+            name: row.get(0)?,
+            path: decode_path(row.get(1)?),
+            label: row.get(2)?,
+            missing: row.get(3)?,
+            id: row.get(4)?,
+            root: decode_path(row.get(5)?),
+            hash: row.get(6)?,
+            fingerprint: row.get(7)?,
+            label_order: row.get(8)?,
+        })
+    }
+
+    /// Inserts or updates the row, leaving its label and tags alone.
+    pub(crate) fn save(&self, database: &Connection) -> rusqlite::Result<()> {
+        let mut statement = database.prepare_cached(
+            "INSERT INTO shapes (id, name, root, path, hash, fingerprint, missing)
+             VALUES (?1, ?2, ?3, ?4, ?5, ?6, ?7) ON CONFLICT (id) DO UPDATE
+             SET (name, root, path, hash, fingerprint, missing) = (?2, ?3, ?4, ?5, ?6, ?7)",
+        )?;
+        let (root, path) = (encode_path(&self.root), encode_path(&self.path));
+        let Self { id, name, hash, fingerprint, missing, .. } = self;
+        statement.execute(params![id, name, root, path, hash, fingerprint, missing]).map(drop)
+    }
+}
+
+pub(crate) fn encode_path(path: &Path) -> &[u8] {
+    path.as_os_str().as_encoded_bytes()
+}
+
+#[cfg(unix)]
+pub(crate) fn decode_path(bytes: Vec<u8>) -> PathBuf {
+    <std::ffi::OsString as std::os::unix::ffi::OsStringExt>::from_vec(bytes).into()
+}
+
+#[cfg(not(unix))]
+pub(crate) fn decode_path(bytes: Vec<u8>) -> PathBuf {
+    String::from_utf8_lossy(&bytes).into_owned().into()
+}

@@ -1,0 +1,153 @@
+//! The index file: what it holds, and the small edits to it.
+
+pub(crate) mod entry;
+pub(crate) mod file;
+pub(crate) mod model;
+pub(crate) mod stored_copy;
+
+use std::path::{Path, PathBuf};
+
+use rusqlite::{Connection, OptionalExtension, ToSql, params, types::FromSql};
+use shapeprint_mesh::Mesh;
+
+use self::{entry::Entry, model::StoredModel};
+use crate::{AnyMethod, Error, Stamp, error::At, methods, update::work_log::WorkLog};
+
+/// A collection's names, labels, tags, models and signatures, in one SQLite file.
+///
+/// Any number of readers can work beside one [`Index::update`].
+#[derive(Debug)]
+pub struct Index {
+    pub(crate) database: Connection,
+    /// As the user wrote it, for messages.
+    pub(crate) path: PathBuf,
+    pub(crate) real_path: PathBuf,
+    pub(crate) known_methods: Vec<AnyMethod>,
+}
+
+impl Index {
+    /// Opens an index. A read-only one can be searched.
+    pub fn open(path: impl AsRef<Path>) -> Result<Self, Error> {
+        let path = path.as_ref();
+        let (database, real_path) = file::open(path)?;
+        Ok(Self { database, path: path.into(), real_path, known_methods: methods::all() })
+    }
+
+    /// Opens an index, first making an empty one if there is no file.
+    pub fn open_or_create(path: impl AsRef<Path>) -> Result<Self, Error> {
+        file::create_if_absent(path.as_ref())?;
+        Self::open(path)
+    }
+
+    /// Makes a method of your own known, so that its signatures can be searched and kept current.
+    pub fn register(&mut self, method: AnyMethod) {
+        self.known_methods.retain(|known| known.name() != method.name());
+        self.known_methods.push(method);
+    }
+
+    /// Every shape, in the index's order: by the bytes of the names.
+    pub fn entries(&self) -> Result<Vec<Entry>, Error> {
+        Entry::all(&self.database).at(&self.path)
+    }
+
+    /// The shape of this name.
+    pub fn entry(&self, name: &str) -> Result<Entry, Error> {
+        let query = format!("SELECT {} FROM shapes WHERE name = ?", Entry::COLUMNS);
+        let found = self.database.query_row(&query, [name], Entry::from_row).optional();
+        found
+            .at(&self.path)?
+            .ok_or_else(|| Error::UnknownName { path: self.path.clone(), name: name.into() })
+    }
+
+    /// The newest stamp of each method that the index holds, by name.
+    pub fn stamps(&self) -> Result<Vec<Stamp>, Error> {
+        let models = StoredModel::all(&self.database).at(&self.path)?;
+        let mut stamps: Vec<_> = models.into_iter().map(|model| model.stamp).collect();
+        stamps.sort_by(|a, b| a.name.cmp(&b.name));
+        stamps.dedup_by(|older, newer| older.name == newer.name);
+        Ok(stamps)
+    }
+
+    /// The index's own copy of a shape: on a 16-bit grid, renumbered, and simplified if large.
+    pub fn stored_copy(&self, name: &str) -> Result<Mesh, Error> {
+        stored_copy::load(&self.database, self.entry(name)?.hash)
+            .at(&self.path)?
+            .ok_or_else(|| Error::DamagedCopy { path: self.path.clone(), name: name.into() })
+    }
+
+    /// Sets labels from pairs of name and class: all of them, or none if a name is unknown.
+    pub fn set_labels<'a>(
+        &mut self,
+        labels: impl IntoIterator<Item = (&'a str, &'a str)>,
+    ) -> Result<(), Error> {
+        self.edit(|| {
+            let query = "SELECT coalesce(max(label_order) + 1, 0) FROM shapes";
+            let next: i64 = self.database.query_row(query, [], |row| row.get(0)).at(&self.path)?;
+            labels.into_iter().zip(next..).try_for_each(|((name, label), order)| {
+                let change = "UPDATE shapes SET label = ?, label_order = ? WHERE id = ?";
+                self.execute(change, params![label, order, self.entry(name)?.id])
+            })
+        })
+    }
+
+    /// A shape's tags, sorted.
+    pub fn tags(&self, entry: &Entry) -> Result<Vec<String>, Error> {
+        let query = "SELECT tag FROM tags WHERE shape = ? ORDER BY tag";
+        let mut statement = self.database.prepare_cached(query).at(&self.path)?;
+        statement.query_map([entry.id], |row| row.get(0)).and_then(Iterator::collect).at(&self.path)
+    }
+
+    /// Replaces a shape's tags.
+    pub fn set_tags(&mut self, name: &str, tags: &[&str]) -> Result<(), Error> {
+        self.edit(|| {
+            let id = self.entry(name)?.id;
+            self.execute("DELETE FROM tags WHERE shape = ?", params![id])?;
+            tags.iter().try_for_each(|tag| {
+                self.execute("INSERT OR IGNORE INTO tags VALUES (?, ?)", params![id, tag])
+            })
+        })
+    }
+
+    /// Drops shapes from the index, leaving their files: all of them, or none if a name is unknown.
+    pub fn remove(&mut self, names: &[impl AsRef<str>]) -> Result<(), Error> {
+        let _lock = WorkLog::lock(self)?;
+        self.edit(|| {
+            let entries = names.iter().map(|name| self.entry(name.as_ref()));
+            for entry in entries.collect::<Result<Vec<_>, _>>()? {
+                self.execute("DELETE FROM shapes WHERE id = ?", params![entry.id])?;
+            }
+            self.drop_unused()
+        })
+    }
+
+    /// Deletes the derived data that no shape refers to.
+    pub(crate) fn drop_unused(&self) -> Result<(), Error> {
+        let script = "DELETE FROM signatures WHERE hash NOT IN (SELECT hash FROM shapes);
+                      DELETE FROM copies WHERE hash NOT IN (SELECT hash FROM shapes);
+                      DELETE FROM models WHERE NOT EXISTS (SELECT 1 FROM shapes)";
+        self.database.execute_batch(script).at(&self.path)
+    }
+
+    pub(crate) fn setting<T: FromSql>(&self, key: &str) -> Result<Option<T>, Error> {
+        let query = "SELECT value FROM settings WHERE key = ?";
+        self.database.query_row(query, [key], |row| row.get(0)).optional().at(&self.path)
+    }
+
+    pub(crate) fn set_setting(&self, key: &str, value: impl ToSql) -> Result<(), Error> {
+        self.execute("INSERT OR REPLACE INTO settings VALUES (?, ?)", params![key, value])
+    }
+
+    /// Runs `changes` in one transaction.
+    pub(crate) fn edit(&self, changes: impl FnOnce() -> Result<(), Error>) -> Result<(), Error> {
+        let behaviour = rusqlite::TransactionBehavior::Immediate;
+        let transaction =
+            rusqlite::Transaction::new_unchecked(&self.database, behaviour).at(&self.path)?;
+        changes()?;
+        transaction.commit().at(&self.path)
+    }
+
+    fn execute(&self, statement: &str, values: &[&dyn ToSql]) -> Result<(), Error> {
+        let statement = self.database.prepare_cached(statement);
+        statement.and_then(|mut statement| statement.execute(values)).map(drop).at(&self.path)
+    }
+}

@@ -1,0 +1,99 @@
+//! Rows of the `models` table, and whether this release can still use them.
+
+use rusqlite::{Connection, params};
+
+use crate::{AnyMethod, FittedMethod, Stamp, methods};
+
+/// A fitted model as stored. A method has two while a refit is under way.
+pub(crate) struct StoredModel {
+    pub id: i64,
+    pub stamp: Stamp,
+    /// Whether the user chose the options, so that they outlive a change of the defaults.
+    custom_options: bool,
+    /// The distinct shapes that the sample was drawn from.
+    pub collection_size: usize,
+    /// Whether an update has run to its end with this model.
+    pub complete: bool,
+}
+
+impl StoredModel {
+    /// Every model, the newest first.
+    pub fn all(database: &Connection) -> rusqlite::Result<Vec<Self>> {
+        let mut statement = database.prepare(
+            "SELECT id, method, version, options, custom_options, collection_size, complete
+             FROM models ORDER BY id DESC",
+        )?;
+        let models = statement.query_map([], |row| {
+            Ok(Self {
+                id: row.get(0)?,
+                stamp: Stamp { name: row.get(1)?, version: row.get(2)?, options: row.get(3)? },
+                custom_options: row.get(4)?,
+                collection_size: row.get::<_, i64>(5)? as usize,
+                complete: row.get(6)?,
+            })
+        })?;
+        models.collect()
+    }
+
+    /// Stores a new model and returns its id.
+    pub fn insert(
+        database: &Connection,
+        method: &AnyMethod,
+        model: &[u8],
+        collection_size: usize,
+    ) -> rusqlite::Result<i64> {
+        let stamp = method.stamp();
+        let custom = methods::named(method.name()).is_none_or(|default| default.stamp() != stamp);
+        database.execute(
+            "INSERT INTO models
+             (method, version, options, custom_options, collection_size, complete, model)
+             VALUES (?, ?, ?, ?, ?, FALSE, ?)",
+            params![
+                stamp.name,
+                stamp.version,
+                stamp.options,
+                custom,
+                collection_size as i64,
+                model
+            ],
+        )?;
+        Ok(database.last_insert_rowid())
+    }
+
+    /// Marks a model complete, and drops the other models of its method with their signatures.
+    pub fn promote(database: &Connection, id: i64) -> rusqlite::Result<()> {
+        let transaction = database.unchecked_transaction()?;
+        transaction.execute("UPDATE models SET complete = TRUE WHERE id = ?", [id])?;
+        transaction.execute(
+            "DELETE FROM models WHERE id != ?1 AND method = (SELECT method FROM models WHERE id = ?1)",
+            [id],
+        )?;
+        transaction.commit()
+    }
+
+    /// Today's form of the method behind this model; none if it is unknown or from a later release.
+    pub fn method(&self, known: &[AnyMethod]) -> Option<AnyMethod> {
+        let default = known.iter().find(|method| method.name() == self.stamp.name)?;
+        let version = default.stamp().version;
+        if self.stamp.version > version {
+            return None;
+        }
+        let keep_options = self.custom_options || self.stamp.version == version;
+        let chosen = keep_options.then(|| default.0.with_options(&self.stamp.options)).flatten();
+        Some(chosen.unwrap_or_else(|| default.clone()))
+    }
+
+    /// The model, if it is exactly what `method` would use.
+    pub fn load(
+        &self,
+        database: &Connection,
+        method: &AnyMethod,
+    ) -> rusqlite::Result<Option<FittedMethod>> {
+        if self.stamp != method.stamp() {
+            return Ok(None);
+        }
+        database.query_row("SELECT model FROM models WHERE id = ?", [self.id], |row| {
+            Ok(method.0.clone().decode_model(row.get_ref(0)?.as_blob()?).ok())
+        })
+    }
+}

@@ -1,0 +1,77 @@
+//! Scoring an index against labels.
+
+use std::path::Path;
+
+use shapeprint_eval::{Evaluation, GroundTruth, Labels, Matching, evaluate_rows};
+
+use crate::{Entry, Error, Index, Searcher};
+
+impl Index {
+    /// Stores each of `labels` on the shape that it names. Other shapes keep the labels they have.
+    pub fn apply_labels(&mut self, labels: &Labels) -> Result<Matching, Error> {
+        let entries = self.entries()?;
+        let matching = match_labels(labels, &entries);
+        let pairs = matching.truth.labelled();
+        self.set_labels(pairs.map(|(shape, class)| (entries[shape].name.as_str(), class)))?;
+        Ok(matching)
+    }
+}
+
+impl Searcher {
+    /// Ties labels to the positions of [`Self::entries`].
+    pub fn match_labels(&self, labels: &Labels) -> Matching {
+        match_labels(labels, self.entries())
+    }
+
+    /// The labels stored in the index, in the order in which they were given, if there are any.
+    pub fn stored_labels(&self) -> Option<GroundTruth> {
+        let mut entries: Vec<_> = self.entries().iter().collect();
+        entries.sort_by_key(|entry| entry.label_order);
+        let pairs = entries.iter().filter_map(|entry| Some((&entry.name, entry.label.as_ref()?)));
+        let labels = Labels::from_pairs(pairs);
+        (!labels.entries().is_empty()).then(|| self.match_labels(&labels).truth)
+    }
+
+    /// Classes from the names of folders, by the rules of [`Labels::from_folders`].
+    pub fn folder_labels(&self) -> GroundTruth {
+        let entries = self.entries();
+        // Where each class was given as a path of its own, the names alone do not show it.
+        let several_roots = entries.iter().any(|entry| entry.root != entries[0].root);
+        let name = |entry: &Entry| {
+            let folder = if entry.root == entry.path { entry.root.parent() } else { None };
+            let above = folder.unwrap_or(&entry.root).parent().filter(|_| several_roots);
+            let path = above.and_then(|above| entry.path.strip_prefix(above).ok());
+            path.unwrap_or(Path::new(&entry.name)).to_string_lossy().into_owned()
+        };
+        let names: Vec<_> = entries.iter().map(name).collect();
+        Labels::from_folders(&names).match_names(&names).truth
+    }
+
+    /// Takes each labelled shape as a query against the others, one row of distances at a time.
+    /// Shapes without a signature take no part. `on_query` is called after each query.
+    pub fn evaluate(
+        &self,
+        truth: &GroundTruth,
+        on_query: impl Fn() + Sync,
+    ) -> Result<Evaluation, Error> {
+        let is_described = |shape: usize| self.signature(shape).is_some();
+        let reduced = truth.shapes().iter().any(|&shape| !is_described(shape)).then(|| {
+            let mut classes = vec![None; truth.collection_size()];
+            for (shape, class) in truth.labelled().filter(|&(shape, _)| is_described(shape)) {
+                classes[shape] = Some(class);
+            }
+            GroundTruth::new(classes)
+        });
+        let truth = reduced.as_ref().unwrap_or(truth);
+        let evaluation = evaluate_rows(truth, |query, row: &mut [f32]| {
+            truth.shapes().iter().for_each(|&shape| row[shape] = self.distance(query, shape));
+            on_query();
+            Ok(())
+        });
+        evaluation.map_err(|cause| Error::Scoring { path: self.index_path.clone(), cause })
+    }
+}
+
+fn match_labels(labels: &Labels, entries: &[Entry]) -> Matching {
+    labels.match_names(&entries.iter().map(|entry| &entry.name).collect::<Vec<_>>())
+}

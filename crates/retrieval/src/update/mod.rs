@@ -1,0 +1,278 @@
+//! Bringing an index up to date with the files on disk.
+
+mod names;
+mod pass;
+mod reconcile;
+pub(crate) mod report;
+mod source;
+mod walk;
+pub(crate) mod work_log;
+mod writer;
+
+use std::{
+    collections::{BTreeMap, BTreeSet, HashMap, HashSet},
+    path::{Path, PathBuf},
+    sync::{Mutex, MutexGuard, PoisonError},
+};
+
+use rayon::prelude::*;
+use rusqlite::{Connection, Params};
+
+use self::{
+    pass::{Content, Pass},
+    report::{Observer, Progress, Report},
+    work_log::WorkLog,
+    writer::Writer,
+};
+use crate::{
+    AnyMethod, Entry, Error, FittedMethod, Index,
+    error::At,
+    index::{
+        entry::{ContentHash, decode_path, encode_path},
+        file,
+        model::StoredModel,
+    },
+    methods,
+};
+
+/// A model is refitted when the collection exceeds this many times the size it was fitted for.
+const OUTGROWN: usize = 2;
+
+/// How to update an index.
+#[derive(Default)]
+pub struct UpdateOptions<'a> {
+    /// A method to add, and to search with from now on. A new index gets [`methods::DEFAULT`]
+    /// otherwise. The methods that an index already holds are kept current in any case.
+    pub method: Option<AnyMethod>,
+    /// Called as the work proceeds.
+    pub progress: Option<&'a (dyn Fn(Progress) + Sync)>,
+}
+
+/// What the index should hold when the update is done.
+struct Plan {
+    entries: Vec<Entry>,
+    /// Those of `entries` whose contents the index has never seen.
+    waiting: HashMap<ContentHash, Vec<Entry>>,
+}
+
+impl Index {
+    /// Adds the shape files in `paths`, which are files or folders, and brings every entry and every
+    /// method's signatures up to date.
+    ///
+    /// Only new and changed files are read. A moved file keeps its entry, and a missing one is
+    /// marked. A bad file is reported and left out. If the process is killed or the disk fills,
+    /// the index stays valid and the same call carries on from there. The result does not depend
+    /// on the order of `paths` or on the number of threads in the current rayon pool.
+    pub fn update(
+        &mut self,
+        paths: &[impl AsRef<Path>],
+        options: &UpdateOptions,
+    ) -> Result<Report, Error> {
+        let roots = paths.iter().map(|path| walk::absolute_root(path.as_ref()));
+        let roots = roots.collect::<Result<BTreeSet<_>, _>>()?;
+        let log = WorkLog::lock(self)?;
+        let methods = self.methods_to_update(options.method.as_ref())?;
+        let observer = Observer::new(options.progress.unwrap_or(&|_| {}));
+        file::begin_long_write(&self.database).at(&self.path)?;
+        let report = self.run_update(&roots, &methods, &log, &observer);
+        file::end_long_write(&self.database).at(&self.path)?;
+        report
+    }
+
+    /// The method to search with, then the others that the index holds and this release knows.
+    fn methods_to_update(&mut self, asked: Option<&AnyMethod>) -> Result<Vec<AnyMethod>, Error> {
+        if let Some(method) = asked {
+            self.register(method.clone());
+        }
+        let models = StoredModel::all(&self.database).at(&self.path)?;
+        let main = match asked {
+            Some(method) => method.name().into(),
+            None => self.setting("method")?.unwrap_or_else(|| String::from(methods::DEFAULT)),
+        };
+        let current = match models.iter().find(|model| model.stamp.name == main) {
+            Some(model) => model.method(&self.known_methods),
+            None => self.known_methods.iter().find(|method| method.name() == main).cloned(),
+        };
+        let current =
+            current.ok_or(Error::UnknownMethod { path: self.path.clone(), method: main })?;
+        let mut methods = vec![asked.cloned().unwrap_or(current)];
+        for model in &models {
+            if methods.iter().all(|method| method.name() != model.stamp.name) {
+                methods.extend(model.method(&self.known_methods));
+            }
+        }
+        Ok(methods)
+    }
+
+    fn run_update(
+        &mut self,
+        roots: &BTreeSet<PathBuf>,
+        methods: &[AnyMethod],
+        log: &WorkLog,
+        observer: &Observer,
+    ) -> Result<Report, Error> {
+        let own_files = ["", "-wal", "-shm", work_log::SUFFIX];
+        let own_files = own_files.map(|suffix| file::beside(&self.real_path, suffix));
+        let walk = walk::walk(roots, &own_files, observer);
+        let mut report = Report { unsupported: walk.unsupported, ..Report::default() };
+
+        let before = self.entries()?;
+        let plan = self.plan(&before, walk.files, roots, methods[0].name(), observer)?;
+        for method in methods {
+            self.run_pass(method, &plan, log, observer, &mut report)?;
+        }
+        log.clear()?;
+
+        // Files that turned out to be bad no longer compete for names.
+        let saved = self.entries()?;
+        let mut after = saved.clone();
+        names::assign(&mut after);
+        self.edit(|| self.save_changes(&saved, &after).and_then(|()| self.drop_unused()))?;
+
+        let before: HashMap<_, _> = before.iter().map(|entry| (entry.id, entry)).collect();
+        for entry in &after {
+            match before.get(&entry.id) {
+                _ if entry.missing => report.missing += 1,
+                None => report.added += 1,
+                Some(old) if old.hash != entry.hash => report.changed += 1,
+                Some(old) => report.moved += usize::from(old.path != entry.path),
+            }
+        }
+        Ok(Report { shapes: after.len(), skipped: observer.skipped(), ..report })
+    }
+
+    /// Matches files to entries, and saves every change that needs no new signature.
+    fn plan(
+        &self,
+        before: &[Entry],
+        files: BTreeSet<PathBuf>,
+        roots: &BTreeSet<PathBuf>,
+        main_method: &str,
+        observer: &Observer,
+    ) -> Result<Plan, Error> {
+        let mut known = before.to_vec();
+        let home = self.real_path.parent().unwrap_or(&self.real_path);
+        if let Some(old_home) = self.setting("home")?.map(decode_path).filter(|old| old != home) {
+            reconcile::relocate(&mut known, &old_home, home);
+        }
+        let sources = reconcile::identify(files, &known, observer);
+        let entries = reconcile::reconcile(&known, &sources, roots);
+
+        let seen = hashes(&self.database, "SELECT hash FROM copies", []).at(&self.path)?;
+        let (mut ready, mut waiting) = (Vec::new(), HashMap::<_, Vec<_>>::new());
+        for (position, entry) in entries.iter().enumerate() {
+            if entry.missing || seen.contains(&entry.hash) {
+                ready.push(entry.clone());
+                continue;
+            }
+            waiting.entry(entry.hash).or_default().push(entry.clone());
+            // A changed file keeps its old shape until the new one has proved sound.
+            if let Some(&Entry { hash, .. }) = known.get(position) {
+                ready.push(Entry { hash, fingerprint: None, missing: true, ..entry.clone() });
+            }
+        }
+        self.edit(|| {
+            self.set_setting("home", encode_path(home))?;
+            self.set_setting("method", main_method)?;
+            self.save_changes(before, &ready)
+        })?;
+        Ok(Plan { entries, waiting })
+    }
+
+    /// Saves those of `after` that differ from their counterpart in `before`.
+    fn save_changes(&self, before: &[Entry], after: &[Entry]) -> Result<(), Error> {
+        let changed = after.iter().enumerate().filter(|&(i, entry)| before.get(i) != Some(entry));
+        changed.into_iter().try_for_each(|(_, entry)| entry.save(&self.database)).at(&self.path)
+    }
+
+    fn run_pass(
+        &mut self,
+        method: &AnyMethod,
+        plan: &Plan,
+        log: &WorkLog,
+        observer: &Observer,
+        report: &mut Report,
+    ) -> Result<(), Error> {
+        let copies = hashes(&self.database, "SELECT hash FROM copies", []).at(&self.path)?;
+        let contents = group(&plan.entries, &copies);
+        let model = self.reusable_model(method, &contents)?;
+        let pass = Pass {
+            method,
+            index_path: &self.path,
+            writer: Writer::new(&mut self.database, &plan.waiting),
+            log,
+            observer,
+            state: Default::default(),
+        };
+        let described = |model: Option<i64>| {
+            let query = "SELECT hash FROM signatures WHERE model = ?";
+            hashes(&pass.writer.database(), query, [model]).at(&self.path)
+        };
+
+        let done = described(model.as_ref().map(|model| model.0))?;
+        let is_due = |content: &&Content| !(content.has_copy && done.contains(&content.hash));
+        let due: Vec<_> = contents.iter().filter(is_due).collect();
+        (observer.notify)(Progress::Describing(method.name(), due.len()));
+        pass.resume(&due)?;
+        let model = match model {
+            None if due.is_empty() => None,
+            None => pass.fit(&due)?.inspect(|_| report.fitted.push(method.name())),
+            model => model,
+        };
+        if let Some(model) = model {
+            pass.describe(&model, &due)?;
+            // A changed file that proved bad has kept its old shape, which this model may not know.
+            let done = described(Some(model.0))?;
+            let mut spoilt = Entry::all(&pass.writer.database()).at(&self.path)?;
+            spoilt.retain(|entry| entry.missing && !done.contains(&entry.hash));
+            pass.describe(&model, &group(&spoilt, &copies).iter().collect::<Vec<_>>())?;
+            StoredModel::promote(&pass.writer.database(), model.0).at(&self.path)?;
+        }
+        report.computed += pass.state.computed.into_inner();
+        Ok(())
+    }
+
+    /// The method's newest model, unless it is stale or the collection has outgrown it.
+    fn reusable_model(
+        &self,
+        method: &AnyMethod,
+        contents: &[Content],
+    ) -> Result<Option<(i64, FittedMethod)>, Error> {
+        let models = StoredModel::all(&self.database).at(&self.path)?;
+        let Some(model) = models.iter().find(|model| model.stamp.name == method.name()) else {
+            return Ok(None);
+        };
+        let limit = model.collection_size.saturating_mul(OUTGROWN);
+        if method.0.sample_size() > 0 && contents.len() > limit {
+            // Unreadable files do not count, or they would cause a refit at every update.
+            let sound = contents.par_iter().filter(|c| c.has_copy || c.read().is_ok());
+            if sound.take_any(limit + 1).count() > limit {
+                return Ok(None);
+            }
+        }
+        Ok(model.load(&self.database, method).at(&self.path)?.map(|fitted| (model.id, fitted)))
+    }
+}
+
+/// The distinct contents of `entries`, in order of hash.
+fn group<'a>(entries: &'a [Entry], copies: &HashSet<ContentHash>) -> Vec<Content<'a>> {
+    let mut by_hash = BTreeMap::<_, Vec<_>>::new();
+    for entry in entries {
+        by_hash.entry(entry.hash).or_default().push(entry);
+    }
+    let content = |(hash, entries)| Content { hash, entries, has_copy: copies.contains(&hash) };
+    by_hash.into_iter().map(content).collect()
+}
+
+fn hashes(
+    database: &Connection,
+    query: &str,
+    values: impl Params,
+) -> rusqlite::Result<HashSet<ContentHash>> {
+    database.prepare(query)?.query_map(values, |row| row.get(0))?.collect()
+}
+
+/// Locks past a poisoning: the panic behind it is already on its way to the caller.
+fn lock<T>(mutex: &Mutex<T>) -> MutexGuard<'_, T> {
+    mutex.lock().unwrap_or_else(PoisonError::into_inner)
+}

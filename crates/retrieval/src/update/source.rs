@@ -1,0 +1,76 @@
+//! Telling a file's contents by their hash, and by its metadata that they have not changed.
+
+use std::{
+    fs::{self, File, Metadata},
+    hash::{Hash, Hasher},
+    io,
+    path::{Path, PathBuf},
+    time::{Duration, SystemTime},
+};
+
+use shapeprint_mesh::Mesh;
+use shapeprint_mesh_io::{Error as ReadError, ReadOptions, read_bytes, read_file, side_files};
+use xxhash_rust::xxh3::Xxh3Default;
+
+use crate::index::entry::ContentHash;
+
+/// The coarsest clock of a file system. A file this fresh could change again under the same time.
+const CLOCK_TICK: Duration = Duration::from_secs(2);
+
+/// A shape file that exists now.
+pub(super) struct Source {
+    pub path: PathBuf,
+    pub hash: ContentHash,
+    pub fingerprint: Option<i64>,
+}
+
+impl Source {
+    /// Hashes the file, together with the materials, textures and buffers that it refers to.
+    pub fn read(path: &Path) -> Result<Self, ReadError> {
+        Ok(Self::with_bytes(path)?.0)
+    }
+
+    fn with_bytes(path: &Path) -> Result<(Self, Vec<u8>), ReadError> {
+        // Taken first, so that a write during the reading shows at the next update.
+        let fingerprint = fs::metadata(path).ok().as_ref().and_then(fingerprint);
+        let bytes = read_file(path)?;
+        let mut hasher = Xxh3Default::new();
+        hasher.update(&bytes);
+        let companions = side_files(path, &bytes);
+        for companion in &companions {
+            // Whether the shape can do without one is for the reader to say.
+            let _ = File::open(companion).and_then(|mut file| io::copy(&mut file, &mut hasher));
+        }
+        // The file's own metadata cannot vouch for its companions.
+        let fingerprint = fingerprint.filter(|_| companions.is_empty());
+        let hash = hasher.digest128().to_be_bytes();
+        Ok((Self { path: path.into(), hash, fingerprint }, bytes))
+    }
+}
+
+/// Parses a file, provided that it still has this hash.
+pub(super) fn read_shape(path: &Path, hash: ContentHash) -> Result<Mesh, ReadError> {
+    let (source, bytes) = Source::with_bytes(path)?;
+    if source.hash != hash {
+        let cause = io::Error::other("changed while it was being indexed");
+        return Err(ReadError::Io { path: path.into(), cause });
+    }
+    Ok(read_bytes(&bytes, path, &ReadOptions::default())?.mesh)
+}
+
+/// A number that changes whenever the file is written or replaced; none if that is not certain.
+pub(super) fn fingerprint(metadata: &Metadata) -> Option<i64> {
+    let modified = metadata.modified().ok()?;
+    if SystemTime::now().duration_since(modified).ok()? < CLOCK_TICK {
+        return None;
+    }
+    let mut hasher = Xxh3Default::new();
+    (metadata.len(), modified).hash(&mut hasher);
+    #[cfg(unix)]
+    {
+        // Unpacked files often share a size and a time, and programs can set the time back.
+        use std::os::unix::fs::MetadataExt;
+        (metadata.ino(), metadata.ctime(), metadata.ctime_nsec()).hash(&mut hasher);
+    }
+    Some(hasher.finish() as i64)
+}
