@@ -48,7 +48,7 @@ pub struct QueryScores {
 /// NaN is an error.
 pub fn evaluate<T>(distances: ArrayView2<T>, truth: &GroundTruth) -> Result<Evaluation, Error>
 where
-    T: Copy + Default + PartialOrd + Send + Sync,
+    T: Copy + Default + Into<f64> + Send + Sync,
 {
     let ((rows, columns), shapes) = (distances.dim(), truth.collection_size());
     if (rows, columns) != (shapes, shapes) {
@@ -69,7 +69,7 @@ pub fn evaluate_rows<T, E>(
     fill_row: impl Fn(usize, &mut [T]) -> Result<(), E> + Sync,
 ) -> Result<Evaluation, E>
 where
-    T: Copy + Default + PartialOrd + Send + Sync,
+    T: Copy + Default + Into<f64> + Send + Sync,
     E: From<Error> + Send,
 {
     let shapes = truth.shapes();
@@ -88,7 +88,7 @@ where
     let outcomes: Vec<Result<Summary, E>> = queries
         .par_iter()
         .map_init(
-            || (vec![T::default(); truth.collection_size()], Ranker::new()),
+            || (vec![T::default(); truth.collection_size()], Ranker::default()),
             |(row, ranker), &(query, members)| {
                 fill_row(shapes[query], row)?;
                 let places = ranker.places(row, shapes, query, members)?;

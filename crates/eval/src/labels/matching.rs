@@ -109,33 +109,40 @@ struct Fit {
     shapes: Vec<usize>,
 }
 
-/// Shapes by one form of their names.
+/// The first few shapes whose name is some text, and the first few whose name ends with it.
 #[derive(Default)]
-struct Directory<'a> {
-    by_path: HashMap<&'a str, Vec<usize>>,
-    by_suffix: HashMap<&'a str, Vec<usize>>,
+struct Bearers {
+    whole: Vec<usize>,
+    ending: Vec<usize>,
 }
 
+/// The bearers of each suffix of the labels' names, all in one form.
+struct Directory<'a>(HashMap<&'a str, Bearers>);
+
 impl<'a> Directory<'a> {
-    fn new(keys: &'a [Option<String>]) -> Self {
-        let mut directory = Self::default();
-        for (shape, key) in keys.iter().enumerate() {
-            let Some(key) = key else { continue };
-            directory.by_path.entry(key).or_default().push(shape);
-            for suffix in suffixes(key).skip(1) {
-                directory.by_suffix.entry(suffix).or_default().push(shape);
+    fn new(
+        labels: impl Iterator<Item = &'a str>,
+        shapes: impl Iterator<Item = Option<String>>,
+    ) -> Self {
+        let mut wanted: HashMap<_, _> =
+            labels.flat_map(suffixes).map(|suffix| (suffix, Bearers::default())).collect();
+        for (shape, name) in shapes.enumerate() {
+            for (dropped, suffix) in name.iter().flat_map(|name| suffixes(name)).enumerate() {
+                if let Some(Bearers { whole, ending }) = wanted.get_mut(suffix) {
+                    let bearers = if dropped == 0 { whole } else { ending };
+                    bearers.extend((bearers.len() < EXAMPLES).then_some(shape));
+                }
             }
         }
-        directory
+        Self(wanted)
     }
 
-    fn find(&self, key: &str, form: usize) -> Option<Fit> {
-        let direct = [self.by_path.get(key), self.by_suffix.get(key)];
-        let shortened = suffixes(key).skip(1).map(|suffix| self.by_path.get(suffix));
-        direct.into_iter().chain(shortened).enumerate().find_map(|(step, shapes)| {
-            let shapes = shapes?.iter().copied().take(EXAMPLES).collect();
-            Some(Fit { looseness: (form, step), shapes })
-        })
+    fn find(&self, label: &str, form: usize) -> Option<Fit> {
+        let Bearers { whole, ending } = &self.0[label];
+        let shortened = suffixes(label).skip(1).map(|suffix| &self.0[suffix].whole);
+        let mut candidates = [whole, ending].into_iter().chain(shortened).enumerate();
+        let (step, shapes) = candidates.find(|(_, shapes)| !shapes.is_empty())?;
+        Some(Fit { looseness: (form, step), shapes: shapes.clone() })
     }
 }
 
@@ -200,15 +207,17 @@ impl Labels {
         let labels: Vec<_> = self.entries.iter().map(|label| path(&label.name)).collect();
         let mut fits: Vec<Option<Fit>> = labels.iter().map(|_| None).collect();
         for (form, (label_form, shape_form)) in FORMS.into_iter().enumerate() {
-            if fits.iter().all(Option::is_some) {
-                break;
+            let pending: Vec<_> = (0..labels.len())
+                .filter(|&label| fits[label].is_none() && !labels[label].is_empty())
+                .filter_map(|label| Some((label, label_form(&labels[label])?)))
+                .collect();
+            if pending.is_empty() {
+                continue;
             }
-            let keys: Vec<_> = shapes.iter().map(|shape| shape_form(shape)).collect();
-            let directory = Directory::new(&keys);
-            for (label, fit) in labels.iter().zip(&mut fits) {
-                if fit.is_none() && !label.is_empty() {
-                    *fit = label_form(label).and_then(|key| directory.find(&key, form));
-                }
+            let keys = pending.iter().map(|(_, key)| key.as_str());
+            let directory = Directory::new(keys, shapes.iter().map(|shape| shape_form(shape)));
+            for (label, key) in &pending {
+                fits[*label] = directory.find(key, form);
             }
         }
         fits

@@ -9,8 +9,10 @@ pub(super) fn composed(text: &str) -> String {
 
 /// Without the differences of case, width and spacing that typing brings.
 pub(super) fn folded(text: &str) -> String {
-    let text = if text.is_ascii() { text.into() } else { text.nfkc().collect::<String>() };
-    text.to_lowercase().split_whitespace().collect::<Vec<_>>().join("_")
+    if text.bytes().all(|byte| byte.is_ascii_graphic()) {
+        return text.to_ascii_lowercase();
+    }
+    text.nfkc().collect::<String>().to_lowercase().split_whitespace().collect::<Vec<_>>().join("_")
 }
 
 /// The folders and the file name, whichever way the slashes lean.

@@ -148,7 +148,8 @@ fn counting_agrees_with_sorting_on_random_matrices_full_of_ties() {
         classes.extend((0..2 * round).map(|_| kinds[rng.random_range(0..kinds.len())]));
         let levels = [2, 10, 1_000_000][round % 3];
         let distances = Array2::from_shape_fn((classes.len(), classes.len()), |_| {
-            let special = [f64::INFINITY, f64::NEG_INFINITY, -0.0, 0.0];
+            let special = [f64::INFINITY, f64::NEG_INFINITY, -0.0, 0.0, f64::MAX, f64::MIN, 5e-324];
+            let special = &special[..round % 8];
             let ordinary = f64::from(rng.random_range(0..levels));
             special.get(rng.random_range(0..20)).copied().unwrap_or(ordinary)
         });
