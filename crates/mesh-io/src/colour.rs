@@ -1,6 +1,6 @@
 //! Colours as files spell them.
 
-use shapeprint_mesh::{Colouring, Mesh, Rgb};
+use shapeprint_mesh::{Colouring, Materials, Mesh, Rgb};
 
 /// The colour of whatever has none in a mesh that is otherwise coloured.
 pub(crate) const UNPAINTED: Rgb = [204; 3];
@@ -49,13 +49,41 @@ impl Channels {
             return None;
         }
         self.rows.resize(count, None);
+        // Laser scanners keep 16 bits a channel.
+        let step = if self.peak < 512.0 { 1.0 } else { 257.0 };
         let convert = |row: [f32; 3]| {
             // OFF lets both scales share a file. Scanners overshoot 1 a little.
             let is_unit = row.iter().all(|&c| c < 2.0) && row.iter().any(|c| c.fract() != 0.0);
-            if self.peak < 2.0 || is_unit { from_unit(row) } else { row.map(|c| (c + 0.5) as u8) }
+            if self.peak < 2.0 || is_unit {
+                from_unit(row)
+            } else {
+                row.map(|c| (c / step + 0.5) as u8)
+            }
         };
         Some(self.rows.iter().map(|row| row.map_or(UNPAINTED, convert)).collect())
     }
+}
+
+/// A mesh has one kind of colour: a texture if there is one, else `painted`, else flat materials.
+pub(crate) fn richest(
+    painted: Option<Colouring>,
+    materials: Option<Materials>,
+) -> Option<Colouring> {
+    let is_textured = |materials: &Materials| {
+        materials.corner_uvs.is_some() && materials.palette.iter().any(|m| m.texture.is_some())
+    };
+    match materials {
+        Some(materials) if painted.is_none() || is_textured(&materials) => {
+            Some(Colouring::Materials(materials))
+        }
+        _ => painted,
+    }
+}
+
+/// Programs write NaN for a corner that was never mapped.
+#[inline]
+pub(crate) fn texture_coordinate(value: f64) -> f32 {
+    Some(value as f32).filter(|value| value.is_finite()).unwrap_or(0.0)
 }
 
 pub(crate) fn of_vertices(mesh: &Mesh) -> Option<&[Rgb]> {

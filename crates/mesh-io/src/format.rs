@@ -10,11 +10,22 @@ pub enum Format {
     Off,
     /// Wavefront OBJ.
     Obj,
+    /// The Stanford polygon format.
+    Ply,
+    /// Stereolithography facets.
+    Stl,
+    /// A point cloud as a table of numbers.
+    Xyz,
+    /// glTF 2.0 as JSON. It cannot be written.
+    Gltf,
+    /// glTF 2.0 in its binary container. It cannot be written.
+    Glb,
 }
 
 impl Format {
     /// Every format that can be read.
-    pub const ALL: &[Self] = &[Self::Off, Self::Obj];
+    pub const ALL: &[Self] =
+        &[Self::Off, Self::Obj, Self::Ply, Self::Stl, Self::Xyz, Self::Gltf, Self::Glb];
 
     /// The format that a path's extension stands for, in any letter case.
     pub fn from_path(path: impl AsRef<Path>) -> Option<Self> {
@@ -27,6 +38,11 @@ impl Format {
         match self {
             Self::Off => "off",
             Self::Obj => "obj",
+            Self::Ply => "ply",
+            Self::Stl => "stl",
+            Self::Xyz => "xyz",
+            Self::Gltf => "gltf",
+            Self::Glb => "glb",
         }
     }
 

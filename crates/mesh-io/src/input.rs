@@ -25,11 +25,16 @@ pub fn read_file(path: impl AsRef<Path>) -> Result<Vec<u8>, Error> {
 
 pub(crate) fn read_regular(path: &Path, limit: u64) -> io::Result<Vec<u8>> {
     let length = regular_length(path)?;
+    check_size(length, limit)?;
+    read_start(path, length)
+}
+
+pub(crate) fn check_size(length: u64, limit: u64) -> io::Result<()> {
     if length > limit {
         let cause = format!("{length} bytes, more than the limit of {limit}");
         return Err(io::Error::new(io::ErrorKind::FileTooLarge, cause));
     }
-    read_start(path, length)
+    Ok(())
 }
 
 /// Looks before opening, because opening a pipe waits for a writer.

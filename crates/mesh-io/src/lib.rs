@@ -22,14 +22,18 @@ mod colour;
 mod context;
 mod error;
 mod format;
+mod gltf;
 mod input;
 mod memory;
 mod obj;
 mod off;
 mod output;
+mod ply;
 mod polygon;
+mod stl;
 mod text;
 mod values;
+mod xyz;
 
 use std::path::{Path, PathBuf};
 
@@ -102,6 +106,10 @@ pub fn read_bytes(
     let decode = match format {
         Format::Off => off::read,
         Format::Obj => obj::read,
+        Format::Ply => ply::read,
+        Format::Stl => stl::read,
+        Format::Xyz => xyz::read,
+        Format::Gltf | Format::Glb => gltf::read,
     };
     let mesh = input::check_content(bytes)
         .and_then(|()| decode(bytes, &mut context))
@@ -116,6 +124,8 @@ pub fn side_files(path: impl AsRef<Path>, bytes: &[u8]) -> Vec<PathBuf> {
     let mut context = Context::new(path, Textures::Skip);
     let named = match Format::from_path(path) {
         Some(Format::Obj) => obj::side_files(bytes, &mut context),
+        Some(Format::Ply) => ply::side_files(bytes, &context),
+        Some(Format::Gltf | Format::Glb) => gltf::side_files(bytes, &context),
         _ => Vec::new(),
     };
     let mut files: Vec<_> = named.iter().map(|file| context.beside_model(file)).collect();
@@ -136,6 +146,11 @@ pub fn write(path: impl AsRef<Path>, mesh: &Mesh) -> Result<(), Error> {
         _ if mesh.positions().is_empty() => return refuse("the mesh has no vertices"),
         Format::Off => off::write,
         Format::Obj => obj::write,
+        Format::Ply => ply::write,
+        Format::Stl if mesh.is_point_cloud() => return refuse("STL cannot hold a point cloud"),
+        Format::Stl => stl::write,
+        Format::Xyz => xyz::write,
+        Format::Gltf | Format::Glb => return refuse("glTF can be read but not written"),
     };
     let mut neighbours = output::Neighbours::of(path);
     write_atomically(path, |out| encode(out, mesh, &mut neighbours))?;

@@ -244,11 +244,15 @@ impl<'a> Cursor<'a> {
     }
 
     #[cold]
-    pub fn place(self) -> Place {
+    pub fn line(self) -> usize {
         let before = &self.text[..self.at.min(self.text.len())];
         let lone_return = |&at: &usize| self.text.get(at + 1) != Some(&b'\n');
         let returns = memchr::memchr_iter(b'\r', before).filter(lone_return).count();
-        Place::Line(1 + returns + memchr::memchr_iter(b'\n', before).count())
+        1 + returns + memchr::memchr_iter(b'\n', before).count()
+    }
+
+    pub fn place(self) -> Place {
+        Place::Line(self.line())
     }
 
     #[cold]

@@ -37,8 +37,8 @@ pub(crate) trait Values {
     /// A count or an index.
     fn whole(&mut self, kind: Scalar) -> Result<usize, Stop>;
 
-    /// At most how many values of this kind remain.
-    fn room(&self, kind: Scalar) -> usize;
+    /// At most how many rows of these kinds remain.
+    fn room_for_rows(&self, row: impl Iterator<Item = Scalar>) -> usize;
 
     fn place(&self) -> Place;
 
@@ -83,8 +83,8 @@ impl Values for Cursor<'_> {
         if self.more() { Ok(self.whole_number()?) } else { Err(Stop::End) }
     }
 
-    fn room(&self, _: Scalar) -> usize {
-        self.rest().len().div_ceil(2)
+    fn room_for_rows(&self, row: impl Iterator<Item = Scalar>) -> usize {
+        self.rest().len().div_ceil(2) / row.count().max(1)
     }
 
     fn place(&self) -> Place {
@@ -105,8 +105,8 @@ impl Values for Stream<'_> {
         Ok(to_whole(self.real(kind)?)? as usize)
     }
 
-    fn room(&self, kind: Scalar) -> usize {
-        self.rest().len() / kind.size()
+    fn room_for_rows(&self, row: impl Iterator<Item = Scalar>) -> usize {
+        self.rest().len() / row.map(Scalar::size).sum::<usize>().max(1)
     }
 
     fn place(&self) -> Place {
@@ -114,8 +114,17 @@ impl Values for Stream<'_> {
     }
 }
 
+/// A number as an index into a list of `vertices`.
 #[inline(always)]
-pub(crate) fn to_whole(value: f64) -> Parsed<u32> {
+pub(crate) fn to_index(value: f64, vertices: usize) -> Parsed<u32> {
+    match to_whole(value)? {
+        index if (index as usize) < vertices => Ok(index),
+        index => Err(Fault::index_out_of_range(index, vertices)),
+    }
+}
+
+#[inline(always)]
+fn to_whole(value: f64) -> Parsed<u32> {
     match value as u32 {
         whole if f64::from(whole) == value => Ok(whole),
         _ => Err(Fault::new(format!("{value:?} is not a count or an index"))),

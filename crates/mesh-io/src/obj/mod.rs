@@ -12,6 +12,7 @@ use shapeprint_mesh::{Colouring, Mesh};
 use self::statements::Statements;
 pub(crate) use self::{materials::side_files, write::write};
 use crate::{
+    colour,
     context::Context,
     error::{Fault, Parsed, quoted},
     text::{self, Cursor},
@@ -37,12 +38,8 @@ pub(crate) fn read(bytes: &[u8], context: &mut Context) -> Parsed<Mesh> {
         context.warn(format_args!("unknown statement {} ignored", quoted(word)));
     }
     let materials = materials::resolve(&file, context);
-    let is_textured = materials.iter().flat_map(|m| &m.palette).any(|m| m.texture.is_some());
-    let colouring = match file.colours.finish(vertices) {
-        Some(colours) if !is_textured => Some(Colouring::Vertex(colours)),
-        _ => materials.map(Colouring::Materials),
-    };
-    file.faces.finish(file.positions, colouring)
+    let painted = file.colours.finish(vertices).map(Colouring::Vertex);
+    file.faces.finish(file.positions, colour::richest(painted, materials))
 }
 
 /// Parses pieces of a large file side by side. A piece that depends on those before it, or has a

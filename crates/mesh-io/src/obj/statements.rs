@@ -5,7 +5,7 @@ use std::ops::Range;
 use shapeprint_mesh::Point;
 
 use crate::{
-    colour::Channels,
+    colour::{Channels, texture_coordinate},
     error::{Fault, Parsed},
     polygon::{Faces, fan},
     text::Cursor,
@@ -76,9 +76,9 @@ impl<'a> Statements<'a> {
                 b"f" | b"F" => self.face(&mut cursor, &mut ring, &mut uv_ring)?,
                 b"vt" | b"VT" => {
                     cursor.numbers_into(&mut numbers)?;
-                    let finite =
-                        |axis| numbers.get(axis).map(|&c| c as f32).filter(|c| c.is_finite());
-                    self.uvs.push([0, 1].map(|axis| finite(axis).unwrap_or(0.0)));
+                    let coordinate =
+                        |axis| numbers.get(axis).copied().map_or(0.0, texture_coordinate);
+                    self.uvs.push([0, 1].map(coordinate));
                 }
                 b"vn" => skip_statement(&mut cursor),
                 keyword => cursor = self.other(keyword, start, cursor)?,

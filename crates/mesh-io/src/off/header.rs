@@ -65,9 +65,12 @@ impl Header {
             let cause = format!("{} dimensions; only 2 and 3 are supported", self.dimension);
             return Err(Fault::new(cause).at(values.place()));
         }
-        check_room(self.vertices, values.room(Scalar::F32) / self.dimension)
-            .and_then(|()| check_limits(self.vertices, self.faces))
-            .map_err(|fault| fault.at(values.place()))
+        check_room(
+            self.vertices,
+            values.room_for_rows(std::iter::repeat_n(Scalar::F32, self.dimension)),
+        )
+        .and_then(|()| check_limits(self.vertices, self.faces))
+        .map_err(|fault| fault.at(values.place()))
     }
 
     pub fn coordinates(&self) -> usize {

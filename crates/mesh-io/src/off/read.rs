@@ -95,7 +95,8 @@ fn vertex_lines<'a>(header: &Header, mut cursor: Cursor<'a>) -> Parsed<(Vertices
 }
 
 fn face_lines(header: &Header, edges: usize, mut cursor: Cursor) -> Parsed<Polygons> {
-    let mut faces = Faces::with_capacity(header.faces.min(cursor.room(Scalar::I32) / 4))?;
+    let mut faces =
+        Faces::with_capacity(header.faces.min(cursor.room_for_rows([Scalar::I32; 4].into_iter())))?;
     let mut colours = Channels::default();
     let (mut ring, mut colour) = (Vec::new(), Vec::new());
     for face in 0..header.faces {
