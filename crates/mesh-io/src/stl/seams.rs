@@ -13,8 +13,9 @@ const SHARE_OF_SHORTEST_EDGE: f64 = 0.01;
 pub(super) fn close(positions: &mut Vec<Point>, triangles: &mut [Triangle]) {
     // Around an inner vertex, each neighbour comes once before it and once after it.
     let mut imbalance = vec![0u32; positions.len()];
-    for &[a, b, c] in triangles.iter() {
-        for (vertex, next, previous) in [(a, b, c), (b, c, a), (c, a, b)] {
+    for triangle @ &[first, second, third] in triangles.iter() {
+        let [a, b, c] = triangle.map(scramble);
+        for (vertex, next, previous) in [(first, b, c), (second, c, a), (third, a, b)] {
             let sum = &mut imbalance[vertex as usize];
             *sum = sum.wrapping_add(next.wrapping_sub(previous));
         }
@@ -43,6 +44,12 @@ pub(super) fn close(positions: &mut Vec<Point>, triangles: &mut [Triangle]) {
     for vertex in triangles.as_flattened_mut() {
         *vertex = renumbered[*vertex as usize];
     }
+}
+
+/// One to one, and keeps sums of nearby numbers from cancelling.
+fn scramble(vertex: u32) -> u32 {
+    let product = vertex.wrapping_mul(0x9e37_79b1);
+    product ^ product >> 15
 }
 
 /// Each boundary vertex that repeats an earlier one, in order, with that one.

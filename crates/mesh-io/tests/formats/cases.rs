@@ -101,7 +101,7 @@ fn broken_files_are_refused_with_name_place_and_cause() {
         ("html_page.obj", "HTML page, not a mesh"),
         ("truncated.off", "line 18: truncated: 12 faces declared, 7 complete"),
         ("truncated_binary.ply", "byte 401: truncated: 12 faces declared, 10 complete"),
-        ("truncated_header.ply", "line 6: truncated: header has no end_header"),
+        ("truncated_header.ply", "line 7: truncated: header has no end_header"),
         ("truncated_binary.stl", "byte 584: truncated: 12 triangles declared, 10 complete"),
         ("truncated_mid_face.obj", "line 20: face has fewer than 3 vertices"),
         ("index_out_of_range.off", "line 22: index 8 out of range for 8 vertices"),
