@@ -2,7 +2,7 @@
 
 use std::path::{Path, PathBuf};
 
-use rusqlite::{Connection, Row, params};
+use rusqlite::{Connection, Params, Row, params};
 
 /// XXH3-128 of a shape's files, big-endian.
 pub(crate) type ContentHash = [u8; 16];
@@ -32,10 +32,14 @@ impl Entry {
     pub(crate) const COLUMNS: &str =
         "name, path, label, missing, id, root, hash, fingerprint, label_order";
 
-    /// Every entry, in the index's order.
-    pub(crate) fn all(database: &Connection) -> rusqlite::Result<Vec<Self>> {
-        let query = format!("SELECT {} FROM shapes ORDER BY name", Self::COLUMNS);
-        database.prepare(&query)?.query_map([], Self::from_row)?.collect()
+    /// The entries that meet an SQL condition, in the index's order.
+    pub(crate) fn select(
+        database: &Connection,
+        condition: &str,
+        values: impl Params,
+    ) -> rusqlite::Result<Vec<Self>> {
+        let query = format!("SELECT {} FROM shapes WHERE {condition} ORDER BY name", Self::COLUMNS);
+        database.prepare_cached(&query)?.query_map(values, Self::from_row)?.collect()
     }
 
     /// Reads a row that starts with [`Self::COLUMNS`].

@@ -47,15 +47,14 @@ impl Index {
 
     /// Every shape, in the index's order: by the bytes of the names.
     pub fn entries(&self) -> Result<Vec<Entry>, Error> {
-        Entry::all(&self.database).at(&self.path)
+        Entry::select(&self.database, "TRUE", []).at(&self.path)
     }
 
     /// The shape of this name.
     pub fn entry(&self, name: &str) -> Result<Entry, Error> {
-        let query = format!("SELECT {} FROM shapes WHERE name = ?", Entry::COLUMNS);
-        let found = self.database.query_row(&query, [name], Entry::from_row).optional();
-        found
+        Entry::select(&self.database, "name = ?", [name])
             .at(&self.path)?
+            .pop()
             .ok_or_else(|| Error::UnknownName { path: self.path.clone(), name: name.into() })
     }
 

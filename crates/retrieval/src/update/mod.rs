@@ -48,13 +48,6 @@ pub struct UpdateOptions<'a> {
     pub progress: Option<&'a (dyn Fn(Progress) + Sync)>,
 }
 
-/// What the index should hold when the update is done.
-struct Plan {
-    entries: Vec<Entry>,
-    /// Those of `entries` whose contents the index has never seen.
-    waiting: HashMap<ContentHash, Vec<Entry>>,
-}
-
 impl Index {
     /// Adds the shape files in `paths`, which are files or folders, and brings every entry and every
     /// method's signatures up to date.
@@ -116,100 +109,98 @@ impl Index {
         let walk = walk::walk(roots, &own_files, observer);
         let mut report = Report { unsupported: walk.unsupported, ..Report::default() };
 
-        let before = self.entries()?;
-        let plan = self.plan(&before, walk.files, roots, methods[0].name(), observer)?;
+        let known = self.entries()?;
+        let before: HashMap<_, _> =
+            known.iter().map(|entry| (entry.id, (entry.hash, entry.path.clone()))).collect();
+        let plan = self.plan(known, walk.files, roots, methods[0].name(), observer)?;
         for method in methods {
             self.run_pass(method, &plan, log, observer, &mut report)?;
         }
         log.clear()?;
+        drop(plan);
 
         // Files that turned out to be bad no longer compete for names.
-        let saved = self.entries()?;
-        let mut after = saved.clone();
+        let mut after = self.entries()?;
+        let provisional: Vec<_> = after.iter().map(|entry| entry.name.clone()).collect();
         names::assign(&mut after);
-        self.edit(|| self.save_changes(&saved, &after).and_then(|()| self.drop_unused()))?;
+        self.edit(|| {
+            for (entry, _) in
+                after.iter().zip(provisional).filter(|(entry, name)| entry.name != *name)
+            {
+                entry.save(&self.database).at(&self.path)?;
+            }
+            self.drop_unused()
+        })?;
 
-        let before: HashMap<_, _> = before.iter().map(|entry| (entry.id, entry)).collect();
         for entry in &after {
             match before.get(&entry.id) {
                 _ if entry.missing => report.missing += 1,
                 None => report.added += 1,
-                Some(old) if old.hash != entry.hash => report.changed += 1,
-                Some(old) => report.moved += usize::from(old.path != entry.path),
+                Some((hash, _)) if *hash != entry.hash => report.changed += 1,
+                Some((_, path)) => report.moved += usize::from(*path != entry.path),
             }
         }
         Ok(Report { shapes: after.len(), skipped: observer.skipped(), ..report })
     }
 
-    /// Matches files to entries, and saves every change that needs no new signature.
+    /// The entries that the index should end up with. Saves those that need no new signature.
     fn plan(
         &self,
-        before: &[Entry],
+        mut known: Vec<Entry>,
         files: BTreeSet<PathBuf>,
         roots: &BTreeSet<PathBuf>,
         main_method: &str,
         observer: &Observer,
-    ) -> Result<Plan, Error> {
-        let mut known = before.to_vec();
+    ) -> Result<Vec<Entry>, Error> {
         let home = self.real_path.parent().unwrap_or(&self.real_path);
-        if let Some(old_home) = self.setting("home")?.map(decode_path).filter(|old| old != home) {
-            reconcile::relocate(&mut known, &old_home, home);
+        let old_home = self.setting("home")?.map(decode_path).filter(|old| old != home);
+        if let Some(old_home) = &old_home {
+            reconcile::relocate(&mut known, old_home, home);
         }
-        let sources = reconcile::identify(files, &known, observer);
-        let entries = reconcile::reconcile(&known, &sources, roots);
+        let plan =
+            reconcile::reconcile(&known, &reconcile::identify(files, &known, observer), roots);
 
         let seen = hashes(&self.database, "SELECT hash FROM copies", []).at(&self.path)?;
-        let (mut ready, mut waiting) = (Vec::new(), HashMap::<_, Vec<_>>::new());
-        for (position, entry) in entries.iter().enumerate() {
-            if entry.missing || seen.contains(&entry.hash) {
-                ready.push(entry.clone());
-                continue;
-            }
-            waiting.entry(entry.hash).or_default().push(entry.clone());
+        let save = |(position, entry): (usize, &Entry)| match known.get(position) {
+            Some(old) if old == entry && old_home.is_none() => Ok(()),
+            _ if entry.missing || seen.contains(&entry.hash) => entry.save(&self.database),
             // A changed file keeps its old shape until the new one has proved sound.
-            if let Some(&Entry { hash, .. }) = known.get(position) {
-                ready.push(Entry { hash, fingerprint: None, missing: true, ..entry.clone() });
+            Some(&Entry { hash, .. }) => {
+                Entry { hash, fingerprint: None, missing: true, ..entry.clone() }
+                    .save(&self.database)
             }
-        }
+            None => Ok(()),
+        };
         self.edit(|| {
             self.set_setting("home", encode_path(home))?;
             self.set_setting("method", main_method)?;
-            self.save_changes(before, &ready)
+            plan.iter().enumerate().try_for_each(save).at(&self.path)
         })?;
-        Ok(Plan { entries, waiting })
-    }
-
-    /// Saves those of `after` that differ from their counterpart in `before`.
-    fn save_changes(&self, before: &[Entry], after: &[Entry]) -> Result<(), Error> {
-        let changed = after.iter().enumerate().filter(|&(i, entry)| before.get(i) != Some(entry));
-        changed.into_iter().try_for_each(|(_, entry)| entry.save(&self.database)).at(&self.path)
+        Ok(plan)
     }
 
     fn run_pass(
         &mut self,
         method: &AnyMethod,
-        plan: &Plan,
+        plan: &[Entry],
         log: &WorkLog,
         observer: &Observer,
         report: &mut Report,
     ) -> Result<(), Error> {
         let copies = hashes(&self.database, "SELECT hash FROM copies", []).at(&self.path)?;
-        let contents = group(&plan.entries, &copies);
+        let contents = group(plan, &copies);
         let model = self.reusable_model(method, &contents)?;
+        let query = "SELECT hash FROM signatures WHERE model = ?";
+        let done =
+            hashes(&self.database, query, [model.as_ref().map(|model| model.0)]).at(&self.path)?;
         let pass = Pass {
             method,
             index_path: &self.path,
-            writer: Writer::new(&mut self.database, &plan.waiting),
+            writer: Writer::new(&mut self.database),
             log,
             observer,
             state: Default::default(),
         };
-        let described = |model: Option<i64>| {
-            let query = "SELECT hash FROM signatures WHERE model = ?";
-            hashes(&pass.writer.database(), query, [model]).at(&self.path)
-        };
-
-        let done = described(model.as_ref().map(|model| model.0))?;
         let is_due = |content: &&Content| !(content.has_copy && done.contains(&content.hash));
         let due: Vec<_> = contents.iter().filter(is_due).collect();
         (observer.notify)(Progress::Describing(method.name(), due.len()));
@@ -222,9 +213,9 @@ impl Index {
         if let Some(model) = model {
             pass.describe(&model, &due)?;
             // A changed file that proved bad has kept its old shape, which this model may not know.
-            let done = described(Some(model.0))?;
-            let mut spoilt = Entry::all(&pass.writer.database()).at(&self.path)?;
-            spoilt.retain(|entry| entry.missing && !done.contains(&entry.hash));
+            let is_spoilt = "missing AND hash NOT IN (SELECT hash FROM signatures WHERE model = ?)";
+            let spoilt = Entry::select(&pass.writer.database(), is_spoilt, [model.0]);
+            let spoilt = spoilt.at(&self.path)?;
             pass.describe(&model, &group(&spoilt, &copies).iter().collect::<Vec<_>>())?;
             StoredModel::promote(&pass.writer.database(), model.0).at(&self.path)?;
         }

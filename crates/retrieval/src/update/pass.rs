@@ -146,7 +146,9 @@ impl Pass<'_> {
             let Some(signature) = self.attempt(content, || fitted.0.describe(&*features)) else {
                 return Ok(());
             };
-            let shape = Described { model: *model, hash: content.hash, signature, copy };
+            let new = content.entries.iter().filter(|_| !content.has_copy);
+            let entries = new.map(|&entry| entry.clone()).collect();
+            let shape = Described { model: *model, hash: content.hash, signature, copy, entries };
             self.writer.add(shape, started.elapsed()).at(self.index_path)
         };
         let queue = Queue::new(contents);

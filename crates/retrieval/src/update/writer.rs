@@ -1,7 +1,6 @@
 //! Batched commits, made by whichever worker finds that one is due.
 
 use std::{
-    collections::HashMap,
     sync::{Mutex, MutexGuard},
     time::Duration,
 };
@@ -19,7 +18,10 @@ pub(super) struct Described {
     pub model: i64,
     pub hash: ContentHash,
     pub signature: Vec<f32>,
+    /// For contents that the index has not seen before. Their entries are saved only now, so that
+    /// a bad file gets none.
     pub copy: Option<Vec<u8>>,
+    pub entries: Vec<Entry>,
 }
 
 #[derive(Default)]
@@ -30,17 +32,12 @@ struct Batch {
 
 pub(super) struct Writer<'a> {
     database: Mutex<&'a mut Connection>,
-    /// New and changed entries. Each is saved with its first signature, so a bad file gets none.
-    waiting: &'a HashMap<ContentHash, Vec<Entry>>,
     batch: Mutex<Batch>,
 }
 
 impl<'a> Writer<'a> {
-    pub fn new(
-        database: &'a mut Connection,
-        waiting: &'a HashMap<ContentHash, Vec<Entry>>,
-    ) -> Self {
-        Self { database: Mutex::new(database), waiting, batch: Mutex::default() }
+    pub fn new(database: &'a mut Connection) -> Self {
+        Self { database: Mutex::new(database), batch: Mutex::default() }
     }
 
     pub fn database(&self) -> MutexGuard<'_, &'a mut Connection> {
@@ -64,7 +61,7 @@ impl<'a> Writer<'a> {
         let mut database = self.database();
         let transaction =
             database.transaction_with_behavior(rusqlite::TransactionBehavior::Immediate)?;
-        for Described { model, hash, signature, copy } in shapes {
+        for Described { model, hash, signature, copy, entries } in shapes {
             let bytes: Vec<_> = signature.into_iter().map(f32::to_le_bytes).collect();
             transaction
                 .prepare_cached("INSERT OR REPLACE INTO signatures VALUES (?, ?, ?)")?
@@ -74,9 +71,7 @@ impl<'a> Writer<'a> {
                     .prepare_cached("INSERT OR IGNORE INTO copies VALUES (?, ?)")?
                     .execute(params![hash, copy])?;
             }
-            for entry in self.waiting.get(&hash).into_iter().flatten() {
-                entry.save(&transaction)?;
-            }
+            entries.iter().try_for_each(|entry| entry.save(&transaction))?;
         }
         transaction.commit()
     }
