@@ -34,11 +34,13 @@ impl Components {
 }
 
 /// Union-find in which the root of a set is its lowest member.
-pub(crate) struct DisjointSets {
+#[derive(Debug, Clone)]
+pub struct DisjointSets {
     parents: Vec<u32>,
 }
 
 impl DisjointSets {
+    /// `count` sets of one member each.
     pub fn new(count: usize) -> Self {
         Self { parents: (0..count as u32).collect() }
     }
@@ -52,6 +54,8 @@ impl DisjointSets {
         member
     }
 
+    /// Merges the sets of `a` and `b`, which must be below the count.
+    #[inline]
     pub fn join(&mut self, a: u32, b: u32) {
         let (a, b) = (self.root(a), self.root(b));
         self.parents[a.max(b) as usize] = a.min(b);

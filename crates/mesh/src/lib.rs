@@ -38,7 +38,7 @@ mod simd;
 mod simplify;
 
 pub use colour::{Colouring, Material, Materials, Rgb, Texture};
-pub use components::Components;
+pub use components::{Components, DisjointSets};
 pub use defects::Defects;
 pub use edges::Edges;
 pub use error::Error;

@@ -1,0 +1,105 @@
+//! Sparse `L D Lᵀ` without pivoting, by faer's supernodal method.
+
+use faer::{
+    Par,
+    dyn_stack::{MemBuffer, MemStack},
+    linalg::cholesky::ldlt::factor::LdltError,
+    sparse::{
+        SparseColMatRef,
+        linalg::{
+            SymbolicSupernodalParams,
+            cholesky::{simplicial, supernodal},
+        },
+    },
+};
+
+use super::{Pattern, schedule::Schedule, substitution::substitute};
+use crate::{
+    EigenError,
+    block::{Row, reserve},
+};
+
+/// When to merge supernodes, as (columns, share of zeros). Tighter than faer's default, since every
+/// stored zero is read again by each solve.
+const RELAXATION: &[(usize, f64)] = &[(4, 0.7), (8, 0.35), (16, 0.15), (usize::MAX, 0.03)];
+
+/// The factors of one matrix at a time, among those that share a pattern.
+pub(crate) struct Ldlt {
+    symbolic: supernodal::SymbolicSupernodalCholesky<u32>,
+    schedule: Schedule,
+    values: Vec<f64>,
+}
+
+/// The row at which elimination met a pivot that is zero or not finite.
+pub(crate) struct Breakdown(pub usize);
+
+impl Ldlt {
+    /// Finds the structure of the factor; [`Self::factor`] fills it in.
+    pub fn analyse(pattern: &Pattern) -> Result<Self, EigenError> {
+        let (size, structure) = (pattern.size(), pattern.symbolic());
+        let mut scratch = MemBuffer::new(
+            simplicial::prefactorize_symbolic_cholesky_scratch::<u32>(
+                size,
+                structure.compute_nnz(),
+            )
+            .or(supernodal::factorize_supernodal_symbolic_cholesky_scratch::<u32>(size)),
+        );
+        let stack = MemStack::new(&mut scratch);
+        let (mut parents, mut counts) = (vec![0; size], vec![0; size]);
+        let tree =
+            simplicial::prefactorize_symbolic_cholesky(&mut parents, &mut counts, structure, stack);
+        let relax = SymbolicSupernodalParams { relax: Some(RELAXATION) };
+        let symbolic = supernodal::factorize_supernodal_symbolic_cholesky(
+            structure, tree, &counts, stack, relax,
+        )
+        .map_err(|_| EigenError::TooLarge { size })?;
+        let mut values = Vec::new();
+        reserve(&mut values, symbolic.len_val())?;
+        values.resize(symbolic.len_val(), 0.0);
+        Ok(Self { schedule: Schedule::new(&symbolic), symbolic, values })
+    }
+
+    /// Factors the matrix with the analysed `pattern` and these `values`.
+    pub fn factor(&mut self, pattern: &Pattern, values: &[f64]) -> Result<(), Breakdown> {
+        // One thread, because faer's parallel products may round differently with the thread count.
+        let scratch = supernodal::factorize_supernodal_numeric_ldlt_scratch::<u32, f64>(
+            &self.symbolic,
+            Par::Seq,
+            Default::default(),
+        );
+        supernodal::factorize_supernodal_numeric_ldlt(
+            &mut self.values,
+            SparseColMatRef::new(pattern.symbolic(), values),
+            Default::default(),
+            &self.symbolic,
+            Par::Seq,
+            MemStack::new(&mut MemBuffer::new(scratch)),
+            Default::default(),
+        )
+        .map_err(|LdltError::ZeroPivot { index }| Breakdown(index.min(pattern.size() - 1)))?;
+        self.pivots().position(|pivot| !pivot.is_normal()).map_or(Ok(()), |row| Err(Breakdown(row)))
+    }
+
+    /// Factors a matrix that must be positive definite; the error names a row in the caller's numbers.
+    pub fn factor_definite(&mut self, pattern: &Pattern, values: &[f64]) -> Result<(), usize> {
+        let fault = match self.factor(pattern, values) {
+            Ok(()) => self.pivots().position(|pivot| pivot < 0.0),
+            Err(Breakdown(row)) => Some(row),
+        };
+        let original = |row| pattern.place.iter().position(|&place| place as usize == row);
+        fault.and_then(original).map_or(Ok(()), Err)
+    }
+
+    /// The diagonal of `D`. As many are negative as the matrix has negative eigenvalues.
+    pub fn pivots(&self) -> impl Iterator<Item = f64> {
+        let factor = supernodal::SupernodalLdltRef::new(&self.symbolic, &self.values);
+        (0..self.symbolic.n_supernodes()).flat_map(move |node| {
+            factor.supernode(node).val().diagonal().column_vector().iter().copied()
+        })
+    }
+
+    /// `solution = A⁻¹ block`. `scratch` is kept between calls to save allocation.
+    pub fn solve(&self, block: &[Row], solution: &mut [Row], scratch: &mut Vec<Row>) {
+        substitute(&self.schedule, &self.values, block, solution, scratch);
+    }
+}

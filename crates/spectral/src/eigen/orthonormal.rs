@@ -1,0 +1,124 @@
+//! Makes a new block orthonormal to a basis and within itself, under the mass matrix.
+//!
+//! This is block Gram-Schmidt with Cholesky QR, repeated until a pass changes little (Barlow and
+//! Smoktunowicz, "Reorthogonalized block classical Gram-Schmidt", 2013).
+
+use nalgebra::SMatrix;
+use rand::Rng;
+use rand_pcg::Pcg64Mcg;
+
+use super::pencil::Pencil;
+use crate::block::{Row, Square, WIDTH, inner_products, multiply_in_place, subtract_product};
+
+pub(super) type Small = SMatrix<f64, WIDTH, WIDTH>;
+
+const MOST_PASSES: usize = 16;
+/// A column whose norm falls by this much in one pass holds nothing but rounding error.
+const ANNIHILATED: f64 = 1e-14;
+
+pub(super) fn to_small(square: &Square) -> Small {
+    Small::from_fn(|row, column| square[row].0[column])
+}
+
+pub(super) fn to_square(small: &Small) -> Square {
+    std::array::from_fn(|row| Row(std::array::from_fn(|column| small[(row, column)])))
+}
+
+pub(super) struct Orthonormaliser<'a> {
+    pencil: &'a Pencil,
+    pub random: Pcg64Mcg,
+    weighed: Vec<Row>,
+}
+
+impl<'a> Orthonormaliser<'a> {
+    pub fn new(pencil: &'a Pencil, random: Pcg64Mcg) -> Self {
+        Self { pencil, random, weighed: Vec::new() }
+    }
+
+    pub fn randomise(&mut self, block: &mut [Row], columns: std::ops::Range<usize>) {
+        for row in &mut block[..self.pencil.size()] {
+            row.0[columns.clone()].fill_with(|| self.random.random::<f64>() - 0.5);
+        }
+    }
+
+    /// `Vᵀ M block` for each block `V` of `basis`.
+    pub fn coordinates(&mut self, basis: &[Row], block: &[Row]) -> Vec<Square> {
+        inner_products(basis, self.pencil.weigh(block, &mut self.weighed))
+    }
+
+    /// Replaces `block` by `Q` and returns the upper triangular `R`, where `Q R` is what was left of
+    /// the block outside `basis`. Where that has too low a rank, `Q` gets a random new direction, or
+    /// a zero column if none is left.
+    pub fn orthonormalise(&mut self, basis: &[Row], block: &mut [Row]) -> Option<Small> {
+        let mut total = Small::identity();
+        let (mut replaced, mut exhausted) = ([false; WIDTH], [false; WIDTH]);
+        for _ in 0..MOST_PASSES {
+            let overlaps = self.coordinates(basis, block);
+            subtract_product(block, basis, &overlaps);
+            let mut gram = to_small(&self.coordinates(block, block)[0]);
+            let removed =
+                |j: usize| overlaps.iter().flatten().map(|row| row.0[j].powi(2)).sum::<f64>();
+            let before: [f64; WIDTH] = std::array::from_fn(|j| gram[(j, j)] + removed(j));
+            if !before.iter().all(|norm| norm.is_finite()) {
+                return None;
+            }
+
+            let mut is_sound = true;
+            for j in 0..WIDTH {
+                if !exhausted[j] && gram[(j, j)] <= ANNIHILATED.powi(2) * before[j] {
+                    is_sound = false;
+                    total.row_mut(j).fill(0.0);
+                    exhausted[j] = std::mem::replace(&mut replaced[j], true);
+                    match exhausted[j] {
+                        true => block.iter_mut().for_each(|row| row.0[j] = 0.0),
+                        false => self.randomise(block, j..j + 1),
+                    }
+                }
+                if exhausted[j] {
+                    gram[(j, j)] = 1.0;
+                }
+            }
+            if !is_sound {
+                continue;
+            }
+
+            let (factor, kept) = cholesky(&gram);
+            let mut inverse = factor.solve_upper_triangular(&Small::identity())?;
+            total = factor * total;
+            // A column that depended on its neighbours twice running is cleared, and so replaced.
+            for j in (0..WIDTH).filter(|&j| kept[j] == 0.0) {
+                if total.row(j).norm() <= ANNIHILATED * total.norm() {
+                    inverse.column_mut(j).fill(0.0);
+                }
+            }
+            multiply_in_place(block, &to_square(&inverse));
+            // Cancellation magnifies the rounding left along the basis and between the columns.
+            if (0..WIDTH).all(|j| kept[j] * gram[(j, j)] >= 1e-3 * before[j]) {
+                return Some(total);
+            }
+        }
+        None
+    }
+}
+
+/// The upper Cholesky factor, and the share of each column's squared norm that its predecessors
+/// leave. A share lost in rounding is given as 0, and later columns ignore that column.
+fn cholesky(gram: &Small) -> (Small, [f64; WIDTH]) {
+    const SMALLEST_SHARE: f64 = 1e-12;
+    let (mut factor, mut kept) = (Small::zeros(), [0.0; WIDTH]);
+    for j in 0..WIDTH {
+        let left = |factor: &Small, k: usize| {
+            gram[(j, k)] - (0..j).map(|i| factor[(i, j)] * factor[(i, k)]).sum::<f64>()
+        };
+        let pivot = left(&factor, j);
+        let floor = SMALLEST_SHARE * gram[(j, j)];
+        factor[(j, j)] = pivot.max(floor).sqrt();
+        if pivot > floor {
+            kept[j] = pivot / gram[(j, j)];
+            for k in j + 1..WIDTH {
+                factor[(j, k)] = left(&factor, k) / factor[(j, j)];
+            }
+        }
+    }
+    (factor, kept)
+}
