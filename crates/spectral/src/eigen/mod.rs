@@ -91,7 +91,6 @@ pub fn lowest_eigenpairs(
 
 /// Like [`lowest_eigenpairs`], but the lowest pairs of all connected components share the first
 /// column, and there are fewer than `options.count` columns if the pairs run out.
-#[allow(dead_code)]
 pub(crate) fn lowest_with_shared_ground(
     stiffness: CsMatView<f64>,
     mass: CsMatView<f64>,

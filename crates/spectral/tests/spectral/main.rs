@@ -1,0 +1,6 @@
+//! Tests of the public API.
+
+mod heat;
+mod laplacians;
+mod shapes;
+mod spectra;
