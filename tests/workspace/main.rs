@@ -1,1 +1,3 @@
 //! Tests that span several crates.
+
+mod real_spectra;

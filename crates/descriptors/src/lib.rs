@@ -1,1 +1,39 @@
 //! Local and global shape descriptors.
+//!
+//! Each descriptor is one function of a shape's [`Modes`](shapeprint_spectral::Modes), which a
+//! [`PreparedShape`](shapeprint_spectral::PreparedShape) computes once and lends to all of them.
+//! [`hks()`], [`scale_invariant_hks()`] and [`wks()`] give a row for each vertex, and [`shape_dna()`] one
+//! row for the shape. None depends on pose, winding or numbering, nor by default on units. Each
+//! result holds the parameters that made it.
+//!
+//! ```
+//! use shapeprint_descriptors::{HksOptions, Times, hks};
+//! use shapeprint_mesh::primitives;
+//! use shapeprint_spectral::{PreparedShape, ShapeOptions};
+//!
+//! let shape = PreparedShape::new(&primitives::cube(8), &ShapeOptions::default())?;
+//! let options = HksOptions { times: Times::Automatic { count: 16 }, ..HksOptions::default() };
+//! let signature = hks(shape.modes()?, &options)?;
+//!
+//! // A row for each vertex of the mesh as it was given. Heat lingers at vertex 0, a corner.
+//! let rows = shape.to_original(signature.values.view())?;
+//! assert_eq!(rows.dim(), (386, 16));
+//! assert!(rows[[0, 0]] > 1.2 * rows.column(0).mean().unwrap());
+//! # Ok::<(), Box<dyn std::error::Error>>(())
+//! ```
+
+mod error;
+mod hks;
+mod scale_invariant_hks;
+mod shape_dna;
+mod source;
+mod wks;
+
+pub use error::Error;
+pub use hks::{HeatScaling, Hks, HksOptions, Times, hks};
+pub use scale_invariant_hks::{
+    ScaleInvariantHks, ScaleInvariantOptions, Window, scale_invariant_hks,
+};
+pub use shape_dna::{ShapeDna, ShapeDnaOptions, shape_dna};
+pub use source::{Source, Units};
+pub use wks::{Energies, Wks, WksOptions, wks};

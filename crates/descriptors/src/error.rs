@@ -1,0 +1,34 @@
+/// The most times, energies or samples that a descriptor may have.
+const MOST_COLUMNS: usize = 10_000;
+
+/// Why a descriptor could not be computed.
+#[derive(Debug, thiserror::Error)]
+#[non_exhaustive]
+#[allow(missing_docs, reason = "each message says what its fields are")]
+pub enum Error {
+    #[error("`{name}` is {value}, but must be {expected}")]
+    BadOption { name: &'static str, value: f64, expected: &'static str },
+    #[error("{found} non-zero eigenvalues, but {needed} are needed; compute more eigenpairs")]
+    TooFewModes { found: usize, needed: usize },
+    #[error("all {found} non-zero eigenvalues are equal and more may be; compute more eigenpairs")]
+    OneCutEigenspace { found: usize },
+    #[error(transparent)]
+    Spectral(#[from] shapeprint_spectral::Error),
+}
+
+pub(crate) fn require(
+    holds: bool,
+    name: &'static str,
+    value: f64,
+    expected: &'static str,
+) -> Result<(), Error> {
+    if holds { Ok(()) } else { Err(Error::BadOption { name, value, expected }) }
+}
+
+pub(crate) fn check_count(name: &'static str, count: usize) -> Result<(), Error> {
+    require((1..=MOST_COLUMNS).contains(&count), name, count as f64, "from 1 to 10000")
+}
+
+pub(crate) fn check_positive(name: &'static str, value: f64) -> Result<(), Error> {
+    require(value > 0.0 && value.is_finite(), name, value, "positive and finite")
+}
