@@ -58,14 +58,16 @@ impl<T: Real> Vocabulary<T> {
         let weights = normalised(weights, rows.nrows())?;
         let parts = weights.par_chunks(BATCH * TILE).enumerate().map(|(batch, weights)| {
             let (mut squares, mut shares) = (scratch(count), scratch(count));
-            let mut part = vec![0.0; count];
+            let mut sums = scratch::<f64>(count);
             for (tile, weights) in (batch * BATCH..).zip(weights.chunks(TILE)) {
                 coder.shares(tile, &mut squares, &mut shares);
-                for (sum, share) in part.iter_mut().zip(&shares) {
-                    *sum += share.iter().zip(weights).map(|(s, w)| s * w).sum::<f64>();
+                for (sum, share) in sums.iter_mut().zip(&shares) {
+                    for ((sum, share), weight) in sum.iter_mut().zip(share).zip(weights) {
+                        *sum += share * weight;
+                    }
                 }
             }
-            part
+            sums.iter().map(|lanes| lanes.iter().sum()).collect::<Vec<f64>>()
         });
         for part in parts.collect::<Vec<_>>() {
             bag.iter_mut().zip(part).for_each(|(sum, more)| *sum += more);

@@ -4,7 +4,7 @@ use rayon::prelude::*;
 use crate::{
     Error, Real,
     error::{check_count, check_positive},
-    real::checked_magnitude,
+    real::{checked_magnitude, vectorised},
     tiles::{Column, TILE, Tiles, scratch},
 };
 
@@ -91,18 +91,51 @@ impl<T: Real> SoftCoder<T> {
     pub fn shares(&self, tile: usize, squares: &mut [Column<T>], shares: &mut [Column<f64>]) {
         // Measured from the nearest word, the largest term is 1 however far away the row is.
         let (_, least) = self.tiles.nearest(tile, &self.words, squares);
-        let mut totals = [0.0; TILE];
-        for (share, square) in shares.iter_mut().zip(&*squares) {
-            for lane in 0..TILE {
-                let exponent = (least[lane].into() - square[lane].into()) * self.sharpness;
-                // Most words are too far to change a sum that holds a 1.
-                share[lane] = if exponent > -37.0 { exponent.exp() } else { 0.0 };
-                totals[lane] += share[lane];
-            }
+        vectorised(
+            #[inline(always)]
+            || {
+                let (mut totals, sharpness) = ([0.0; TILE], self.sharpness);
+                for (share, square) in shares.iter_mut().zip(&*squares) {
+                    for lane in 0..TILE {
+                        share[lane] = decay((square[lane].into() - least[lane].into()) * sharpness);
+                        totals[lane] += share[lane];
+                    }
+                }
+                let factors = totals.map(f64::recip);
+                for share in shares {
+                    for lane in 0..TILE {
+                        share[lane] *= factors[lane];
+                    }
+                }
+            },
+        );
+    }
+}
+
+/// exp(−x) for x ≥ 0, to a relative error of 1e-12, in a form that vectorises. It is 0 where it
+/// could not change a sum that holds a 1.
+#[inline(always)]
+fn decay(x: f64) -> f64 {
+    // Adding this leaves the nearest integer in the lowest bits.
+    const ROUNDER: f64 = 1.5 * (1u64 << 52) as f64;
+    let rounded = ROUNDER - x * std::f64::consts::LOG2_E;
+    let rest = -x - (rounded - ROUNDER) * std::f64::consts::LN_2;
+    let (mut series, mut coefficient) = (0.0, 1.0 / 3_628_800.0);
+    for power in (0..=10).rev() {
+        series = series * rest + coefficient;
+        coefficient *= f64::from(power);
+    }
+    let power_of_two = f64::from_bits(rounded.to_bits().wrapping_add(1023) << 52);
+    if x < 37.0 { series * power_of_two } else { 0.0 }
+}
+
+#[cfg(test)]
+mod tests {
+    #[test]
+    fn decay_is_the_exponential() {
+        for x in (0..3700).map(|step| f64::from(step) / 100.0) {
+            assert!((super::decay(x) / (-x).exp() - 1.0).abs() < 1e-12, "{x}");
         }
-        let factors = totals.map(f64::recip);
-        for share in shares {
-            share.iter_mut().zip(factors).for_each(|(share, factor)| *share *= factor);
-        }
+        assert_eq!([1e300, f64::INFINITY].map(super::decay), [0.0; 2]);
     }
 }
