@@ -12,12 +12,10 @@ use shapeprint_mesh::with_simd;
 use crate::{EdgePaths, Error};
 
 const LANES: usize = 64;
-/// Fewer sources are faster one by one.
-const LEAST_BATCH: usize = 6;
 /// Breadth-first orders, each swept both ways.
 const ORDERS: usize = 3;
 /// Past this, the graph is a maze on which Dijkstra's algorithm is faster.
-const MOST_SWEEPS: usize = 256;
+const MOST_SWEEPS: usize = 128;
 /// 16 GiB.
 const MOST_ENTRIES: usize = u32::MAX as usize;
 
@@ -28,8 +26,8 @@ struct Lanes([f32; LANES]);
 impl EdgePaths {
     /// The distances from each source (rows) to each vertex (columns), in parallel.
     ///
-    /// Much faster than one search for each source. Sums are `f32`, so a distance may be off by
-    /// 6 · 10⁻⁸ of itself for each link on its path.
+    /// On small shapes, several times faster than one search for each source. Sums are `f32`, so
+    /// a distance may be off by 10⁻⁷ of itself for each link on its path.
     pub fn table(&self, sources: &[u32]) -> Result<Array2<f32>, Error> {
         self.check(sources)?;
         let vertices = self.vertex_count();
@@ -38,39 +36,40 @@ impl EdgePaths {
             return Err(Error::TooLarge { what: "table entries", count, limit: MOST_ENTRIES });
         }
         let mut table = vec![0.0; count];
-        let orders = if sources.len() < LEAST_BATCH { Vec::new() } else { self.orders(sources[0]) };
+        // The sweeps needed grow with the width of the surface, and cost the same for any batch.
+        let pays = |batch: usize| batch.min(LANES) >= (vertices.isqrt() / 7).max(6);
+        let orders = if pays(sources.len()) { self.orders(sources[0]) } else { Vec::new() };
         let batches = table.par_chunks_mut(LANES * vertices.max(1)).zip(sources.par_chunks(LANES));
         batches.try_for_each(|(rows, sources)| {
-            let swept = with_simd(
-                #[inline(always)]
-                || self.sweep(sources, &orders),
-            );
-            if let Some(columns) = swept {
-                for (tile, columns) in columns.chunks(16).enumerate() {
-                    for (lane, row) in rows.chunks_mut(vertices).enumerate() {
-                        let cells = row[16 * tile..].iter_mut().zip(columns);
-                        cells.for_each(|(cell, column)| *cell = column.0[lane]);
-                    }
-                }
-                return Ok(());
-            }
-            let mut search = self.search();
-            for (row, &source) in rows.chunks_mut(vertices).zip(sources) {
-                row.iter_mut()
-                    .zip(search.distances(&[source])?)
-                    .for_each(|(cell, &d)| *cell = d as f32);
+            let sweep = || {
+                with_simd(
+                    #[inline(always)]
+                    || self.sweep(sources, &orders),
+                )
+            };
+            match pays(sources.len()).then(sweep).flatten() {
+                Some(columns) => transpose(&columns, rows),
+                None => self.search_each(sources, rows)?,
             }
             Ok(())
         })?;
         Ok(Array2::from_shape_vec((sources.len(), vertices), table).expect("sized above"))
     }
 
-    /// `None` if single searches are the better way.
+    fn search_each(&self, sources: &[u32], rows: &mut [f32]) -> Result<(), Error> {
+        rows.par_chunks_mut(self.vertex_count()).zip(sources).try_for_each_init(
+            || self.search(),
+            |search, (row, &source)| {
+                let distances = search.distances(&[source])?;
+                row.iter_mut().zip(distances).for_each(|(cell, &distance)| *cell = distance as f32);
+                Ok(())
+            },
+        )
+    }
+
+    /// `None` if the sweeps do not settle in time.
     #[inline(always)]
     fn sweep(&self, sources: &[u32], orders: &[Vec<u32>]) -> Option<Vec<Lanes>> {
-        if sources.len() < LEAST_BATCH {
-            return None;
-        }
         let mut columns = vec![Lanes([f32::INFINITY; LANES]); self.vertex_count()];
         let mut is_due = vec![false; columns.len()];
         for (lane, &source) in sources.iter().enumerate() {
@@ -138,5 +137,16 @@ impl EdgePaths {
         }
         order.truncate(count);
         order
+    }
+}
+
+/// In tiles, so that each cache line of the rows is written at once.
+fn transpose(columns: &[Lanes], rows: &mut [f32]) {
+    const TILE: usize = 16;
+    for (number, tile) in columns.chunks(TILE).enumerate() {
+        for (lane, row) in rows.chunks_mut(columns.len()).enumerate() {
+            let cells = row[TILE * number..].iter_mut().zip(tile);
+            cells.for_each(|(cell, column)| *cell = column.0[lane]);
+        }
     }
 }

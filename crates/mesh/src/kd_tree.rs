@@ -4,7 +4,7 @@ use rayon::prelude::*;
 
 use crate::{Bounds, Point};
 
-const LEAF: usize = 16;
+const LEAF: usize = 32;
 /// Consecutive points searched by one thread, each bounded by the result of the one before.
 const RUN: usize = 256;
 
@@ -174,20 +174,21 @@ impl KdTree {
             return;
         }
         let middle = range.start + range.len() / 2;
-        let mut children = [(2 * node + 1, range.start..middle), (2 * node + 2, middle..range.end)]
-            .map(|(child, range)| (self.nodes[child].lowest_rank(query), child, range));
-        if children[1].0 < children[0].0 {
-            children.swap(0, 1);
+        let child = |child: usize, range| (self.nodes[child].lowest_rank(query), child, range);
+        let (left, right) =
+            (child(2 * node + 1, range.start..middle), child(2 * node + 2, middle..range.end));
+        let (near, far) = if left.0 < right.0 { (left, right) } else { (right, left) };
+        if near.0 <= search.limit {
+            self.visit(near.1, near.2, query, search);
         }
-        for (lowest, child, range) in children {
-            if lowest <= search.limit {
-                self.visit(child, range, query, search);
-            }
+        if far.0 <= search.limit {
+            self.visit(far.1, far.2, query, search);
         }
     }
 }
 
 impl Entry {
+    #[inline]
     fn rank(&self, query: &Point) -> Rank {
         rank((self.point - query).norm_squared(), self.number)
     }
@@ -195,6 +196,7 @@ impl Entry {
 
 impl Node {
     /// Rounds as [`Entry::rank`] does, so it is a true bound.
+    #[inline]
     fn lowest_rank(&self, query: &Point) -> Rank {
         let Bounds { min, max } = self.bounds;
         let closest = query.coords.zip_zip_map(&min.coords, &max.coords, |x, low, high| {

@@ -1,6 +1,6 @@
 use crate::{Bounds, Mesh, Point, Vector, with_simd};
 
-const WIDTH: usize = 8;
+const WIDTH: usize = 16;
 /// Boxes grow by this share of the shape's size, which covers all rounding in `f32`.
 const PADDING: f32 = 2e-6;
 /// Barycentric overlap between neighbours, so that no ray slips through an edge.
@@ -19,7 +19,7 @@ pub struct Hit {
 
 /// A hierarchy of boxes over a mesh's triangles, for casting many rays.
 ///
-/// Eight boxes are tested at once in `f32`, and triangles in `f64` after Möller and Trumbore,
+/// Sixteen boxes are tested at once in `f32`, and triangles in `f64` after Möller and Trumbore,
 /// *Fast, Minimum Storage Ray/Triangle Intersection* (1997). Both faces of a triangle count.
 #[derive(Debug, Clone)]
 pub struct RayCaster<'a> {
@@ -31,7 +31,7 @@ pub struct RayCaster<'a> {
 }
 
 #[derive(Debug, Clone)]
-#[repr(align(32))]
+#[repr(align(64))]
 struct Node {
     /// For each axis, the low and the high plane of each child. A spare child's box is inside out.
     planes: [[[f32; WIDTH]; 2]; 3],
@@ -113,10 +113,11 @@ impl<'a> RayCaster<'a> {
         let local = |distance: f64| ((distance - ray.advance) * self.inverse_size) as f32;
         let start: [f32; 3] = ray.start.map(|x| x as f32).into();
         let slope: [f32; 3] = ray.direction.map(|x| (x as f32).recip().clamp(-1e30, 1e30)).into();
+        let fronts = slope.map(|slope| usize::from(slope < 0.0));
         let (near, mut far) = (local(ray.min_distance), f32::MAX);
         let mut best = Hit { distance: f64::INFINITY, triangle: 0 };
-        // Ten levels hold the largest mesh, and each leaves at most seven nodes waiting.
-        let mut stack = [(0.0_f32, 0_u32); 10 * WIDTH];
+        // Eight levels hold the largest mesh, and each leaves at most its siblings waiting.
+        let mut stack = [(0.0_f32, 0_u32); 8 * WIDTH];
         stack[0] = (near, self.nodes.len() as u32 - 1);
         let mut waiting = 1;
         while waiting > 0 {
@@ -125,18 +126,17 @@ impl<'a> RayCaster<'a> {
                 continue;
             }
             let node = &self.nodes[stack[waiting].1 as usize];
-            let (mut enter, mut leave) = ([near; WIDTH], [far; WIDTH]);
-            for axis in 0..3 {
-                let first = usize::from(slope[axis] < 0.0);
-                let (front, back) = (&node.planes[axis][first], &node.planes[axis][1 - first]);
-                for lane in 0..WIDTH {
-                    enter[lane] = greater(enter[lane], (front[lane] - start[axis]) * slope[axis]);
-                    leave[lane] = lesser(leave[lane], (back[lane] - start[axis]) * slope[axis]);
+            let (mut enter, mut crossed) = ([0.0; WIDTH], 0_u32);
+            for (lane, enter) in enter.iter_mut().enumerate() {
+                let (mut from, mut to) = (near, far);
+                for axis in 0..3 {
+                    let reach =
+                        |side: usize| (node.planes[axis][side][lane] - start[axis]) * slope[axis];
+                    from = greater(from, reach(fronts[axis]));
+                    to = lesser(to, reach(1 - fronts[axis]));
                 }
-            }
-            let mut crossed = 0_u32;
-            for lane in 0..WIDTH {
-                crossed |= u32::from(enter[lane] <= leave[lane]) << lane;
+                *enter = from;
+                crossed |= u32::from(from <= to) << lane;
             }
             let siblings = waiting;
             while crossed != 0 {

@@ -12,7 +12,8 @@ fn main() -> Result<()> {
     };
     let (mesh, target, rounds) = (read_mesh(stem)?, target.parse()?, rounds.parse()?);
 
-    let (seconds, ours) = best_time(rounds, || simplify(&mesh, &SimplifyOptions::to_triangles(target)));
+    let (seconds, ours) =
+        best_time(rounds, || simplify(&mesh, &SimplifyOptions::to_triangles(target)));
     let ours = ours?.mesh;
     let positions: Vec<[f64; 3]> = ours.positions().iter().map(|&p| p.into()).collect();
 

@@ -1,7 +1,7 @@
 mod orient;
 mod weld;
 
-pub(crate) use weld::coincident_vertices;
+pub(crate) use weld::{any_may_coincide, coincident_vertices};
 
 use crate::{
     Groups, KdTree, Mesh, Point, Triangle, colour::mean_colours, mesh::has_repeated_corner,

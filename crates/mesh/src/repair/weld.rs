@@ -24,6 +24,12 @@ pub(crate) fn coincident_vertices(mesh: &Mesh) -> Vec<u32> {
         .expect("a search without a budget finishes")
 }
 
+/// A quick and generous test of whether any of some vertices of a mesh would be merged.
+pub(crate) fn any_may_coincide(points: &[Point], typical_length: f64) -> bool {
+    let roots = group(points, 4.0 * SHARE_OF_TRIANGLE * typical_length, COMPARISONS_PER_POINT);
+    roots.is_none_or(|roots| roots.into_iter().ne(0..points.len() as u32))
+}
+
 fn tolerance(mesh: &Mesh) -> f64 {
     let positions = mesh.positions();
     let Some(origin) = positions.first() else { return 0.0 };

@@ -1,16 +1,15 @@
 mod collapse;
+mod lanes;
 mod quadric;
 mod rounds;
 mod surface;
 
-use surface::{Kind, REMOVED, Surface};
+use surface::{REMOVED, Surface};
 
 use crate::{
     Colouring, Error, KdTree, Mesh, Triangle, colour::mean_colours, error::check_length, repair,
 };
 
-/// Edges or triangles handled at once.
-const LANES: usize = 16;
 /// Weights are raised to this share of the largest, so that unwanted regions still shrink in order.
 const LEAST_WEIGHT: f64 = 1e-9;
 
@@ -69,7 +68,7 @@ pub struct Simplified {
 /// Removes triangles by collapsing edges, after Garland and Heckbert, *Surface Simplification
 /// Using Quadric Error Metrics* (1997).
 ///
-/// Any mesh will do. Unless it is closed and manifold, it is first welded as by
+/// Any mesh will do. If it has seams or non-manifold edges, it is first welded as by
 /// [`repair`](crate::repair()). Boundaries and non-manifold edges are held in place by extra planes,
 /// and no collapse turns a triangle over. Unlike the paper, collapses run in rounds, not from a
 /// heap. Time is about linear in the triangles, on one thread.
@@ -78,12 +77,15 @@ pub struct Simplified {
 /// textures become vertex colours. A point cloud comes back without its duplicates.
 pub fn simplify(mesh: &Mesh, options: &SimplifyOptions) -> Result<Simplified, Error> {
     options.check(mesh)?;
-    let mut surface = Surface::new(mesh);
-    let is_closed = surface.kinds.iter().all(|&kind| kind == Kind::Regular);
-    let welded = (!is_closed).then(|| repair::weld(mesh)).filter(|welded| welded.mesh != *mesh);
-    if let Some(welded) = &welded {
-        surface = Surface::new(&welded.mesh);
-    }
+    // More vertices than triangles almost surely means a soup, which is not worth inspecting.
+    let as_given = (mesh.positions().len() <= mesh.triangles().len()).then(|| Surface::new(mesh));
+    let (mut surface, welded) = match as_given.filter(Surface::is_clean) {
+        Some(surface) => (surface, None),
+        None => {
+            let welded = repair::weld(mesh);
+            (Surface::new(&welded.mesh), Some(welded))
+        }
+    };
     let weld_map = welded.as_ref().map(|welded| &welded.vertex_map[..]);
     if let Some(weights) = options.vertex_weights {
         apply_weights(&mut surface, weights, weld_map);
@@ -129,8 +131,7 @@ fn apply_weights(surface: &mut Surface, weights: &[f64], weld_map: Option<&[u32]
 
 /// What is left of `source`, and the map to it.
 fn extract(source: &Mesh, surface: &Surface) -> Result<(Mesh, Vec<u32>), Error> {
-    let live = (0_u32..).zip(&surface.triangles).filter(|(_, corners)| corners[0] != REMOVED);
-    let (sources, mut triangles): (Vec<u32>, Vec<Triangle>) = live.unzip();
+    let (sources, mut triangles): (Vec<u32>, Vec<Triangle>) = surface.triangles().unzip();
     let mut map = vec![if source.is_point_cloud() { 0 } else { REMOVED }; surface.vertices.len()];
     triangles.as_flattened().iter().for_each(|&v| map[v as usize] = 0);
     let mut positions = Vec::new();

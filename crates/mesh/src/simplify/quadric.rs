@@ -2,7 +2,7 @@
 
 use nalgebra::Vector3;
 
-use super::LANES;
+use super::lanes::{LANES, in_lane, set_lane};
 use crate::Point;
 
 /// A displacement in units of a typical edge.
@@ -118,7 +118,7 @@ impl Quadric {
 #[derive(Default)]
 pub(super) struct Batch {
     quadrics: [[[f32; LANES]; 10]; 2],
-    spans: [[f32; LANES]; 3],
+    spans: [[f64; LANES]; 3],
 }
 
 pub(super) struct Placements {
@@ -129,27 +129,29 @@ pub(super) struct Placements {
 
 impl Batch {
     #[inline(always)]
-    pub fn set(&mut self, lane: usize, ends: [&Quadric; 2], span: [f32; 3]) {
-        for (terms, quadric) in self.quadrics.iter_mut().zip(ends) {
-            terms.iter_mut().zip(quadric.0).for_each(|(term, value)| term[lane] = value);
-        }
-        self.spans.iter_mut().zip(span).for_each(|(axis, value)| axis[lane] = value);
+    pub fn set(&mut self, lane: usize, [first, second]: [&Vertex; 2]) {
+        set_lane(&mut self.quadrics[0], lane, first.quadric.0);
+        set_lane(&mut self.quadrics[1], lane, second.quadric.0);
+        set_lane(&mut self.spans, lane, (second.position - first.position).into());
     }
 
     #[inline(always)]
-    pub fn place(&self, evenness: f32) -> Placements {
+    pub fn place(&self, inverse_unit: f64, evenness: f32) -> Placements {
+        let mut spans = [[0.0; LANES]; 3];
+        let pairs = spans.as_flattened_mut().iter_mut().zip(self.spans.as_flattened());
+        pairs.for_each(|(narrow, wide)| *narrow = (wide * inverse_unit) as f32);
         let mut result = Placements { costs: [0.0; LANES], offsets: [[0.0; LANES]; 3] };
         for lane in 0..LANES {
             let [first, second] = &self.quadrics;
             let (first, second) = (Quadric(in_lane(first, lane)), Quadric(in_lane(second, lane)));
-            let span @ [x, y, z] = in_lane(&self.spans, lane);
+            let span @ [x, y, z] = in_lane(&spans, lane);
             let share = second.weight() / (first.weight() + second.weight());
             let balance = [x * share, y * share, z * share];
             let sum = first.merged(&second, span, balance);
             let step = sum.step(DAMPING + evenness);
             // The growth in variance of the merged patch, as in Ward's clustering.
             let spread = first.weight() * share * (x * x + y * y + z * z);
-            let cost = sum.moved(step).error().abs() + evenness * spread;
+            let cost = (sum.moved(step).error().abs() + evenness * spread) / sum.weight().sqrt();
             result.costs[lane] = if cost < f32::MAX { cost } else { f32::MAX };
             for axis in 0..3 {
                 result.offsets[axis][lane] = balance[axis] + step[axis];
@@ -157,11 +159,4 @@ impl Batch {
         }
         result
     }
-}
-
-#[inline(always)]
-pub(super) fn in_lane<const N: usize>(rows: &[[f32; LANES]; N], lane: usize) -> [f32; N] {
-    let mut values = [0.0; N];
-    values.iter_mut().zip(rows).for_each(|(value, row)| *value = row[lane]);
-    values
 }

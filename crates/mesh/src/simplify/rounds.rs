@@ -2,12 +2,13 @@
 //! no heap, walks memory in order, and lets the changed edges be priced in batches.
 
 use super::{
-    LANES, SimplifyOptions, Stop, Topology,
+    SimplifyOptions, Stop, Topology,
     collapse::Collapse,
-    quadric::{Batch, Offset, in_lane},
-    surface::{Kind, REMOVED, Surface},
+    lanes::{LANES, in_lane},
+    quadric::{Batch, Offset},
+    surface::{Kind, Surface},
 };
-use crate::with_simd;
+use crate::simd::{prefetch, with_simd};
 
 /// The share of the edges that a round tries.
 const SHARE: f64 = 0.2;
@@ -24,6 +25,8 @@ const LEAST_QUALITY: [f32; 3] = [0.3, 0.1, 1e-3];
 const REFUSALS_TO_FREE: u32 = 2;
 /// Refusals at a vertex in one round before its other edges wait, or they would cost quadratic time.
 const TRIES_PER_VERTEX: u8 = 16;
+/// Edges or vertices whose memory is fetched together.
+const BLOCK: usize = 32;
 /// How many rounds may try every edge to almost no effect.
 const PATIENCE: usize = 6;
 
@@ -92,35 +95,32 @@ impl Rounds<'_> {
     fn list_edges(&mut self) -> usize {
         let Self { surface, edges, is_spent, .. } = self;
         surface.make_room();
-        let mut unchanged = 0;
-        for i in 0..edges.len() {
-            let [a, b] = edges[i].ends;
-            edges[unchanged] = edges[i];
-            unchanged += usize::from(!(is_spent[a as usize] | is_spent[b as usize]));
+        let (mut unchanged, spent, slots) = (0, &is_spent[..], &mut edges[..]);
+        for i in 0..slots.len() {
+            let [a, b] = slots[i].ends;
+            slots[unchanged] = slots[i];
+            unchanged += usize::from(!(spent[a as usize] | spent[b as usize]));
         }
         let mut count = unchanged;
         let mut ring = Vec::new();
-        for &vertex in &self.changed {
+        for (i, &vertex) in self.changed.iter().enumerate() {
+            if i % BLOCK == 0 {
+                surface.prefetch_fans(&self.changed[i..self.changed.len().min(i + BLOCK)]);
+            }
             let fan = surface.fan(vertex);
             if edges.len() < count + 2 * fan.len() {
                 edges.resize(count + 2 * fan.len() + 1024, Edge::default());
             }
-            let mut list = |other: u32| {
-                // An edge between two changed vertices is listed from the higher one.
-                let is_listed_here =
-                    (other < vertex) | !is_spent.get(other as usize).unwrap_or(&true);
-                edges[count].ends = [vertex, other];
-                count += usize::from(is_listed_here);
-            };
-            if surface.kinds[vertex as usize] == Kind::Regular {
-                fan.for_each(|wedge| list(wedge.next));
+            let free = &mut edges[count..];
+            count += if surface.kinds[vertex as usize] == Kind::Regular {
+                list_spokes(vertex, fan.map(|wedge| wedge.next), spent, free)
             } else {
                 ring.clear();
-                ring.extend(fan.flat_map(|w| [w.next, w.previous]).filter(|&v| v != REMOVED));
+                ring.extend(fan.flat_map(|w| [w.next, w.previous]));
                 ring.sort_unstable();
                 ring.dedup();
-                ring.iter().for_each(|&other| list(other));
-            }
+                list_spokes(vertex, ring.iter().copied(), spent, free)
+            };
         }
         edges.truncate(count);
         self.changed.drain(..).for_each(|vertex| is_spent[vertex as usize] = false);
@@ -129,13 +129,17 @@ impl Rounds<'_> {
 
     #[inline(always)]
     fn price(&mut self, start: usize) {
-        let mut batch = Batch::default();
-        for edges in self.edges[start..].chunks_mut(LANES) {
-            for (lane, &Edge { ends: [a, b], .. }) in edges.iter().enumerate() {
-                let quadric = |v: u32| &self.surface.vertices[v as usize].quadric;
-                batch.set(lane, [quadric(a), quadric(b)], self.surface.span(a, b).into());
+        let (mut batch, vertices) = (Batch::default(), &self.surface.vertices[..]);
+        for start in (start..self.edges.len()).step_by(LANES) {
+            for edge in self.edges[start..].iter().skip(LANES).take(LANES) {
+                edge.ends.iter().for_each(|&v| prefetch(vertices, v as usize));
             }
-            let placed = batch.place(self.options.evenness as f32);
+            let end = self.edges.len().min(start + LANES);
+            let edges = &mut self.edges[start..end];
+            for (lane, &Edge { ends: [a, b], .. }) in edges.iter().enumerate() {
+                batch.set(lane, [&vertices[a as usize], &vertices[b as usize]]);
+            }
+            let placed = batch.place(self.surface.inverse_unit, self.options.evenness as f32);
             for (lane, edge) in edges.iter_mut().enumerate() {
                 let (cost, offset) = (placed.costs[lane], in_lane(&placed.offsets, lane));
                 *edge = Edge { ends: edge.ends, cost, offset, refusals: 0 };
@@ -159,15 +163,30 @@ impl Rounds<'_> {
 
     #[inline(always)]
     fn collapse_up_to(&mut self, limit: f32) {
-        const BLOCK: usize = 64;
         self.tries.fill(0);
-        for start in (0..self.edges.len()).step_by(BLOCK) {
-            let block = self.edges[start..].iter().take(BLOCK).enumerate();
-            let mut cheap =
-                block.fold(0, |bits, (i, edge)| bits | u64::from(edge.cost <= limit) << i);
-            while cheap != 0 {
-                let number = start + cheap.trailing_zeros() as usize;
-                cheap &= cheap - 1;
+        let mut next = 0;
+        while next < self.edges.len() {
+            let (mut numbers, mut ends, mut count) = ([0; BLOCK], [[0; 2]; BLOCK], 0);
+            for edge in &self.edges[next..] {
+                numbers[count] = next;
+                count += usize::from(edge.cost <= limit);
+                next += 1;
+                if count == BLOCK {
+                    break;
+                }
+            }
+            let mut free = 0;
+            for i in 0..count {
+                let [a, b] = self.edges[numbers[i]].ends;
+                (numbers[free], ends[free]) = (numbers[i], [a, b]);
+                free += usize::from(!(self.is_spent[a as usize] | self.is_spent[b as usize]));
+            }
+            self.surface.prefetch_fans(ends[..free].as_flattened());
+            ends[..free]
+                .as_flattened()
+                .iter()
+                .for_each(|&v| prefetch(&self.surface.vertices, v as usize));
+            for &number in &numbers[..free] {
                 let [a, b] = self.edges[number].ends;
                 if self.is_spent[a as usize] | self.is_spent[b as usize] {
                     continue;
@@ -188,8 +207,7 @@ impl Rounds<'_> {
         if self.tries[a as usize].max(self.tries[b as usize]) >= TRIES_PER_VERTEX {
             return false;
         }
-        collapse.gather(surface, edge.ends);
-        let keeps_topology = collapse.keeps_topology(surface);
+        let keeps_topology = collapse.gather(surface, edge.ends);
         let is_free = self.options.topology == Topology::Free && edge.refusals >= REFUSALS_TO_FREE;
         if !(keeps_topology || is_free) {
             return false;
@@ -225,4 +243,23 @@ impl Rounds<'_> {
             self.tries[vertex as usize] = self.tries[vertex as usize].saturating_add(1);
         }
     }
+}
+
+/// Writes the edges from a changed vertex to its `ring`, and returns how many.
+#[inline(always)]
+fn list_spokes(
+    vertex: u32,
+    ring: impl Iterator<Item = u32>,
+    is_spent: &[bool],
+    free: &mut [Edge],
+) -> usize {
+    let mut count = 0;
+    for other in ring {
+        free[count].ends = [vertex, other];
+        // The corner of a removed triangle is out of range, and is taken for the vertex itself.
+        let other = if (other as usize) < is_spent.len() { other } else { vertex };
+        // An edge between two changed vertices is listed from the higher one.
+        count += usize::from((other < vertex) | !is_spent[other as usize]);
+    }
+    count
 }

@@ -1,7 +1,7 @@
 //! The mesh while it shrinks: triangles, the fan at each vertex, and quadrics.
 
 use super::quadric::{Offset, Quadric, Vertex};
-use crate::{Groups, Mesh, Point, Triangle};
+use crate::{Groups, Mesh, Point, Triangle, repair::any_may_coincide, simd::prefetch};
 
 /// Every corner of a removed triangle.
 pub(super) const REMOVED: u32 = u32::MAX;
@@ -15,24 +15,19 @@ pub(super) enum Kind {
     Regular,
     /// Each edge has two triangles, but not all are wound alike.
     Miswound,
-    /// On a boundary or a non-manifold edge, or loose.
+    /// On a boundary, or loose.
     Border,
+    /// On an edge with three triangles or more, or repeated in a triangle.
+    Junction,
 }
 
 /// A triangle as seen from one of its corners.
 #[derive(Debug, Clone, Copy, Default)]
 pub(super) struct Wedge {
-    /// Four times the triangle's number, plus the corner's.
+    /// Six times the triangle's number, plus the corner's.
     pub corner: u32,
     pub next: u32,
     pub previous: u32,
-}
-
-impl Wedge {
-    #[inline(always)]
-    pub fn triangle(&self) -> usize {
-        self.corner as usize / 4
-    }
 }
 
 pub(super) struct Surface {
@@ -40,12 +35,13 @@ pub(super) struct Surface {
     pub kinds: Vec<Kind>,
     /// The vertex that stayed and the one that went, in the order of the collapses.
     pub merges: Vec<[u32; 2]>,
-    pub triangles: Vec<Triangle>,
+    /// Each triangle twice over, so that the two corners after any corner lie side by side.
+    triangles: Vec<[Triangle; 2]>,
     /// How many triangles are not removed.
     pub remaining: usize,
     /// The length of a typical edge, which is 1 in an [`Offset`].
     pub unit: f64,
-    inverse_unit: f64,
+    pub inverse_unit: f64,
     /// Where each vertex's corners start and end in `corners`. They include removed triangles.
     fans: Vec<[u32; 2]>,
     corners: Vec<u32>,
@@ -53,7 +49,7 @@ pub(super) struct Surface {
 
 impl Surface {
     pub fn new(mesh: &Mesh) -> Self {
-        let (count, triangles) = (mesh.positions().len(), mesh.triangles().to_vec());
+        let (count, triangles) = (mesh.positions().len(), mesh.triangles());
         let blank = |&position| Vertex { position, quadric: Quadric::default() };
         let unit = typical_length(mesh);
         let mut surface = Self {
@@ -61,7 +57,7 @@ impl Surface {
             kinds: Vec::with_capacity(count),
             merges: Vec::with_capacity(count),
             remaining: triangles.len(),
-            triangles,
+            triangles: triangles.iter().map(|&t| [t; 2]).collect(),
             unit,
             inverse_unit: unit.recip(),
             fans: Vec::new(),
@@ -88,25 +84,48 @@ impl Surface {
     #[inline(always)]
     pub fn fan(&self, vertex: u32) -> impl ExactSizeIterator<Item = Wedge> + Clone {
         let [start, end] = self.fans[vertex as usize];
-        self.corners[start as usize..end as usize].iter().map(|&corner| {
-            let (triangle, place) = (&self.triangles[corner as usize / 4], corner as usize % 4);
-            Wedge {
-                corner,
-                next: triangle[((0b00_10_01 >> (2 * place)) & 3_usize).min(2)],
-                previous: triangle[((0b01_00_10 >> (2 * place)) & 3_usize).min(2)],
-            }
+        let slots = self.triangles.as_flattened().as_flattened();
+        self.corners[start as usize..end as usize].iter().map(move |&corner| {
+            let others = &slots[corner as usize + 1..corner as usize + 3];
+            Wedge { corner, next: others[0], previous: others[1] }
         })
+    }
+
+    /// Starts loading the fans of `vertices`. Each step needs the one before, so taking them all
+    /// one step at a time overlaps the waits.
+    #[inline(always)]
+    pub fn prefetch_fans(&self, vertices: &[u32]) {
+        let start = |&vertex: &u32| self.fans[vertex as usize][0] as usize;
+        vertices.iter().for_each(|v| prefetch(&self.corners, start(v)));
+        let slots = self.triangles.as_flattened().as_flattened();
+        // A fixed number of corners covers most fans, and needs no branch.
+        for corners in vertices.iter().filter_map(|v| self.corners[start(v)..].first_chunk::<7>()) {
+            corners.iter().for_each(|&corner| prefetch(slots, corner as usize + 2));
+        }
     }
 
     /// Makes `vertex` the corner of all `wedges`, and them its fan.
     #[inline(always)]
     pub fn set_fan(&mut self, vertex: u32, wedges: &[Wedge]) {
         let start = self.corners.len() as u32;
-        self.corners.extend(wedges.iter().map(|wedge| {
-            self.triangles[wedge.triangle()][wedge.corner as usize % 4] = vertex;
+        let slots = self.triangles.as_flattened_mut().as_flattened_mut();
+        self.corners.extend(wedges.iter().map(move |wedge| {
+            let corner = wedge.corner as usize;
+            (slots[corner + 3], slots[corner]) = (vertex, vertex);
             wedge.corner
         }));
         self.fans[vertex as usize] = [start, self.corners.len() as u32];
+    }
+
+    #[inline(always)]
+    pub fn remove(&mut self, wedge: &Wedge) {
+        self.triangles[wedge.corner as usize / 6] = [[REMOVED; 3]; 2];
+        self.remaining -= 1;
+    }
+
+    /// The triangles that are left, with their original numbers.
+    pub fn triangles(&self) -> impl Iterator<Item = (u32, Triangle)> + Clone {
+        (0..).zip(self.triangles.iter().map(|t| t[0])).filter(|(_, t)| t[0] != REMOVED)
     }
 
     /// Frees the space of replaced fans, unless a round in which all fans are replaced still fits.
@@ -117,11 +136,13 @@ impl Surface {
     }
 
     fn rebuild_fans(&mut self) {
-        let live = self.triangles.iter().zip(0_u32..).filter(|(corners, _)| corners[0] != REMOVED);
-        let corners = live.flat_map(|(&[a, b, c], t)| [(a, 4 * t), (b, 4 * t + 1), (c, 4 * t + 2)]);
+        let corners = self
+            .triangles()
+            .flat_map(|(t, [a, b, c])| [(a, 6 * t), (b, 6 * t + 1), (c, 6 * t + 2)]);
         let (starts, corners) = Groups::new(self.vertices.len(), corners).into_parts();
         self.fans = starts.windows(2).map(|range| [range[0], range[1]]).collect();
         self.corners = corners;
+        self.corners.reserve(5 * self.triangles.len());
     }
 
     fn add_triangle_planes(&mut self, mesh: &Mesh) {
@@ -131,6 +152,14 @@ impl Surface {
             let plane = Quadric::plane(normal, normal.norm());
             triangle.iter().for_each(|&v| self.vertices[v as usize].quadric.add(&plane));
         }
+    }
+
+    /// Whether the mesh is manifold and wound alike, with no seam that welding would close.
+    pub fn is_clean(&self) -> bool {
+        let others =
+            || self.kinds.iter().zip(&self.vertices).filter(|(kind, _)| **kind != Kind::Regular);
+        others().all(|(&kind, _)| kind == Kind::Border)
+            && !any_may_coincide(&others().map(|(_, v)| v.position).collect::<Vec<_>>(), self.unit)
     }
 
     /// Finds each vertex's kind, and holds border edges by planes upright on their triangles.
@@ -153,9 +182,13 @@ impl Surface {
             spokes.clear();
             spokes.extend(fan.flat_map(|w| [(w.next, w.previous), (w.previous, w.next)]));
             spokes.sort_unstable();
-            let mut kind = if spokes.is_empty() { Kind::Border } else { Kind::Miswound };
+            let mut kind = match spokes.iter().position(|spoke| spoke.0 == vertex) {
+                Some(_) => Kind::Junction,
+                None if spokes.is_empty() => Kind::Border,
+                None => Kind::Miswound,
+            };
             for edge in spokes.chunk_by(|a, b| a.0 == b.0).filter(|edge| edge.len() != 2) {
-                kind = Kind::Border;
+                kind = kind.max(if edge.len() == 1 { Kind::Border } else { Kind::Junction });
                 for &(end, opposite) in edge {
                     let along = self.span(vertex, end);
                     let outward = along.cross(&along.cross(&self.span(vertex, opposite)));
