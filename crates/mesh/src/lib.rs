@@ -1,9 +1,9 @@
 //! Triangle meshes and point clouds.
 //!
 //! [`Mesh`] is the one validated shape type of the workspace. A mesh without triangles is a point
-//! cloud. Nothing changes a mesh in place: [`repair()`], [`refine()`] and [`simplify()`] return a copy, and say where
-//! the original vertices went. [`Edges`], [`Components`] and [`Defects`] describe how triangles are
-//! joined, and [`KdTree`] and [`RayCaster`] answer spatial queries.
+//! cloud. Nothing changes a mesh in place: [`repair()`], [`refine()`] and [`simplify()`] return a
+//! copy, and say where the original vertices went. [`Edges`], [`Components`] and [`Defects`]
+//! describe how triangles are joined, and [`KdTree`] and [`RayCaster`] answer spatial queries.
 //!
 //! ```
 //! use shapeprint_mesh::{Components, Mesh, primitives, repair};

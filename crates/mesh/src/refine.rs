@@ -20,7 +20,8 @@ pub fn subdivide(mesh: &Mesh) -> Result<Mesh, Error> {
 /// the next round would give more than `max_triangles`.
 ///
 /// The surface and its colour stay as they are, no crack opens, and the original vertices keep
-/// their numbers. A length of 0 refines as far as the budget allows.
+/// their numbers. A length of 0 refines as far as the budget allows. No edge is flipped, so a thin
+/// triangle is cut into thin triangles.
 pub fn refine(mesh: &Mesh, max_edge_length: f64, max_triangles: usize) -> Result<Mesh, Error> {
     if max_edge_length.is_nan() || max_edge_length < 0.0 {
         let (what, expected) = ("the longest edge length", "zero or more");

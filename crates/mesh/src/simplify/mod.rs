@@ -50,6 +50,7 @@ pub enum Stop {
     /// No more than the target is left.
     Reached,
     /// More is left: the remaining collapses would turn triangles over or change the topology.
+    /// Each piece is then as coarse as it can be; [`Topology::Free`] gives up small pieces instead.
     Blocked,
 }
 
@@ -71,7 +72,8 @@ pub struct Simplified {
 /// Any mesh will do. If it has seams or non-manifold edges, it is first welded as by
 /// [`repair`](crate::repair()). Boundaries and non-manifold edges are held in place by extra planes,
 /// and no collapse turns a triangle over. Unlike the paper, collapses run in rounds, not from a
-/// heap. Time is about linear in the triangles, on one thread.
+/// heap, and the error is weighted by the square root of the area that it covers. Time is about
+/// linear in the triangles, on one thread.
 ///
 /// Vertex colours are averaged, face colours and plain materials stay with their triangles, and
 /// textures become vertex colours. A point cloud comes back without its duplicates.

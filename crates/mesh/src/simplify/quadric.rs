@@ -151,6 +151,7 @@ impl Batch {
             let step = sum.step(DAMPING + evenness);
             // The growth in variance of the merged patch, as in Ward's clustering.
             let spread = first.weight() * share * (x * x + y * y + z * z);
+            // Halfway between the summed error, which drops thin parts, and the mean error.
             let cost = (sum.moved(step).error().abs() + evenness * spread) / sum.weight().sqrt();
             result.costs[lane] = if cost < f32::MAX { cost } else { f32::MAX };
             for axis in 0..3 {

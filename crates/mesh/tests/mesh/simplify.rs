@@ -120,12 +120,12 @@ fn a_disc_of_one_huge_fan_shrinks() {
 fn weights_keep_detail_where_they_are_high() {
     let ball = soup(&sphere(4));
     let weights: Vec<f64> =
-        ball.positions().iter().map(|p| if p.z > 0.0 { 64.0 } else { 1.0 }).collect();
+        ball.positions().iter().map(|p| if p.z > 0.0 { 1024.0 } else { 1.0 }).collect();
     let options =
         SimplifyOptions { vertex_weights: Some(&weights), ..SimplifyOptions::to_triangles(1000) };
     let mesh = simplify(&ball, &options).unwrap().mesh;
     let upper = mesh.positions().iter().filter(|p| p.z > 0.0).count() as f64;
-    // The cost goes with the cube of a vertex's area, so 64 times the weight is 4 times as dense.
+    // The cost goes with √weight · area^2.5, so 1024 times the weight is 4 times as dense.
     assert_relative_eq!(upper / mesh.positions().len() as f64, 0.8, epsilon = 0.06);
 }
 
