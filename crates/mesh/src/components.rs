@@ -2,7 +2,7 @@ use crate::Mesh;
 
 /// The pieces of a mesh: triangles that share a vertex belong together.
 ///
-/// Only vertex numbers count, so an unwelded seam divides; [`repair`](crate::repair()) first to join.
+/// Only vertex numbers count, so an unwelded seam divides: [`repair`](crate::repair()) first.
 #[derive(Debug, Clone, PartialEq, Eq)]
 pub struct Components {
     /// The number of pieces; 0 for a point cloud.

@@ -96,7 +96,7 @@ impl Collapse {
     }
 
     /// Whether, with both ends at `offset` from the first, no triangle turns over and none gets
-    /// worse and ends below `least_quality`. Quality is 1 for an equilateral triangle, 0 for a line.
+    /// worse and ends below `least_quality`. Quality is 1 if equilateral, 0 for a line.
     #[inline(always)]
     pub fn keeps_shape(&mut self, surface: &Surface, offset: Offset, least_quality: f32) -> bool {
         let vertices = &surface.vertices[..];

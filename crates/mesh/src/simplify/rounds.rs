@@ -23,7 +23,7 @@ const PENALTY: f32 = 4.0;
 const LEAST_QUALITY: [f32; 3] = [0.3, 0.1, 1e-3];
 /// After so many refusals, [`Topology::Free`] applies to an edge.
 const REFUSALS_TO_FREE: u32 = 2;
-/// Refusals at a vertex in one round before its other edges wait, or they would cost quadratic time.
+/// Refusals at a vertex in one round before its other edges wait; a huge fan would be quadratic.
 const TRIES_PER_VERTEX: u8 = 16;
 /// Edges or vertices whose memory is fetched together.
 const BLOCK: usize = 32;
