@@ -1,3 +1,55 @@
-//! The `shapeprint` command line.
+//! The `shapeprint` command line. Each command is one module; the algorithms are in the libraries.
 
-fn main() {}
+mod commands;
+mod console;
+mod html;
+mod inputs;
+mod matrix_text;
+mod numpy;
+mod output;
+mod paint;
+
+use std::{num::NonZeroU16, process::ExitCode};
+
+use clap::Parser;
+
+use crate::{commands::Command, console::ClosedPipe};
+
+/// Find similar 3D shapes, in any pose.
+#[derive(Parser)]
+#[command(
+    version,
+    after_help = "Example:
+  shapeprint index models/ -o models.index
+  shapeprint search models.index query.stl"
+)]
+struct Arguments {
+    #[command(subcommand)]
+    command: Command,
+    /// How many threads to use [default: one for each core]
+    #[arg(long, global = true, value_name = "N", display_order = 100)]
+    threads: Option<NonZeroU16>,
+}
+
+/// A fault in the arguments that only shows once they are read together.
+#[derive(Debug, thiserror::Error)]
+#[error("{0}")]
+struct Usage(String);
+
+fn main() -> ExitCode {
+    match run(Arguments::parse()) {
+        Ok(()) => ExitCode::SUCCESS,
+        Err(error) if error.is::<ClosedPipe>() => ExitCode::SUCCESS,
+        Err(error) => {
+            console::note(format_args!("error: {error:#}"));
+            ExitCode::from(if error.is::<Usage>() { 2 } else { 1 })
+        }
+    }
+}
+
+fn run(Arguments { command, threads }: Arguments) -> anyhow::Result<()> {
+    let threads = threads.map_or(0, |threads| threads.get().into());
+    // The command runs inside the pool, so that N threads are all that ever work.
+    rayon::ThreadPoolBuilder::new().num_threads(threads).use_current_thread().build_global()?;
+    command.run()
+}

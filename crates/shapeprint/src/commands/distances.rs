@@ -1,0 +1,90 @@
+use std::path::PathBuf;
+
+use anyhow::{Result, ensure};
+use indicatif::ProgressIterator;
+use ndarray::{Axis, aview1};
+use rayon::prelude::*;
+use shapeprint_eval::{Labels, write_matrix};
+use shapeprint_retrieval::{Index, Searcher};
+
+use crate::{Usage, console, inputs, matrix_text, numpy, output::Output};
+
+/// Rows computed at once: enough for every thread, and far from the whole of a large matrix.
+const ROWS_AT_ONCE: usize = 64;
+
+/// Write the distance between every two shapes of an index; smaller is closer
+#[derive(clap::Args)]
+#[command(after_help = "Examples:
+  shapeprint distances models.index -o distances.npy
+  shapeprint distances psb.index --labels test.cla -o test.matrix")]
+pub struct Distances {
+    /// The index file
+    index: PathBuf,
+    /// F.npy or F.csv in the order of list, or F.matrix in the order of the labels
+    #[arg(short, long, value_name = "F")]
+    output: PathBuf,
+    /// The shapes of a .matrix and their order [default: the labels given to index]
+    #[arg(long, value_name = "FILE")]
+    labels: Option<PathBuf>,
+    /// Which of the index's methods to use [default: the one last given to index]
+    #[arg(long)]
+    method: Option<String>,
+    /// How to re-rank
+    #[arg(long, value_enum, default_value_t = Rerank::None)]
+    rerank: Rerank,
+}
+
+#[derive(Clone, Copy, clap::ValueEnum)]
+enum Rerank {
+    /// The method's own distances
+    None,
+}
+
+impl Distances {
+    pub fn run(self) -> Result<()> {
+        let sources = [Some(&*self.index), self.labels.as_deref()].into_iter().flatten();
+        let output = Output::new(&self.output, &["npy", "csv", "matrix"], sources)?;
+        let in_label_order = output.extension == "matrix";
+        let misplaced = || Usage("--labels orders a .matrix; other files follow list".into());
+        ensure!(in_label_order || self.labels.is_none(), misplaced());
+        let searcher = inputs::searcher(&mut Index::open(&self.index)?, self.method.as_deref())?;
+        let entries = searcher.entries();
+        let shapes = if in_label_order {
+            self.label_order(&searcher)?
+        } else {
+            (0..entries.len()).collect()
+        };
+
+        let row = |&from: &usize| -> Vec<f32> {
+            match self.rerank {
+                Rerank::None => shapes.iter().map(|&to| searcher.distance(from, to)).collect(),
+            }
+        };
+        let blocks = shapes.chunks(ROWS_AT_ONCE);
+        let rows = blocks.flat_map(|block| block.par_iter().map(row).collect::<Vec<_>>());
+        let mut rows = rows.progress_with(console::progress_bar("comparing", shapes.len()));
+        output.write(|out| match output.extension {
+            "npy" => numpy::write_npy(out, &[shapes.len(); 2], rows.flatten()),
+            "csv" => {
+                let names: Vec<_> = entries.iter().map(|entry| entry.name.as_str()).collect();
+                matrix_text::write(out, &names, rows)
+            }
+            _ => {
+                rows.try_for_each(|row| write_matrix(&mut *out, aview1(&row).insert_axis(Axis(0))))
+            }
+        })
+    }
+
+    fn label_order(&self, searcher: &Searcher) -> Result<Vec<usize>> {
+        let Some(file) = &self.labels else {
+            let needed = || Usage("a .matrix needs --labels, since the index holds none".into());
+            return Ok(searcher.stored_labels().ok_or_else(needed)?.shapes().into());
+        };
+        let labels = Labels::read(file)?;
+        let truth = inputs::matched(searcher.match_labels(&labels), file)?;
+        // The file has no names in it, so one row too few would shift all that follow.
+        let complete = truth.shapes().len() == labels.entries().len();
+        ensure!(complete, "{}: a .matrix needs a shape for every label", file.display());
+        Ok(truth.shapes().into())
+    }
+}

@@ -1,0 +1,126 @@
+use std::{
+    fs,
+    path::{Path, PathBuf},
+};
+
+use anyhow::{Context, Result, ensure};
+use clap::builder::{PossibleValue, PossibleValuesParser, TypedValueParser};
+use serde_json::json;
+use shapeprint_eval::Labels;
+use shapeprint_retrieval::{AnyMethod, Index, Progress, Report, UpdateOptions, methods};
+
+use crate::{
+    console::{self, count},
+    inputs,
+};
+
+/// Create or update an index of the shapes in folders and files
+///
+/// Only new and changed files are read. A bad file is reported and skipped. If the command is
+/// interrupted, running it again carries on from where it stopped.
+#[derive(clap::Args)]
+#[command(
+    after_help = "Example:\n  shapeprint index models/ scans/ -o all.index --labels labels.csv"
+)]
+pub struct Update {
+    /// Folders to walk, or single files
+    #[arg(required = true, value_name = "PATH")]
+    paths: Vec<PathBuf>,
+    /// The index file
+    #[arg(short, long, value_name = "INDEX")]
+    output: PathBuf,
+    #[arg(long, value_parser = method_parser(), help = format!(
+        "Add this method and search with it from now on [default: the index's, or {}]",
+        methods::DEFAULT
+    ))]
+    method: Option<AnyMethod>,
+    /// Store the classes in a .cla file, or a CSV or TSV file of name and class
+    #[arg(long, value_name = "FILE")]
+    labels: Option<PathBuf>,
+    /// Print what was done as JSON
+    #[arg(long)]
+    json: bool,
+}
+
+fn method_parser() -> impl TypedValueParser<Value = AnyMethod> {
+    let offer = |method: AnyMethod| PossibleValue::new(method.name()).help(method.summary());
+    PossibleValuesParser::new(methods::all().into_iter().map(offer))
+        .try_map(|name| methods::named(&name).ok_or("unknown method"))
+}
+
+impl Update {
+    pub fn run(self) -> Result<()> {
+        // A slip in the arguments must neither leave an empty index nor show only after the work.
+        let labels = self.labels.as_ref().map(Labels::read).transpose()?;
+        for path in &self.paths {
+            fs::metadata(path).with_context(|| path.display().to_string())?;
+        }
+        let mut index = Index::open_or_create(&self.output)?;
+        let report = update(&mut index, &self.paths, self.method)?;
+        summarise(&self.output, &report);
+        ensure!(report.shapes > 0, "{}: no shape was indexed", self.output.display());
+        if let Some((labels, file)) = labels.zip(self.labels) {
+            let truth = inputs::matched(index.apply_labels(&labels)?, &file)?;
+            console::note(format_args!("labelled {}", count(truth.shapes().len(), "shape")));
+        }
+        if !self.json {
+            return Ok(());
+        }
+        let skipped = report.skipped.iter();
+        let skipped = skipped
+            .map(|file| json!({ "path": file.path.to_string_lossy(), "message": file.message }));
+        console::print_json(&json!({
+            "shapes": report.shapes,
+            "added": report.added,
+            "changed": report.changed,
+            "moved": report.moved,
+            "missing": report.missing,
+            "computed": report.computed,
+            "fitted": report.fitted,
+            "skipped": skipped.collect::<Vec<_>>(),
+            "unsupported": report.unsupported,
+        }))
+    }
+}
+
+/// Updates an index under a progress bar, and reports bad files as they are met.
+pub fn update(index: &mut Index, paths: &[PathBuf], method: Option<AnyMethod>) -> Result<Report> {
+    let bar = console::progress_bar("looking for files", 0);
+    let begin = |message: String, length: usize| {
+        bar.reset();
+        bar.set_length(length as u64);
+        bar.set_message(message);
+    };
+    let progress = |event: Progress| match event {
+        Progress::Hashing(files) => begin("hashing".into(), files),
+        Progress::Describing(method, shapes) => begin(format!("describing ({method})"), shapes),
+        Progress::Step => bar.inc(1),
+        Progress::Skipped(file) => {
+            bar.suspend(|| console::note(format_args!("skipped {}", file.message)));
+        }
+        _ => {}
+    };
+    Ok(index.update(paths, &UpdateOptions { method, progress: Some(&progress) })?)
+}
+
+fn summarise(index: &Path, report: &Report) {
+    let Report { added, changed, moved, missing, .. } = *report;
+    let changes = [(added, "added"), (changed, "changed"), (moved, "moved"), (missing, "missing")];
+    let changes = changes.iter().filter(|(number, _)| *number > 0);
+    let changes: String = changes.map(|(number, what)| format!(", {number} {what}")).collect();
+    let fitted: String = report.fitted.iter().map(|method| format!("; fitted {method}")).collect();
+    let shapes = count(report.shapes, "shape");
+    console::note(format_args!("{}: {shapes}{changes}{fitted}", index.display()));
+
+    if !report.skipped.is_empty() {
+        console::note(format_args!("skipped {}", count(report.skipped.len(), "bad file")));
+    }
+    if !report.unsupported.is_empty() {
+        let kinds = report.unsupported.iter().map(|(extension, files)| match extension.as_str() {
+            "" => format!("{files} without extension"),
+            _ => format!("{files} .{extension}"),
+        });
+        let files = count(report.unsupported.values().sum(), "unsupported file");
+        console::note(format_args!("skipped {files}: {}", kinds.collect::<Vec<_>>().join(", ")));
+    }
+}

@@ -1,0 +1,46 @@
+//! The commands.
+
+mod convert;
+mod demo;
+mod describe;
+mod distances;
+mod eval;
+pub mod index;
+mod info;
+mod list;
+mod remove;
+mod search;
+mod spectrum;
+
+#[derive(clap::Subcommand)]
+pub enum Command {
+    Demo(demo::Demo),
+    Info(info::Info),
+    Convert(convert::Convert),
+    Spectrum(spectrum::Spectrum),
+    Describe(describe::Describe),
+    Index(index::Update),
+    List(list::List),
+    Remove(remove::Remove),
+    Search(search::Search),
+    Distances(distances::Distances),
+    Eval(eval::Eval),
+}
+
+impl Command {
+    pub fn run(self) -> anyhow::Result<()> {
+        match self {
+            Self::Demo(command) => command.run(),
+            Self::Info(command) => command.run(),
+            Self::Convert(command) => command.run(),
+            Self::Spectrum(command) => command.run(),
+            Self::Describe(command) => command.run(),
+            Self::Index(command) => command.run(),
+            Self::List(command) => command.run(),
+            Self::Remove(command) => command.run(),
+            Self::Search(command) => command.run(),
+            Self::Distances(command) => command.run(),
+            Self::Eval(command) => command.run(),
+        }
+    }
+}

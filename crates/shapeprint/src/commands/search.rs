@@ -1,0 +1,69 @@
+use std::{num::NonZeroUsize, path::PathBuf};
+
+use anyhow::{Context, Result, ensure};
+use shapeprint_mesh_io::ReadOptions;
+use shapeprint_retrieval::Index;
+
+use crate::{console, html, inputs, output::Output};
+
+/// Rank the shapes of an index by their distance from a query
+#[derive(clap::Args)]
+#[command(
+    after_help = "Example:\n  shapeprint search models.index query.stl --top 5 --html hits.html"
+)]
+pub struct Search {
+    /// The index file
+    index: PathBuf,
+    /// A shape file, or else a name in the index
+    query: PathBuf,
+    /// How many results
+    #[arg(long, default_value = "10", value_name = "N")]
+    top: NonZeroUsize,
+    /// Which of the index's methods to use [default: the one last given to index]
+    #[arg(long)]
+    method: Option<String>,
+    /// Also write the results as a page of thumbnails
+    #[arg(long, value_name = "F.html")]
+    html: Option<PathBuf>,
+    /// Print a JSON list of rank, name and distance
+    #[arg(long)]
+    json: bool,
+}
+
+impl Search {
+    pub fn run(self) -> Result<()> {
+        let sources = [&*self.index, &*self.query];
+        let page = self.html.as_deref().map(|path| Output::new(path, &["html", "htm"], sources));
+        let page = page.transpose()?;
+        let mut index = Index::open(&self.index)?;
+        let searcher = inputs::searcher(&mut index, self.method.as_deref())?;
+        let (name, top) = (self.query.to_string_lossy(), self.top.get());
+
+        let (hits, shape) = if self.query.exists() {
+            let shape = inputs::shape(&self.query, &ReadOptions::default())?;
+            let _spinner = console::spinner("describing the query");
+            (searcher.search(&shape, top).with_context(|| name.to_string())?, Some(shape))
+        } else {
+            let is_indexed = searcher.position(&name).is_some();
+            ensure!(is_indexed, "{name}: neither a file nor a name in {}", self.index.display());
+            (searcher.search_name(&name, top)?, None)
+        };
+        if let Some(page) = page {
+            let _spinner = console::spinner("drawing");
+            let shape = shape.map_or_else(|| index.stored_copy(&name), Ok)?;
+            let ranking = html::ranking(&index, (&name, &shape), &hits, |_| false)?;
+            let method = html::escape(&searcher.stamp().name);
+            let body = format!("<p>Rank and distance by the {method} method.</p>\n{ranking}");
+            page.write_text(&html::page(&format!("Shapes like {name}"), &body))?;
+        }
+        if self.json {
+            return console::print_json(&hits);
+        }
+        console::print(|out| {
+            hits.iter().try_for_each(|hit| {
+                let name = console::printable(&hit.name);
+                writeln!(out, "{:>4}  {:>10.6}  {name}", hit.rank, hit.distance)
+            })
+        })
+    }
+}

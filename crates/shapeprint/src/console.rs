@@ -1,0 +1,70 @@
+//! Results on standard output; messages and progress on standard error.
+
+use std::{
+    fmt::Display,
+    io::{self, BufWriter, Write},
+    time::Duration,
+};
+
+use anyhow::{Context, Result};
+use indicatif::{ProgressBar, ProgressFinish, ProgressStyle};
+use serde::Serialize;
+
+/// Whoever read standard output has seen enough, as `head` does. That is no failure.
+#[derive(Debug, thiserror::Error)]
+#[error("standard output is closed")]
+pub struct ClosedPipe;
+
+pub fn print(results: impl FnOnce(&mut dyn Write) -> io::Result<()>) -> Result<()> {
+    let mut out = BufWriter::new(io::stdout().lock());
+    match results(&mut out).and_then(|()| out.flush()) {
+        Err(error) if error.kind() == io::ErrorKind::BrokenPipe => Err(ClosedPipe.into()),
+        outcome => outcome.context("standard output"),
+    }
+}
+
+pub fn print_json(value: &impl Serialize) -> Result<()> {
+    print(|out| {
+        serde_json::to_writer_pretty(&mut *out, value)?;
+        writeln!(out)
+    })
+}
+
+/// One line on standard error.
+pub fn note(message: impl Display) {
+    let _ = writeln!(io::stderr(), "{}", printable(&message.to_string()));
+}
+
+pub fn warn(message: impl Display) {
+    note(format_args!("warning: {message}"));
+}
+
+/// Keeps a file's name or a label from steering the terminal.
+pub fn printable(text: &str) -> String {
+    text.replace(char::is_control, "\u{fffd}")
+}
+
+/// "1 shape", "2 shapes".
+pub fn count(number: usize, noun: &str) -> String {
+    format!("{number} {noun}{}", if number == 1 { "" } else { "s" })
+}
+
+/// Drawn only on a terminal, and erased when dropped.
+pub fn progress_bar(message: &'static str, length: usize) -> ProgressBar {
+    let template = "{msg} [{wide_bar}] {pos}/{len}, {eta} left";
+    styled(ProgressBar::new(length as u64), template).with_message(message)
+}
+
+/// For work that cannot say how far it has come.
+pub fn spinner(message: &'static str) -> ProgressBar {
+    styled(ProgressBar::new_spinner(), "{spinner} {msg}, {elapsed}").with_message(message)
+}
+
+fn styled(bar: ProgressBar, template: &str) -> ProgressBar {
+    let style = ProgressStyle::with_template(template).expect("the templates are fixed");
+    let bar = bar.with_style(style.progress_chars("=> ")).with_finish(ProgressFinish::AndClear);
+    if !bar.is_hidden() {
+        bar.enable_steady_tick(Duration::from_millis(100));
+    }
+    bar
+}

@@ -1,0 +1,77 @@
+//! Self-contained pages: no script, and nothing loaded from elsewhere.
+
+use anyhow::Result;
+use base64::prelude::{BASE64_STANDARD, Engine};
+pub use html_escape::encode_quoted_attribute as escape;
+use image::{ExtendedColorType, ImageEncoder, codecs::png::PngEncoder};
+use rayon::prelude::*;
+use shapeprint_mesh::Mesh;
+use shapeprint_render::{ThumbnailOptions, thumbnail};
+use shapeprint_retrieval::{Hit, Index};
+
+/// Twice the size shown, for dense screens.
+const THUMBNAIL_PIXELS: usize = 256;
+/// How many stored copies are in memory at once.
+const CARDS_AT_ONCE: usize = 64;
+
+/// `body` is markup; `title` is text.
+pub fn page(title: &str, body: &str) -> String {
+    let (title, style) = (escape(title), include_str!("report.css"));
+    format!(
+        r#"<!doctype html>
+<html lang="en">
+<meta charset="utf-8">
+<meta name="viewport" content="width=device-width, initial-scale=1">
+<meta http-equiv="Content-Security-Policy" content="default-src 'none'; img-src data:; style-src 'unsafe-inline'">
+<title>{title}</title>
+<style>
+{style}</style>
+<h1>{title}</h1>
+{body}</html>
+"#
+    )
+}
+
+/// A query and its hits as a row of pictures. Hits that `is_other_class` are marked.
+pub fn ranking(
+    index: &Index,
+    (query_name, query): (&str, &Mesh),
+    hits: &[Hit],
+    is_other_class: impl Fn(&Hit) -> bool + Sync,
+) -> Result<String> {
+    let mut cards = card(query, query_name, "query", "query")?;
+    for hits in hits.chunks(CARDS_AT_ONCE) {
+        let shapes = hits.iter().map(|hit| index.stored_copy(&hit.name));
+        let shapes = shapes.collect::<Result<Vec<_>, _>>()?;
+        let drawn = hits.par_iter().zip(shapes).map(|(hit, shape)| {
+            let (style, remark) =
+                if is_other_class(hit) { ("other", ", other class") } else { ("hit", "") };
+            card(&shape, &hit.name, &format!("{}. {:.4}{remark}", hit.rank, hit.distance), style)
+        });
+        cards += &drawn.collect::<Result<String>>()?;
+    }
+    Ok(format!("<div class=\"ranking\">\n{cards}</div>\n"))
+}
+
+fn card(shape: &Mesh, name: &str, detail: &str, style: &str) -> Result<String> {
+    let options = ThumbnailOptions { size: THUMBNAIL_PIXELS, ..Default::default() };
+    let picture = thumbnail(shape, &options)?;
+    let (width, height) = (picture.width() as u32, picture.height() as u32);
+    let (pixels, mut png) = (picture.pixels().as_flattened(), Vec::new());
+    PngEncoder::new(&mut png).write_image(pixels, width, height, ExtendedColorType::Rgba8)?;
+    let (png, name) = (BASE64_STANDARD.encode(png), escape(name));
+    Ok(format!(
+        "<figure class=\"{style}\"><img alt=\"{name}\" src=\"data:image/png;base64,{png}\">\
+         <figcaption>{name}<span>{detail}</span></figcaption></figure>\n"
+    ))
+}
+
+/// The first row is the heading.
+pub fn table(rows: &[Vec<String>]) -> String {
+    let row = |(number, cells): (usize, &Vec<String>)| {
+        let tag = if number == 0 { "th" } else { "td" };
+        let cells = cells.iter().map(|cell| format!("<{tag}>{}</{tag}>", escape(cell)));
+        format!("<tr>{}</tr>\n", cells.collect::<String>())
+    };
+    format!("<table>\n{}</table>\n", rows.iter().enumerate().map(row).collect::<String>())
+}

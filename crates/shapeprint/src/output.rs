@@ -1,0 +1,65 @@
+//! Output files: checked before the work starts, and written whole or not at all.
+
+use std::{
+    fs::File,
+    io::{self, BufWriter, Read, Write},
+    path::Path,
+};
+
+use anyhow::{Result, ensure};
+use shapeprint_mesh::Mesh;
+
+use crate::Usage;
+
+/// A path that it is safe to replace.
+pub struct Output<'a> {
+    path: &'a Path,
+    /// One of those offered to [`Output::new`].
+    pub extension: &'a str,
+}
+
+impl<'a> Output<'a> {
+    /// Refuses any other extension, any of the command's `inputs`, and any index.
+    ///
+    /// Call it before opening an index: closing a second handle on one would drop SQLite's locks.
+    pub fn new<'b>(
+        path: &'a Path,
+        extensions: &[&'a str],
+        inputs: impl IntoIterator<Item = &'b Path>,
+    ) -> Result<Self> {
+        let name = path.display();
+        for input in inputs {
+            // Comparing opens both files, and opening a pipe would wait.
+            let comparable = path.is_file() && input.is_file();
+            let same = comparable && same_file::is_same_file(path, input).unwrap_or(false);
+            ensure!(!same, "{name}: is an input of this command, and is not overwritten");
+        }
+        ensure!(!is_database(path), "{name}: is an index or a database, and is not overwritten");
+        let given = path.extension().unwrap_or_default();
+        let extension = extensions.iter().find(|known| given.eq_ignore_ascii_case(known));
+        let expected = || Usage(format!("{name}: must end in .{}", extensions.join(" or .")));
+        let extension = extension.ok_or_else(expected)?;
+        let folder = path.parent().filter(|folder| !folder.as_os_str().is_empty());
+        ensure!(folder.is_none_or(Path::is_dir), "{name}: its folder does not exist");
+        Ok(Self { path, extension })
+    }
+
+    pub fn write(&self, fill: impl FnOnce(&mut BufWriter<File>) -> io::Result<()>) -> Result<()> {
+        Ok(shapeprint_mesh_io::write_atomically(self.path, fill)?)
+    }
+
+    pub fn write_text(&self, text: &str) -> Result<()> {
+        self.write(|out| out.write_all(text.as_bytes()))
+    }
+
+    pub fn write_shape(&self, shape: &Mesh) -> Result<()> {
+        Ok(shapeprint_mesh_io::write(self.path, shape)?)
+    }
+}
+
+fn is_database(path: &Path) -> bool {
+    let mut start = [0; 16];
+    path.is_file()
+        && File::open(path).and_then(|mut file| file.read_exact(&mut start)).is_ok()
+        && &start == b"SQLite format 3\0"
+}
