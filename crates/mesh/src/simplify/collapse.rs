@@ -134,7 +134,7 @@ impl Collapse {
     }
 
     /// Prepares for a collapse that breaks the link condition: triangles that would coincide are
-    /// lost too, and the whole ring counts as a junction. False if nothing would be left of the mesh.
+    /// lost too, and the whole ring counts as a junction. False if no triangle would be left.
     pub fn allow_new_topology(&mut self, surface: &mut Surface) -> bool {
         let kept = &mut self.kept[..self.cuts[1]];
         if kept.is_empty() && self.lost_count == surface.remaining {

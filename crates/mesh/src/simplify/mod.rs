@@ -70,7 +70,7 @@ pub struct Simplified {
 /// Using Quadric Error Metrics* (1997).
 ///
 /// Any mesh will do. If it has seams or non-manifold edges, it is first welded as by
-/// [`repair`](crate::repair()). Boundaries and non-manifold edges are held in place by extra planes,
+/// [`repair`](crate::repair()). Boundaries and non-manifold edges are held by extra planes,
 /// and no collapse turns a triangle over. Unlike the paper, collapses run in rounds, not from a
 /// heap, and the error is weighted by the square root of the area that it covers. Time is about
 /// linear in the triangles, on one thread.
