@@ -8,42 +8,91 @@ use super::Row;
 #[derive(Clone, Copy)]
 pub(crate) struct Lanes<S, const N: usize>(pub S);
 
+/// A row in registers.
+type Held<S, const N: usize> = [<S as Simd>::f64s; N];
+
 impl<S: Simd, const N: usize> Lanes<S, N> {
     #[inline(always)]
-    pub fn zero(self) -> [S::f64s; N] {
-        [self.0.splat_f64s(0.0); N]
+    pub fn splat(self, value: f64) -> Held<S, N> {
+        [self.0.splat_f64s(value); N]
     }
 
     #[inline(always)]
-    pub fn load(self, row: &Row) -> [S::f64s; N] {
+    pub fn zero(self) -> Held<S, N> {
+        self.splat(0.0)
+    }
+
+    #[inline(always)]
+    pub fn load(self, row: &Row) -> Held<S, N> {
         let mut registers = self.zero();
         registers.copy_from_slice(bytemuck::cast_slice(std::slice::from_ref(row)));
         registers
     }
 
     #[inline(always)]
-    pub fn store(self, registers: [S::f64s; N]) -> Row {
+    pub fn store(self, registers: Held<S, N>) -> Row {
         bytemuck::pod_read_unaligned(bytemuck::cast_slice(&registers))
     }
 
-    /// `sum + factor · row`
+    /// `left · right`, entry by entry.
     #[inline(always)]
-    pub fn add_scaled(self, mut sum: [S::f64s; N], factor: f64, row: [S::f64s; N]) -> [S::f64s; N] {
-        let factor = self.0.splat_f64s(factor);
-        for lane in 0..N {
-            sum[lane] = self.0.mul_add_e_f64s(factor, row[lane], sum[lane]);
+    pub fn product(self, mut left: Held<S, N>, right: Held<S, N>) -> Held<S, N> {
+        for i in 0..N {
+            left[i] = self.0.mul_f64s(left[i], right[i]);
+        }
+        left
+    }
+
+    /// `sum + left · right`
+    #[inline(always)]
+    pub fn add_product(self, mut sum: Held<S, N>, left: Held<S, N>, right: Held<S, N>) -> Held<S, N> {
+        for i in 0..N {
+            sum[i] = self.0.mul_add_e_f64s(left[i], right[i], sum[i]);
         }
         sum
     }
 
-    /// `sum − factor · row`
+    /// `sum − left · right`
     #[inline(always)]
-    pub fn sub_scaled(self, mut sum: [S::f64s; N], factor: f64, row: [S::f64s; N]) -> [S::f64s; N] {
-        let factor = self.0.splat_f64s(factor);
-        for lane in 0..N {
-            sum[lane] = self.0.negate_mul_add_e_f64s(factor, row[lane], sum[lane]);
+    pub fn sub_product(self, mut sum: Held<S, N>, left: Held<S, N>, right: Held<S, N>) -> Held<S, N> {
+        for i in 0..N {
+            sum[i] = self.0.negate_mul_add_e_f64s(left[i], right[i], sum[i]);
         }
         sum
+    }
+
+    #[inline(always)]
+    pub fn scaled(self, factor: f64, row: Held<S, N>) -> Held<S, N> {
+        self.product(self.splat(factor), row)
+    }
+
+    #[inline(always)]
+    pub fn add_scaled(self, sum: Held<S, N>, factor: f64, row: Held<S, N>) -> Held<S, N> {
+        self.add_product(sum, self.splat(factor), row)
+    }
+
+    #[inline(always)]
+    pub fn sub_scaled(self, sum: Held<S, N>, factor: f64, row: Held<S, N>) -> Held<S, N> {
+        self.sub_product(sum, self.splat(factor), row)
+    }
+
+    #[inline(always)]
+    pub fn reciprocal(self, mut row: Held<S, N>) -> Held<S, N> {
+        for register in &mut row {
+            *register = self.0.div_f64s(self.0.splat_f64s(1.0), *register);
+        }
+        row
+    }
+
+    /// Adds one to each of `counts` whose entry of `row` is negative.
+    #[inline(always)]
+    pub fn count_negative(self, mut counts: Held<S, N>, row: Held<S, N>) -> Held<S, N> {
+        let (simd, zero, one) = (self.0, self.0.splat_f64s(0.0), self.0.splat_f64s(1.0));
+        for i in 0..N {
+            let increment = simd.select_f64s(simd.less_than_f64s(row[i], zero), one, zero);
+            counts[i] = simd.add_f64s(counts[i], increment);
+        }
+        counts
     }
 }
 

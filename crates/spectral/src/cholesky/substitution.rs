@@ -119,7 +119,7 @@ fn forward_panel<S: Simd, const N: usize, const W: usize>(
         for c in 0..r {
             solved[r] = lanes.sub_scaled(solved[r], columns[c][r], solved[c]);
         }
-        own[r] = lanes.store(lanes.add_scaled(lanes.zero(), columns[r][r].recip(), solved[r]));
+        own[r] = lanes.store(lanes.scaled(columns[r][r].recip(), solved[r]));
     }
     for r in W..places.len() {
         let row = &mut rows[places[r] as usize];

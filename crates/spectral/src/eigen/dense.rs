@@ -46,12 +46,16 @@ pub(super) fn lowest(pencil: &Pencil, count: usize) -> Option<Found> {
         }
     }
     let (_, vectors) = symmetric_eigen(&matrix)?;
-    let mut blocks = vec![Row::ZERO; count.div_ceil(WIDTH) * pencil.length()];
-    for column in 0..count {
-        let rows = &mut blocks[column / WIDTH * pencil.length()..];
-        rows.iter_mut()
-            .zip(vectors.col_as_slice(column))
-            .for_each(|(row, &value)| row.0[column % WIDTH] = value);
-    }
+    let blocks = to_blocks((0..count).map(|column| vectors.col_as_slice(column)), pencil.length());
     Some(Found { blocks, columns: (0..count).collect() })
+}
+
+/// Packs vectors into blocks of `length` rows.
+pub(super) fn to_blocks<'a>(vectors: impl ExactSizeIterator<Item = &'a [f64]>, length: usize) -> Vec<Row> {
+    let mut blocks = vec![Row::ZERO; vectors.len().div_ceil(WIDTH) * length];
+    for (column, vector) in vectors.enumerate() {
+        let rows = blocks[column / WIDTH * length..].iter_mut();
+        rows.zip(vector).for_each(|(row, &value)| row.0[column % WIDTH] = value);
+    }
+    blocks
 }

@@ -3,6 +3,7 @@
 //! [`components`] splits the problem and checks the result, [`sweep`] covers a component's spectrum
 //! with shifts that [`shift`] places, and [`lanczos`] finds the pairs around each.
 
+mod band;
 mod basis;
 mod components;
 mod dense;
@@ -11,6 +12,7 @@ mod lanczos;
 mod measure;
 mod orthonormal;
 mod pencil;
+mod ritz;
 mod shift;
 mod sweep;
 
@@ -24,7 +26,7 @@ use rayon::prelude::*;
 use sprs::CsMatView;
 
 use crate::{
-    block::{CHUNK, WIDTH, in_pool, reserve},
+    block::{CHUNK, WIDTH, extend, in_pool, reserve},
     cholesky::check_symmetric,
 };
 
@@ -141,7 +143,7 @@ fn gather(merged: &Merged, size: usize, shared: usize, mut entries: Vec<f64>) ->
     for (column, &(index, pair)) in (shared..).zip(&merged.pairs) {
         columns[index].push((column, pair));
     }
-    entries.par_extend(rayon::iter::repeat_n(0.0, size * width).with_min_len(CHUNK * width.max(1)));
+    extend(&mut entries, 0.0, size * width);
     let rows = entries.par_chunks_mut(width.max(1)).zip(homes).with_min_len(CHUNK);
     rows.for_each(|(row, (index, place))| {
         let (component, place) = (&merged.components[index as usize], place as usize);

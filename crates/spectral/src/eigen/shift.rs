@@ -10,7 +10,7 @@ use super::pencil::Pencil;
 use crate::{EigenError, block::Row, cholesky::Ldlt};
 
 /// The share of the wanted eigenvalues that is best left below the shift.
-pub(super) const BEST_SHARE: f64 = 0.61;
+const BEST_SHARE: f64 = 0.61;
 /// Shares close enough that another factorisation would cost more than it saves.
 const GOOD_SHARES: RangeInclusive<f64> = 0.45..=0.78;
 const MOST_FACTORISATIONS: usize = 200;

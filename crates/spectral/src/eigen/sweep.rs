@@ -4,9 +4,10 @@ use rand::{Rng, SeedableRng};
 use rand_pcg::Pcg64Mcg;
 
 use super::{
-    lanczos::{self, Goal},
+    lanczos,
     orthonormal::Orthonormaliser,
     pencil::Pencil,
+    ritz::Goal,
     shift::{Aim, ShiftInvert},
 };
 use crate::{
@@ -64,7 +65,7 @@ pub(super) fn lowest(pencil: &Pencil, request: Request) -> Result<Found, EigenEr
         };
 
         let first_column = found.blocks.len() / pencil.length() * WIDTH;
-        let room = found.blocks.len() + goal.most_blocks(pencil.size()) * pencil.length();
+        let room = found.blocks.len() + lanczos::most_blocks(goal, pencil.size()) * pencil.length();
         reserve(&mut found.blocks, room)?;
         let new = lanczos::run(&mut operator, &mut orthonormaliser, &mut found.blocks, goal);
         found.columns.extend(first_column..first_column + new.len());
