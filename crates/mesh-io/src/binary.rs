@@ -1,5 +1,7 @@
 //! Numbers of the binary formats.
 
+use shapeprint_mesh::Point;
+
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
 pub(crate) enum Endian {
     Little,
@@ -70,4 +72,16 @@ impl<'a> Stream<'a> {
     pub fn rest(&self) -> &'a [u8] {
         &self.bytes[self.at..]
     }
+}
+
+/// The three little-endian `f32` at the start of `bytes`, which must be long enough.
+#[inline(always)]
+pub(crate) fn single_precision_point(bytes: &[u8]) -> Point {
+    let bytes = &bytes[..12];
+    let (kind, endian) = (Scalar::F32, Endian::Little);
+    Point::new(
+        kind.decode(bytes, endian),
+        kind.decode(&bytes[4..], endian),
+        kind.decode(&bytes[8..], endian),
+    )
 }

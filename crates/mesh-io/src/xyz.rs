@@ -30,8 +30,7 @@ pub(crate) fn read(bytes: &[u8], _: &mut Context) -> Parsed<Mesh> {
     let separator = separator_of(first_row);
     split(first_row, separator, &mut fields);
     let width = fields.len().max(3);
-    let position =
-        heading.columns(["x", "y", "z"], width).map_err(|f| cursor.locate(f))?.unwrap_or([0, 1, 2]);
+    let position = heading.columns(["x", "y", "z"]).unwrap_or([0, 1, 2]);
     let others: Vec<usize> = (0..width).filter(|column| !position.contains(column)).collect();
 
     let mut positions = Vec::new();
@@ -59,7 +58,7 @@ pub(crate) fn read(bytes: &[u8], _: &mut Context) -> Parsed<Mesh> {
     }
     let named = [["r", "g", "b"], ["red", "green", "blue"], ["rf", "gf", "bf"]]
         .into_iter()
-        .find_map(|names| heading.columns(names, width).ok()?)
+        .find_map(|names| heading.columns(names))
         .map(|columns| columns.map(|column| others.partition_point(|&other| other < column)));
     let table = Attributes { values: attributes, width: others.len() };
     let columns = named.or_else(|| table.likely_colour().filter(|_| heading.names.is_empty()));
@@ -71,6 +70,7 @@ impl<'a> Heading<'a> {
     /// Moves to the first point.
     fn read(cursor: &mut Cursor<'a>) -> Parsed<Self> {
         let mut heading = Self::default();
+        let mut names_are_a_comment = false;
         let mut fields = Vec::new();
         while !cursor.rest().is_empty() {
             let start = *cursor;
@@ -83,8 +83,18 @@ impl<'a> Heading<'a> {
             // One damaged number must not make a point pass for a title.
             let numbers = fields.iter().filter(is_numeric).count();
             let is_comment = content.len() < line.len();
-            if !is_comment && numbers >= 2 && 2 * numbers > fields.len() {
+            if !is_comment
+                && numbers >= 2
+                && 2 * numbers > fields.iter().filter(|f| !f.is_empty()).count()
+            {
                 *cursor = start;
+                let (names, width) = (heading.names.len(), fields.len());
+                if names > width || (names < width && names_are_a_comment) {
+                    // A remark may mention the axes without being a row of names.
+                    heading.names.clear();
+                } else if (1..width).contains(&names) {
+                    return Err(start.fault(format!("{width} numbers under {names} names")));
+                }
                 return Ok(heading);
             } else if let ([field], false) = (&fields[..], is_comment)
                 && let Ok(count) = String::from_utf8_lossy(field).parse()
@@ -94,26 +104,16 @@ impl<'a> Heading<'a> {
             let name = |field: &&[u8]| String::from_utf8_lossy(field).to_lowercase();
             let names: Vec<_> = fields.iter().map(name).collect();
             if ["x", "y", "z"].iter().all(|axis| names.iter().any(|name| name == axis)) {
-                // A remark may mention the axes without being a row of names.
-                let mut next = *cursor;
-                next.more();
-                let row = next.rest_of_line();
-                split(row, separator_of(row), &mut fields);
-                if fields.len() == names.len() || fields.len() == 1 {
-                    heading.names = names;
-                }
+                (heading.names, names_are_a_comment) = (names, is_comment);
             }
             cursor.at += 1;
         }
         Err(Fault::new("file holds no rows of three numbers"))
     }
 
-    fn columns(&self, names: [&str; 3], width: usize) -> Parsed<Option<[usize; 3]>> {
-        if !self.names.is_empty() && self.names.len() != width {
-            return Err(Fault::new(format!("{width} numbers under {} names", self.names.len())));
-        }
+    fn columns(&self, names: [&str; 3]) -> Option<[usize; 3]> {
         let [a, b, c] = names.map(|name| self.names.iter().position(|found| found == name));
-        Ok(a.zip(b).zip(c).map(|((a, b), c)| [a, b, c]))
+        Some([a?, b?, c?])
     }
 }
 
@@ -131,7 +131,7 @@ fn separator_of(row: &[u8]) -> Option<u8> {
     })
 }
 
-/// The fields of a row, without quotes, a comment, or empty cells at either end.
+/// The fields of a row, without quotes, a comment, or empty cells at the end.
 fn split<'a>(row: &'a [u8], separator: Option<u8>, fields: &mut Vec<&'a [u8]>) {
     let row = &row[..memchr::memchr(b'#', row).unwrap_or(row.len())];
     let unquote = |field: &'a [u8]| match field.trim_ascii() {
@@ -141,8 +141,7 @@ fn split<'a>(row: &'a [u8], separator: Option<u8>, fields: &mut Vec<&'a [u8]>) {
     fields.clear();
     match separator {
         Some(separator) => {
-            let cells = row.split(|&byte| byte == separator).map(unquote);
-            fields.extend(cells.skip_while(|cell| cell.is_empty()));
+            fields.extend(row.split(|&byte| byte == separator).map(unquote));
             while fields.pop_if(|cell| cell.is_empty()).is_some() {}
         }
         None => {

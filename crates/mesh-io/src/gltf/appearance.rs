@@ -27,11 +27,13 @@ pub(super) struct Appearance<'a, 'b> {
     data: &'a Data<'a>,
     context: &'a mut Context<'b>,
     images: HashMap<usize, Option<Arc<Texture>>>,
+    /// By accessor and length, since many primitives may share one long list.
+    uv_lists: HashMap<(usize, usize), Vec<[f64; 2]>>,
 }
 
 impl<'a, 'b> Appearance<'a, 'b> {
     pub fn new(data: &'a Data<'a>, context: &'a mut Context<'b>) -> Self {
-        Self { data, context, images: HashMap::new() }
+        Self { data, context, images: HashMap::new(), uv_lists: HashMap::new() }
     }
 
     pub fn colouring(
@@ -91,15 +93,13 @@ impl<'a, 'b> Appearance<'a, 'b> {
         for part in parts.iter().filter(|part| !part.triangles.is_empty()) {
             let surface = self.surface(part)?;
             let texture = surface.and_then(|surface| surface.texture.as_ref());
-            let uvs = texture.map_or(Ok(None), |texture| self.vertex_uvs(part, texture))?;
+            let uvs =
+                texture.map_or(Ok(None), |texture| self.corner_uvs(part, texture, triangles))?;
             if let Some(uvs) = &uvs {
                 let corners = materials
                     .corner_uvs
                     .get_or_insert_with(|| vec![CornerUvs::default(); triangles.len()]);
-                for triangle in part.triangles.clone() {
-                    corners[triangle] = triangles[triangle]
-                        .map(|vertex| uvs[vertex as usize - part.vertices.start]);
-                }
+                corners[part.triangles.clone()].copy_from_slice(uvs);
             }
             let key = (part.primitive.material, uvs.is_some());
             if let Entry::Vacant(entry) = places.entry(key) {
@@ -121,7 +121,12 @@ impl<'a, 'b> Appearance<'a, 'b> {
         Ok(materials)
     }
 
-    fn vertex_uvs(&self, part: &Part, used: &TextureUse) -> Parsed<Option<Vec<[f32; 2]>>> {
+    fn corner_uvs(
+        &mut self,
+        part: &Part,
+        used: &TextureUse,
+        triangles: &[Triangle],
+    ) -> Parsed<Option<Vec<CornerUvs>>> {
         let document = self.data.document;
         let sampler = item(&document.textures, used.index, "texture")?.sampler;
         let sampler =
@@ -141,8 +146,18 @@ impl<'a, 'b> Appearance<'a, 'b> {
             [across, 1.0 - down].map(texture_coordinate)
         };
         let name = format!("TEXCOORD_{}", transform.tex_coord.unwrap_or(used.tex_coord));
-        let rows = attribute(self.data, &part.primitive.attributes, &name, part.vertices.len())?;
-        Ok(rows.map(|rows| rows.iter().map(place).collect()))
+        let (attributes, vertices) = (&part.primitive.attributes, &part.vertices);
+        let Some(&accessor) = attributes.get(&name) else { return Ok(None) };
+        let rows = match self.uv_lists.entry((accessor, vertices.len())) {
+            Entry::Occupied(known) => known.into_mut(),
+            Entry::Vacant(new) => new.insert(
+                attribute(self.data, attributes, &name, vertices.len())?.unwrap_or_default(),
+            ),
+        };
+        let corners = |triangle: &Triangle| {
+            triangle.map(|vertex| place(&rows[vertex as usize - vertices.start]))
+        };
+        Ok(Some(triangles[part.triangles.clone()].iter().map(corners).collect()))
     }
 
     fn image(&mut self, used: &TextureUse) -> Parsed<Option<Arc<Texture>>> {

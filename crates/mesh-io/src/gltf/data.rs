@@ -1,6 +1,6 @@
 //! Buffers, views of them, and accessors.
 
-use std::{borrow::Cow, io, path::Path};
+use std::{borrow::Cow, cell::Cell, io, path::Path};
 
 use base64::{Engine, prelude::BASE64_STANDARD_NO_PAD};
 use percent_encoding::percent_decode_str;
@@ -50,6 +50,8 @@ pub(super) struct Data<'a> {
     pub document: &'a Document,
     buffers: Vec<Cow<'a, [u8]>>,
     total_bytes: usize,
+    /// How many more rows may be decoded. One accessor can be named any number of times.
+    pub rows_left: Cell<usize>,
 }
 
 impl<'a> Data<'a> {
@@ -58,7 +60,8 @@ impl<'a> Data<'a> {
         chunk: Option<&'a [u8]>,
         context: &Context,
     ) -> Parsed<Self> {
-        let mut data = Self { document, buffers: Vec::new(), total_bytes: 0 };
+        let mut data =
+            Self { document, buffers: Vec::new(), total_bytes: 0, rows_left: Cell::new(0) };
         for (place, buffer) in document.buffers.iter().enumerate() {
             let fault = |cause: String| Fault::new(cause).at(Place::Item("buffer", place));
             let bytes = match &buffer.uri {
@@ -115,6 +118,10 @@ impl<'a> Data<'a> {
             if width != N && (N, width) != (3, 4) {
                 return Err(Fault::new(format!("{width} components, expected {N}")));
             }
+            let rows =
+                accessor.count.saturating_add(accessor.sparse.as_ref().map_or(0, |s| s.count));
+            let excessive = || Fault::new("far more attribute data than the scene has vertices");
+            self.rows_left.set(self.rows_left.get().checked_sub(rows).ok_or_else(excessive)?);
             let full_scale = match kind {
                 Scalar::I8 => 127.0,
                 Scalar::U8 => 255.0,

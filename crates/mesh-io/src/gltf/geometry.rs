@@ -25,8 +25,10 @@ use crate::{
 const TRIANGLES: u32 = 4;
 const STRIP: u32 = 5;
 const FAN: u32 = 6;
-/// Bounds the work of a small file that shows many primitives many times.
-const MAX_PRIMITIVES: usize = 10_000_000;
+/// Primitives, joints and morph targets. Bounds the work of a file that shows them many times.
+const MAX_PIECES: usize = 10_000_000;
+/// Room for a vertex's attributes and many active morph targets.
+const ROWS_PER_ELEMENT: usize = 64;
 
 /// What a primitive added to the mesh.
 pub(super) struct Part<'a> {
@@ -38,6 +40,7 @@ pub(super) struct Part<'a> {
 pub(super) fn assemble(data: &Data, context: &mut Context) -> Parsed<Mesh> {
     let scene = Scene::of(data.document)?;
     let (vertices, triangles) = measure(data, &scene)?;
+    data.rows_left.set((vertices + triangles).saturating_mul(ROWS_PER_ELEMENT).max(MAX_PIECES));
     let mut positions: Vec<Point> = memory::reserve(vertices)?;
     let mut faces = Faces::with_capacity(triangles)?;
     let mut parts = Vec::new();
@@ -90,12 +93,17 @@ fn vertex_list(primitive: &Primitive) -> ([Option<&usize>; 4], &[Attributes]) {
 
 /// At most how many vertices and triangles the scene has, checked against the limits.
 fn measure(data: &Data, scene: &Scene) -> Parsed<(usize, usize)> {
-    let (mut vertices, mut triangles, mut primitives) = (0, 0, 0);
+    let (mut vertices, mut triangles, mut pieces) = (0, 0, 0);
     for instance in &scene.instances {
         let mesh = item(&data.document.meshes, instance.mesh, "mesh")?;
-        primitives += mesh.primitives.len();
-        if primitives > MAX_PRIMITIVES {
-            return Err(Fault::new(format!("more than the limit of {MAX_PRIMITIVES} primitives")));
+        let skin = instance.node.and_then(|node| data.document.skins.get(node.skin?));
+        pieces += skin.map_or(0, |skin| skin.joints.len());
+        pieces +=
+            mesh.primitives.iter().map(|primitive| 1 + primitive.targets.len()).sum::<usize>();
+        if pieces > MAX_PIECES {
+            let cause =
+                format!("more than the limit of {MAX_PIECES} primitives, joints and morph targets");
+            return Err(Fault::new(cause));
         }
         let mut lists = HashMap::new();
         for (primitive, accessor) in with_positions(mesh) {
@@ -134,6 +142,11 @@ fn morphed(
     accessor: usize,
     weights: &[f64],
 ) -> Parsed<Vec<Point>> {
+    let source = &data.document.accessors[accessor];
+    if source.buffer_view.is_none() && source.sparse.is_none() {
+        // By the specification these are zeros, but it means that an extension holds the data.
+        return Err(Fault::new("positions have no data").at(Place::Item("accessor", accessor)));
+    }
     let mut points = data.rows(accessor, |row: [f64; 3]| Ok(Point::from(row)))?;
     for (target, &weight) in primitive.targets.iter().zip(weights).filter(|(_, w)| **w != 0.0) {
         let offsets = attribute::<3>(data, target, "POSITION", points.len())?.unwrap_or_default();

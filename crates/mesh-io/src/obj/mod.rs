@@ -67,7 +67,7 @@ fn parse(text: &[u8]) -> Parsed<Statements<'_>> {
 fn cut_between_statements(text: &[u8], pieces: usize) -> Vec<Range<usize>> {
     let cut_after = |from: usize| {
         let ends_statement = |&at: &usize| {
-            let last = text[..at].iter().rfind(|byte| !b" \t\r".contains(byte));
+            let last = text[..at].iter().rfind(|byte| !b" \t\r\x0c".contains(byte));
             last != Some(&b'\\')
         };
         let mut line_ends = memchr::memchr_iter(b'\n', &text[from..]).map(|at| from + at);

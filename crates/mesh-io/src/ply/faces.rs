@@ -136,19 +136,38 @@ impl TriangleRows {
         vertices: usize,
         out: &mut Vec<Triangle>,
     ) -> usize {
-        let rows = stream.rest().chunks_exact(self.stride).take(limit);
-        let triangle = |row: &[u8], endian: Endian| {
-            let list: &[u8; Self::LIST_BYTES] = row[self.offset..].first_chunk()?;
-            let index = |at: usize| u32::from_le_bytes(endian.to_little(&list[at..]));
-            let [a, b, c] = [index(1), index(5), index(9)];
-            (list[0] == 3 && (a.max(b).max(c) as usize) < vertices).then_some([a, b, c])
-        };
         let before = out.len();
-        match stream.endian {
-            Endian::Little => out.extend(rows.map_while(|row| triangle(row, Endian::Little))),
-            Endian::Big => out.extend(rows.map_while(|row| triangle(row, Endian::Big))),
+        let rows = stream.rest().chunks_exact(self.stride).take(limit);
+        // Constant arguments give the usual layout a loop without decisions.
+        match (self.stride, stream.endian) {
+            (Self::LIST_BYTES, Endian::Little) => {
+                Self::decode(rows, 0, Endian::Little, vertices, out)
+            }
+            (_, endian) => Self::decode(rows, self.offset, endian, vertices, out),
         }
         stream.at += (out.len() - before) * self.stride;
         out.len() - before
+    }
+
+    #[inline(always)]
+    fn decode<'a>(
+        rows: impl Iterator<Item = &'a [u8]>,
+        offset: usize,
+        endian: Endian,
+        vertices: usize,
+        out: &mut Vec<Triangle>,
+    ) {
+        // In a local, the length stays in a register.
+        let mut triangles = std::mem::take(out);
+        for row in rows {
+            let list = &row[offset..][..Self::LIST_BYTES];
+            let index = |at: usize| u32::from_le_bytes(endian.to_little(&list[at..]));
+            let (a, b, c) = (index(1), index(5), index(9));
+            if list[0] != 3 || a.max(b).max(c) as usize >= vertices {
+                break;
+            }
+            triangles.push([a, b, c]);
+        }
+        *out = triangles;
     }
 }

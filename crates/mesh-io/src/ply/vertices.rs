@@ -7,7 +7,7 @@ use super::{
     header::{ColourColumns, Element, fixed_size},
 };
 use crate::{
-    binary::{Endian, Scalar, Stream},
+    binary::{Endian, Scalar, Stream, single_precision_point},
     colour::Channels,
     error::{Fault, Parsed},
     memory,
@@ -74,16 +74,14 @@ impl Vertices {
 
         let (kinds, offsets) =
             (columns.position.map(|c| fields[c].0), columns.position.map(|c| fields[c].1));
-        let point = |row: &[u8], kinds: [Scalar; 3], endian| {
-            let coordinate = |axis: usize| kinds[axis].decode(&row[offsets[axis]..], endian);
-            Point::new(coordinate(0), coordinate(1), coordinate(2))
-        };
-        // Constant arguments give the usual layout a loop without decisions.
-        if (kinds, endian) == ([Scalar::F32; 3], Endian::Little) {
-            self.positions
-                .extend(rows.clone().map(|row| point(row, [Scalar::F32; 3], Endian::Little)));
+        if kinds == [Scalar::F32; 3] && offsets == [0, 4, 8] && endian == Endian::Little {
+            self.positions.extend(rows.clone().map(single_precision_point));
         } else {
-            self.positions.extend(rows.clone().map(|row| point(row, kinds, endian)));
+            let coordinate =
+                |row: &[u8], axis: usize| kinds[axis].decode(&row[offsets[axis]..], endian);
+            let point =
+                |row| Point::new(coordinate(row, 0), coordinate(row, 1), coordinate(row, 2));
+            self.positions.extend(rows.clone().map(point));
         }
         if columns.colour.is_some() || columns.uv.is_some() {
             for (vertex, row) in rows.enumerate() {

@@ -3,7 +3,7 @@ use shapeprint_mesh::{Colouring, Mesh, Point, Rgb};
 use super::{COLOUR_FLAG, FACET_BYTES, TITLE_BYTES, seams, weld::Welder};
 use crate::{
     Place,
-    binary::{Endian, Scalar},
+    binary::single_precision_point,
     colour::UNPAINTED,
     context::Context,
     error::{Fault, Parsed, check_limits},
@@ -62,13 +62,13 @@ fn read_binary(bytes: &[u8]) -> Parsed<(Vec<Point>, Faces, Option<Vec<Rgb>>)> {
     let mut welder = Welder::new(facets.len())?;
     let mut faces = Faces::with_capacity(facets.len())?;
     for (number, facet) in facets.iter().enumerate() {
-        let mut vertex = |at: usize| {
-            let coordinate =
-                |axis: usize| Scalar::F32.decode(&facet[at + 4 * axis..], Endian::Little);
-            (welder.vertex(Point::new(coordinate(0), coordinate(1), coordinate(2))))
-                .ok_or_else(|| Fault::not_finite().at(Place::Item("triangle", number)))
-        };
-        faces.triangles.push([vertex(12)?, vertex(24)?, vertex(36)?]);
+        let mut triangle = [0; 3];
+        // The normal comes first.
+        for (vertex, corner) in triangle.iter_mut().zip(facet[12..].as_chunks::<12>().0) {
+            *vertex = (welder.vertex(single_precision_point(corner)))
+                .ok_or_else(|| Fault::not_finite().at(Place::Item("triangle", number)))?;
+        }
+        faces.triangles.push(triangle);
     }
     Ok((welder.positions, faces, colours(title, facets)?))
 }

@@ -22,7 +22,8 @@ impl Welder {
         let random = RandomState::new();
         let seeds = [0, 1, 2, 3].map(|n| random.hash_one(n));
         let mut welder = Self { positions: memory::reserve(vertices)?, slots: Vec::new(), seeds };
-        let slots = (2 * vertices).next_power_of_two();
+        // While the table fits the cache, it pays to be sparser and so collide less.
+        let slots = (2 * vertices).max((8 * vertices).min(1 << 16)).next_power_of_two();
         welder.slots = memory::reserve(slots)?;
         welder.slots.resize(slots, 0);
         Ok(welder)

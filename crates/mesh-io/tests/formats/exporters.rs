@@ -277,6 +277,7 @@ fn xyz_reads_as_spreadsheets_and_scanners_save_it() {
         "Scan of hall 2\n\nX;Y;Z\n0;0;0\n;;\n1;0;0\n0;1;0\n",
         "\"0\",\"0\",\"0\",\r\n\"1\", \"0\", \"0\",\r\n0,1,0",
         "id\tz\ty\tx\n7\t0\t0\t0\n8\t0\t0\t1\n9\t0\t1\t0",
+        ",x,y,z\n0,0,0,0\n1,1,0,0\n2,0,1,0\n",
         "# units of x y z\r0 0 0 # first\r1 0 0\r0 1 0\r",
     ] {
         assert_eq!(coordinates(&parse("xyz", text)), CORNERS, "{text}");
@@ -284,6 +285,7 @@ fn xyz_reads_as_spreadsheets_and_scanners_save_it() {
     let pts = parse("xyz", "1\n0 0 0 -1200 10 20 30\n");
     assert_eq!(pts.colouring(), Some(&Colouring::Vertex(vec![[10, 20, 30]])));
     assert_refused("xyz", "0,5 1,5 2,5\n", "line 1: '0,5' is not a number (decimal comma)");
+    assert_refused("xyz", "x y z\n1 0 0 0\n", "line 2: 4 numbers under 3 names");
     assert_refused("xyz", "0,5;1,5;2,5\n", "decimal comma");
     assert_refused("xyz", "0 O 0\n1 1 1\n", "line 1: 'O' is not a number");
     assert_refused("xyz", "3\n0 0 0\n1 1 1\n", "line 1: 3 points declared, 2 found");

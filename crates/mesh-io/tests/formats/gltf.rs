@@ -272,6 +272,7 @@ fn faults_name_their_item() {
         ("/accessors/0/count", json!(3), "accessor 2: index 3 out of range for 3 vertices"),
         ("/bufferViews/0/byteLength", json!(999), "buffer view 0: truncated"),
         ("/nodes/0", json!({"mesh": 0, "children": [0]}), "node 0: reached twice"),
+        ("/accessors/0/bufferView", json!(null), "accessor 0: positions have no data"),
         ("/nodes/0/mesh", json!(7), "mesh 7 does not exist"),
         ("/asset/version", json!("1.0"), "version '1.0' is not supported"),
     ] {
@@ -279,4 +280,19 @@ fn faults_name_their_item() {
         *asset.json.pointer_mut(pointer).unwrap() = value;
         assert_refused("glb", asset.glb(), message);
     }
+}
+
+#[test]
+fn a_small_file_cannot_ask_for_endless_work() {
+    let mut asset = Asset::square();
+    asset.primitive()["targets"] = vec![json!({"POSITION": 0}); 4_000].into();
+    asset.json["nodes"] = vec![json!({"mesh": 0}); 4_000].into();
+    asset.json["scenes"] = json!([]);
+    assert_refused("glb", asset.glb(), "more than the limit");
+    asset.json["meshes"][0]["weights"] = vec![1; 4_000].into();
+    asset.json["accessors"][0]["count"] = json!(4_000);
+    asset.json["bufferViews"][0]["byteLength"] = json!(80_000);
+    asset.buffer.resize(80_000, 0);
+    asset.json["nodes"] = json!([{"mesh": 0}]);
+    assert_refused("glb", asset.glb(), "far more attribute data");
 }
