@@ -37,7 +37,8 @@ pub fn write_matrix(mut writer: impl Write, rows: ArrayView2<f32>) -> io::Result
     Ok(())
 }
 
-/// Scores a `.matrix` file row by row, against [`Labels::ground_truth`](crate::Labels::ground_truth).
+/// Scores a `.matrix` file row by row, against
+/// [`Labels::ground_truth`](crate::Labels::ground_truth).
 pub fn evaluate_matrix_file(
     path: impl AsRef<Path>,
     truth: &GroundTruth,

@@ -5,7 +5,12 @@ mod matching;
 mod spelling;
 mod table;
 
-use std::{collections::HashMap, fs::File, io::Read, path::Path};
+use std::{
+    collections::{HashMap, HashSet},
+    fs::File,
+    io::Read,
+    path::Path,
+};
 
 pub use matching::{Ambiguity, Matching};
 
@@ -83,7 +88,7 @@ impl Labels {
     ) -> Self {
         let label = |(name, class): (N, C)| Label { name: name.into(), class: class.into() };
         let entries: Vec<_> = pairs.into_iter().map(label).collect();
-        let mut seen = std::collections::HashSet::new();
+        let mut seen = HashSet::new();
         let first_of_class = entries.iter().filter(|label| seen.insert(&label.class));
         let categories =
             first_of_class.map(|label| Category { name: label.class.clone(), parent: None });

@@ -91,7 +91,9 @@ fn a_thumbnail_is_centred_whole_and_smooth_at_its_edge() {
 
 #[test]
 fn a_thumbnail_never_shows_a_plate_edge_on() {
-    for turn in (0..125).map(|i| [i % 5, i / 5 % 5, i / 25].map(|step| f64::from(step) * 0.3927)) {
+    for turn in (0..125).map(|i| {
+        [i % 5, i / 5 % 5, i / 25].map(|step| f64::from(step) * std::f64::consts::FRAC_PI_8)
+    }) {
         let rotation = Rotation3::from_euler_angles(turn[0], turn[1], turn[2]);
         let plate = primitives::square(1).map_positions(|point| rotation * point).unwrap();
         let picture = thumbnail(&plate, &ThumbnailOptions { size: 24, ..Default::default() });
