@@ -45,7 +45,8 @@ impl DisjointSets {
         Self { parents: (0..count as u32).collect() }
     }
 
-    fn root(&mut self, mut member: u32) -> u32 {
+    /// The lowest member of the set that holds `member`.
+    pub fn root(&mut self, mut member: u32) -> u32 {
         while self.parents[member as usize] != member {
             let grandparent = self.parents[self.parents[member as usize] as usize];
             self.parents[member as usize] = grandparent;
