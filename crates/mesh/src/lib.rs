@@ -50,5 +50,5 @@ pub use rays::{Hit, RayCaster};
 pub use refine::{refine, subdivide};
 pub use repair::{Repaired, repair};
 pub use sample::{SurfacePoint, sample_surface};
-pub use simd::with_simd;
+pub use simd::{prefetch, with_simd};
 pub use simplify::{Simplified, SimplifyOptions, Stop, Topology, simplify};

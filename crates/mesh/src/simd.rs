@@ -11,7 +11,7 @@ pub fn with_simd<R>(job: impl FnOnce() -> R) -> R {
 /// Hints that `items[index]` will be read soon. The index may be out of range.
 #[inline(always)]
 #[cfg_attr(not(target_arch = "x86_64"), allow(unused_variables))]
-pub(crate) fn prefetch<T>(items: &[T], index: usize) {
+pub fn prefetch<T>(items: &[T], index: usize) {
     #[cfg(target_arch = "x86_64")]
     // SAFETY: every x86-64 processor has SSE, and a prefetch cannot fault at any address.
     unsafe {

@@ -9,7 +9,7 @@ mod simd;
 use bytemuck::{Pod, Zeroable};
 pub(crate) use products::{combine_in_place, inner_products, multiply_in_place, subtract_product};
 use rayon::prelude::*;
-pub(crate) use simd::{Lanes, dispatch};
+pub(crate) use simd::{Held, Lanes, dispatch, vectorize};
 
 /// Columns in a block.
 pub(crate) const WIDTH: usize = 8;
@@ -57,7 +57,7 @@ pub(crate) fn reserve<T>(items: &mut Vec<T>, total: usize) -> Result<(), crate::
         let start = spare.as_mut_ptr().cast::<u8>();
         let skipped = start.addr().next_multiple_of(HUGE_PAGE) - start.addr();
         let length = size_of_val(spare).saturating_sub(skipped) / HUGE_PAGE * HUGE_PAGE;
-        if length > 0 && std::env::var_os("NOHUGE").is_none() {
+        if length > 0 {
             let advice = rustix::mm::Advice::LinuxHugepage;
             // SAFETY: the range lies within the allocation, and this advice changes no contents.
             let _ = unsafe { rustix::mm::madvise(start.add(skipped).cast(), length, advice) };
@@ -69,5 +69,7 @@ pub(crate) fn reserve<T>(items: &mut Vec<T>, total: usize) -> Result<(), crate::
 /// Appends `count` copies of `item`. In parallel, since the first touch of memory is slow.
 pub(crate) fn extend<T: Copy + Send + Sync>(items: &mut Vec<T>, item: T, count: usize) {
     const BYTES_PER_TASK: usize = 1 << 20;
-    items.par_extend((0..count).into_par_iter().with_min_len(BYTES_PER_TASK / size_of::<T>()).map(|_| item));
+    items.par_extend(
+        (0..count).into_par_iter().with_min_len(BYTES_PER_TASK / size_of::<T>()).map(|_| item),
+    );
 }

@@ -5,11 +5,14 @@
 
 use pulp::Simd;
 use rayon::prelude::*;
+use shapeprint_mesh::prefetch;
 
 use super::{CHUNK, Lanes, Row, Square, WIDTH, ZERO_SQUARE, dispatch};
 
 /// Blocks read in one pass over a chunk.
 const STREAMS: usize = 4;
+/// Rows to prefetch ahead, since the hardware stops at each page boundary.
+const LEAD: usize = 48;
 
 /// `Vᵀ block` for each block `V` of `basis`.
 pub(crate) fn inner_products(basis: &[Row], block: &[Row]) -> Vec<Square> {
@@ -77,8 +80,9 @@ fn inner_product<S: Simd, const N: usize>(
     let tile = WIDTH / N;
     for part in 0..N {
         let mut sums = [lanes.zero(); WIDTH];
-        for (left, right) in left.iter().zip(right) {
-            let (left, right) = (&left.0[part * tile..][..tile], lanes.load(right));
+        for (r, (row, right)) in left.iter().zip(right).enumerate() {
+            prefetch(left, r + LEAD);
+            let (left, right) = (&row.0[part * tile..][..tile], lanes.load(right));
             for i in 0..tile {
                 sums[i] = lanes.add_scaled(sums[i], left[i], right);
             }

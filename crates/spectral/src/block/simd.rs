@@ -9,7 +9,7 @@ use super::Row;
 pub(crate) struct Lanes<S, const N: usize>(pub S);
 
 /// A row in registers.
-type Held<S, const N: usize> = [<S as Simd>::f64s; N];
+pub(crate) type Held<S, const N: usize> = [<S as Simd>::f64s; N];
 
 impl<S: Simd, const N: usize> Lanes<S, N> {
     #[inline(always)]
@@ -45,7 +45,12 @@ impl<S: Simd, const N: usize> Lanes<S, N> {
 
     /// `sum + left · right`
     #[inline(always)]
-    pub fn add_product(self, mut sum: Held<S, N>, left: Held<S, N>, right: Held<S, N>) -> Held<S, N> {
+    pub fn add_product(
+        self,
+        mut sum: Held<S, N>,
+        left: Held<S, N>,
+        right: Held<S, N>,
+    ) -> Held<S, N> {
         for i in 0..N {
             sum[i] = self.0.mul_add_e_f64s(left[i], right[i], sum[i]);
         }
@@ -54,7 +59,12 @@ impl<S: Simd, const N: usize> Lanes<S, N> {
 
     /// `sum − left · right`
     #[inline(always)]
-    pub fn sub_product(self, mut sum: Held<S, N>, left: Held<S, N>, right: Held<S, N>) -> Held<S, N> {
+    pub fn sub_product(
+        self,
+        mut sum: Held<S, N>,
+        left: Held<S, N>,
+        right: Held<S, N>,
+    ) -> Held<S, N> {
         for i in 0..N {
             sum[i] = self.0.negate_mul_add_e_f64s(left[i], right[i], sum[i]);
         }
@@ -96,6 +106,12 @@ impl<S: Simd, const N: usize> Lanes<S, N> {
     }
 }
 
+/// The `FnOnce` bound keeps `job` inlined, as in [`shapeprint_mesh::with_simd`].
+#[inline(always)]
+pub(crate) fn vectorize<R>(simd: impl Simd, job: impl FnOnce() -> R) -> R {
+    simd.vectorize(job)
+}
+
 /// Calls an `#[inline(always)]` kernel whose first argument is [`Lanes`], compiled for the widest
 /// instruction set that this processor has.
 macro_rules! dispatch {
@@ -111,7 +127,7 @@ macro_rules! dispatch {
         }
     };
     ($simd:ident, $registers:literal, $kernel:ident($($argument:expr),*)) => {
-        pulp::Simd::vectorize(
+        $crate::block::vectorize(
             $simd,
             #[inline(always)]
             || $kernel($crate::block::Lanes::<_, $registers>($simd), $($argument),*),

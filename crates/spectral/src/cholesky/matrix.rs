@@ -29,14 +29,20 @@ pub(crate) fn check_symmetric(
     if matrix.nnz().max(size) > i32::MAX as usize / 4 {
         return Err(EigenError::TooLarge { size });
     }
-    let entry = |outer, inner| matrix.get_outer_inner(outer, inner).copied().unwrap_or(0.0);
+    let starts = matrix.proper_indptr();
+    let (indices, values) = (matrix.indices(), matrix.data());
+    let entry = |outer: usize, inner: usize| {
+        let (start, end) = (starts[outer], starts[outer + 1]);
+        indices[start..end].binary_search(&inner).map_or(0.0, |at| values[start + at])
+    };
     let fault = (0..size).into_par_iter().with_min_len(CHUNK).find_map_first(|outer| {
-        matrix.outer_view(outer)?.iter().find_map(|(inner, &value)| {
+        (starts[outer]..starts[outer + 1]).find_map(|at| {
+ let (inner, value) = (indices[at], values[at]);
             let (row, column) = if matrix.is_csr() { (outer, inner) } else { (inner, outer) };
             if !value.is_finite() {
                 return Some(EigenError::NotFinite { matrix: name, row, column });
             }
-            let mirrored = entry(inner, outer);
+            let mirrored = if inner == outer { value } else { entry(inner, outer) };
             let diagonal = || entry(outer, outer).abs().sqrt() * entry(inner, inner).abs().sqrt();
             let differs = value != mirrored
                 && (value - mirrored).abs() > SYMMETRY_TOLERANCE * diagonal().max(value.abs());

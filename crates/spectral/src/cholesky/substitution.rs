@@ -2,9 +2,14 @@
 
 use pulp::Simd;
 use rayon::prelude::*;
+use shapeprint_mesh::prefetch;
 
 use super::schedule::{PANEL, Panel, Part, Schedule};
 use crate::block::{CHUNK, Lanes, Row, dispatch};
+
+/// How far beyond the next panel to prefetch the factor, in entries. The hardware does not follow
+/// the jumps between short columns.
+const LEAD: usize = 256;
 
 pub(super) fn substitute(
     schedule: &Schedule,
@@ -121,7 +126,9 @@ fn forward_panel<S: Simd, const N: usize, const W: usize>(
         }
         own[r] = lanes.store(lanes.scaled(columns[r][r].recip(), solved[r]));
     }
+    let ahead = panel.diagonal + W * panel.stride + LEAD;
     for r in W..places.len() {
+        prefetch(factor, ahead + W * (r - W));
         let row = &mut rows[places[r] as usize];
         let mut sum = lanes.load(row);
         for c in 0..W {
@@ -146,7 +153,9 @@ fn backward_panel<S: Simd, const N: usize, const W: usize>(
         *sum = lanes.load(row);
     }
     // Bottom up: the rows just solved come last, and memory is read in one direction throughout.
+    let behind = panel.diagonal.wrapping_sub(W * places.len() + LEAD);
     for r in (W..places.len()).rev() {
+        prefetch(factor, behind.wrapping_add(W * r));
         let row = lanes.load(&rows[places[r] as usize]);
         for c in 0..W {
             sums[c] = lanes.sub_scaled(sums[c], columns[c][r], row);

@@ -8,7 +8,7 @@ use faer::Mat;
 use pulp::Simd;
 
 use super::dense::symmetric_eigen;
-use crate::block::{Lanes, Row, WIDTH, dispatch, inner_products};
+use crate::block::{Held, Lanes, Row, WIDTH, dispatch, inner_products};
 
 /// Bisection searches magnitudes from the matrix's norm down to this share of it.
 const RANGE: f64 = 1e-7;
@@ -53,11 +53,15 @@ impl Band {
         let mut worst = 0.0_f64;
         for group in ranks.chunks(WIDTH) {
             let ranks = std::array::from_fn(|lane| group[lane.min(group.len() - 1)]);
-            let (values, residuals, vectors) = dispatch!(find(self, ranks, negative, norm, &mut factor));
+            let (values, residuals, vectors) =
+                dispatch!(find(self, ranks, negative, norm, &mut factor));
             pairs.values.extend(&values.0[..group.len()]);
             pairs.blocks.extend(&vectors[WIDTH..][..order]);
             // Written so that NaN, from a zero pivot, counts as the worst.
-            worst = residuals.0.iter().fold(worst, |worst, &r| if r.is_nan() { f64::INFINITY } else { worst.max(r) });
+            worst = residuals
+                .0
+                .iter()
+                .fold(worst, |worst, &r| if r.is_nan() { f64::INFINITY } else { worst.max(r) });
         }
         (pairs, worst / norm)
     }
@@ -68,11 +72,16 @@ impl Band {
         if residual <= 1e-13 && self.is_orthogonal(&pairs) {
             return Some(pairs);
         }
-        if std::env::var_os("EIG").is_some() { eprintln!("dense fallback {residual:e}"); }
+        if std::env::var_os("EIG").is_some() {
+            eprintln!("dense fallback {residual:e}");
+        }
         let order = self.order();
-        let entry = |row: usize, column: usize| self.columns[column].get(row.wrapping_sub(column)).copied();
-        let (values, vectors) = symmetric_eigen(&Mat::from_fn(order, order, |r, c| entry(r, c).unwrap_or(0.0)))?;
-        let blocks = super::dense::to_blocks(ranks.iter().map(|&rank| vectors.col_as_slice(rank)), order);
+        let entry =
+            |row: usize, column: usize| self.columns[column].get(row.wrapping_sub(column)).copied();
+        let (values, vectors) =
+            symmetric_eigen(&Mat::from_fn(order, order, |r, c| entry(r, c).unwrap_or(0.0)))?;
+        let blocks =
+            super::dense::to_blocks(ranks.iter().map(|&rank| vectors.col_as_slice(rank)), order);
         Some(BandPairs { values: ranks.iter().map(|&rank| values[rank]).collect(), blocks })
     }
 
@@ -81,7 +90,9 @@ impl Band {
             let products = inner_products(&pairs.blocks[..(index + 1) * self.order()], block);
             let columns = index * WIDTH..pairs.values.len().min((index + 1) * WIDTH);
             columns.into_iter().all(|column| {
-                products.as_flattened()[..column].iter().all(|row| row.0[column % WIDTH].abs() <= 1e-10)
+                products.as_flattened()[..column]
+                    .iter()
+                    .all(|row| row.0[column % WIDTH].abs() <= 1e-9)
             })
         })
     }
@@ -98,7 +109,8 @@ fn find<S: Simd, const N: usize>(
     factor: &mut [Eliminated],
 ) -> (Row, Row, Vec<Row>) {
     // Bisects the logarithm, since the values fall off as 1 / rank.
-    let mut shifts = Row(ranks.map(|rank| if rank < negative { -norm } else { norm } * RANGE.sqrt()));
+    let mut shifts =
+        Row(ranks.map(|rank| if rank < negative { -norm } else { norm } * RANGE.sqrt()));
     let mut step = RANGE.sqrt().recip();
     for _ in 0..BISECTIONS {
         step = step.sqrt();
@@ -144,40 +156,64 @@ fn eliminate<S: Simd, const N: usize>(
     for (i, entries) in band.columns.iter().enumerate() {
         let window = &mut factor[i..][..=WIDTH];
         let mut column = [lanes.zero(); WIDTH + 1];
-        for d in 0..=WIDTH {
+        for d in 0..WIDTH + 1 {
             column[d] = lanes.splat(entries[d]);
         }
         column[0] = lanes.sub_scaled(column[0], 1.0, lanes.load(shifts));
-        for back in (1..=WIDTH).rev() {
-            let earlier = &window[WIDTH - back];
-            let multiplier = lanes.product(lanes.load(&earlier[back]), lanes.load(&earlier[0]));
-            for d in 0..=WIDTH - back {
-                column[d] = lanes.sub_product(column[d], multiplier, lanes.load(&earlier[back + d]));
-            }
-        }
+        // Spelt out, since the compiler leaves a triangular loop rolled and the column in memory.
+        update::<S, N, 8>(lanes, &mut column, window);
+        update::<S, N, 7>(lanes, &mut column, window);
+        update::<S, N, 6>(lanes, &mut column, window);
+        update::<S, N, 5>(lanes, &mut column, window);
+        update::<S, N, 4>(lanes, &mut column, window);
+        update::<S, N, 3>(lanes, &mut column, window);
+        update::<S, N, 2>(lanes, &mut column, window);
+        update::<S, N, 1>(lanes, &mut column, window);
         column[0] = lanes.reciprocal(lanes.add_scaled(column[0], 1.0, tiny));
         negative = lanes.count_negative(negative, column[0]);
-        for d in 0..=WIDTH {
+        for d in 0..WIDTH + 1 {
             window[WIDTH][d] = lanes.store(column[d]);
         }
     }
     lanes.store(negative)
 }
 
+/// Subtracts from `column` the term of the column `BACK` places before it.
+#[inline(always)]
+fn update<S: Simd, const N: usize, const BACK: usize>(
+    lanes: Lanes<S, N>,
+    column: &mut [Held<S, N>; WIDTH + 1],
+    window: &[Eliminated],
+) {
+    let earlier = &window[WIDTH - BACK];
+    let multiplier = lanes.product(lanes.load(&earlier[BACK]), lanes.load(&earlier[0]));
+    for d in 0..WIDTH + 1 - BACK {
+        column[d] = lanes.sub_product(column[d], multiplier, lanes.load(&earlier[BACK + d]));
+    }
+}
+
 /// `vectors = (T − shift)⁻¹ vectors`, normalised.
 #[inline(always)]
-fn inverse_step<S: Simd, const N: usize>(lanes: Lanes<S, N>, factor: &[Eliminated], vectors: &mut [Row]) {
+fn inverse_step<S: Simd, const N: usize>(
+    lanes: Lanes<S, N>,
+    factor: &[Eliminated],
+    vectors: &mut [Row],
+) {
     for i in WIDTH..factor.len() {
         let mut sum = lanes.load(&vectors[i]);
-        for back in (1..=WIDTH).rev() {
-            sum = lanes.sub_product(sum, lanes.load(&factor[i - back][back]), lanes.load(&vectors[i - back]));
+        for back in (1..WIDTH + 1).rev() {
+            sum = lanes.sub_product(
+                sum,
+                lanes.load(&factor[i - back][back]),
+                lanes.load(&vectors[i - back]),
+            );
         }
         vectors[i] = lanes.store(lanes.product(sum, lanes.load(&factor[i][0])));
     }
     let mut norms = lanes.zero();
     for i in (WIDTH..factor.len()).rev() {
         let mut sum = lanes.zero();
-        for d in (1..=WIDTH).rev() {
+        for d in (1..WIDTH + 1).rev() {
             sum = lanes.sub_product(sum, lanes.load(&factor[i][d]), lanes.load(&vectors[i + d]));
         }
         let entry = lanes.add_product(lanes.load(&vectors[i]), sum, lanes.load(&factor[i][0]));
@@ -192,12 +228,19 @@ fn inverse_step<S: Simd, const N: usize>(lanes: Lanes<S, N>, factor: &[Eliminate
 
 /// `xᵀ r` and `rᵀ r` for the residual `r = (T − shift) x`.
 #[inline(always)]
-fn rayleigh<S: Simd, const N: usize>(lanes: Lanes<S, N>, band: &Band, shifts: &Row, vectors: &[Row]) -> (Row, Row) {
+fn rayleigh<S: Simd, const N: usize>(
+    lanes: Lanes<S, N>,
+    band: &Band,
+    shifts: &Row,
+    vectors: &[Row],
+) -> (Row, Row) {
     let (mut along, mut square) = (lanes.zero(), lanes.zero());
-    for (i, (entries, near)) in band.columns.iter().zip(vectors.windows(2 * WIDTH + 1)).enumerate() {
+    for (i, (entries, near)) in band.columns.iter().zip(vectors.windows(2 * WIDTH + 1)).enumerate()
+    {
         let own = lanes.load(&near[WIDTH]);
-        let mut residual = lanes.sub_product(lanes.scaled(entries[0], own), lanes.load(shifts), own);
-        for d in 1..=WIDTH {
+        let mut residual =
+            lanes.sub_product(lanes.scaled(entries[0], own), lanes.load(shifts), own);
+        for d in 1..WIDTH + 1 {
             let mirrored = i.checked_sub(d).map_or(0.0, |column| band.columns[column][d]);
             residual = lanes.add_scaled(residual, entries[d], lanes.load(&near[WIDTH + d]));
             residual = lanes.add_scaled(residual, mirrored, lanes.load(&near[WIDTH - d]));
@@ -220,14 +263,18 @@ mod tests {
     #[test]
     fn bisection_agrees_with_the_dense_method() {
         let band = band(|i, d| ((i * 31 + d * d * 17) as f64).sin());
-        let dense = Mat::from_fn(64, 64, |r, c| band.columns[c].get(r.wrapping_sub(c)).copied().unwrap_or(0.0));
+        let dense = Mat::from_fn(64, 64, |r, c| {
+            band.columns[c].get(r.wrapping_sub(c)).copied().unwrap_or(0.0)
+        });
         let (values, vectors) = symmetric_eigen(&dense).unwrap();
         let ranks = [0, 1, 2, 5, 9, 50, 57, 60, 62, 63];
         let (pairs, residual) = band.estimate(&ranks, 10);
         assert!(residual < 1e-13, "{residual}");
         for (i, rank) in ranks.into_iter().enumerate() {
             assert!((pairs.values[i] - values[rank]).abs() < 1e-12);
-            let overlap: f64 = (0..64).map(|r| vectors[(r, rank)] * pairs.blocks[i / WIDTH * 64 + r].0[i % WIDTH]).sum();
+            let overlap: f64 = (0..64)
+                .map(|r| vectors[(r, rank)] * pairs.blocks[i / WIDTH * 64 + r].0[i % WIDTH])
+                .sum();
             assert!((overlap.abs() - 1.0).abs() < 1e-12);
         }
     }

@@ -51,7 +51,10 @@ pub(super) fn lowest(pencil: &Pencil, count: usize) -> Option<Found> {
 }
 
 /// Packs vectors into blocks of `length` rows.
-pub(super) fn to_blocks<'a>(vectors: impl ExactSizeIterator<Item = &'a [f64]>, length: usize) -> Vec<Row> {
+pub(super) fn to_blocks<'a>(
+    vectors: impl ExactSizeIterator<Item = &'a [f64]>,
+    length: usize,
+) -> Vec<Row> {
     let mut blocks = vec![Row::ZERO; vectors.len().div_ceil(WIDTH) * length];
     for (column, vector) in vectors.enumerate() {
         let rows = blocks[column / WIDTH * length..].iter_mut();

@@ -1,10 +1,10 @@
-//! Block Lanczos on the shift-inverted operator, with full reorthogonalisation.
+//! Block Lanczos on the shift-inverted operator, reorthogonalised at every other step.
 //!
 //! After Grimes, Lewis and Simon, "A shifted block Lanczos algorithm for solving sparse symmetric
 //! generalized eigenproblems", 1994.
 
 use super::{
-    orthonormal::{Orthonormaliser, to_small, to_square},
+    orthonormal::{Orthonormaliser, Small, to_small, to_square},
     ritz::{Converged, Goal, Recurrence},
     shift::ShiftInvert,
 };
@@ -28,7 +28,9 @@ pub(super) fn run(
     goal: Goal,
 ) -> Vec<f64> {
     let (length, first) = (operator.pencil.length(), basis.len());
-    let Some(Converged { values, combinations, .. }) = iterate(operator, orthonormaliser, basis, goal) else {
+    let Some(Converged { values, combinations, .. }) =
+        iterate(operator, orthonormaliser, basis, goal)
+    else {
         basis.truncate(first);
         return Vec::new();
     };
@@ -52,10 +54,16 @@ fn iterate(
     operator.apply(&noise, start);
     drop(noise);
     orthonormaliser.orthonormalise(found, start)?;
+    let first = found.len();
 
     let last_step = most_blocks(goal, size) - 1;
     let mut next_check = last_step / 2;
     let mut recurrence = Recurrence::new(operator.shift, goal);
+    // The recurrence multiplies the last block's loss of orthogonality by the operator's norm, but
+    // only carries over that of the block before. So cleaning every other block holds it in check,
+    // for as long as both the new rounding error and the measured loss stay under `drift`.
+    let drift = 4e-3 * goal.tolerance.min(1e-6);
+    let (mut may_skip, mut norm) = (false, 0.0_f64);
     for step in 1.. {
         let (known, new) = grow(basis, length);
         let current = &known[known.len() - length..];
@@ -63,15 +71,35 @@ fn iterate(
         let diagonal = orthonormaliser.coordinates(current, new)[0];
         let local = &[to_square(&recurrence.last.transpose()), diagonal][usize::from(step == 1)..];
         subtract_product(new, &known[known.len() - local.len() * length..], local);
-        recurrence.push(&to_small(&diagonal), orthonormaliser.orthonormalise(known, new)?);
+
+        let diagonal = to_small(&diagonal);
+        norm = norm.max(diagonal.amax()).max(recurrence.last.amax());
+        let mut below = Small::identity();
+        if may_skip {
+            below = orthonormaliser.orthonormalise(&known[..first], new)?;
+        }
+        if may_skip && 1e2 * f64::EPSILON * norm <= drift * below.diagonal().amin() {
+            may_skip = false;
+        } else {
+            below = orthonormaliser.orthonormalise(known, new)? * below;
+            may_skip = !may_skip && orthonormaliser.overlap <= drift * norm;
+        }
+        recurrence.push(&diagonal, below);
 
         if step == last_step || new.iter().all(|row| *row == Row::ZERO) {
-            if std::env::var_os("EIG").is_some() { eprintln!("n {size} wanted {} below {} LAST step {step}", goal.wanted, goal.below); }
+            if std::env::var_os("EIG").is_some() {
+                eprintln!("n {size} wanted {} below {} LAST step {step}", goal.wanted, goal.below);
+            }
             return recurrence.converged();
         }
         if step >= next_check && step * WIDTH >= goal.wanted {
             let mut excess = recurrence.watch();
-            if std::env::var_os("EIG").is_some() { eprintln!("n {size} wanted {} below {} step {step} excess {:.1e}", goal.wanted, goal.below, excess); }
+            if std::env::var_os("EIG").is_some() {
+                eprintln!(
+                    "n {size} wanted {} below {} step {step} excess {:.1e}",
+                    goal.wanted, goal.below, excess
+                );
+            }
             if excess <= 1.0 {
                 let converged = recurrence.converged()?;
                 if converged.excess <= 1.0 {

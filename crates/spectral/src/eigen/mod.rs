@@ -133,19 +133,23 @@ fn solve(
 fn gather(merged: &Merged, size: usize, shared: usize, mut entries: Vec<f64>) -> Array2<f64> {
     let width = shared + merged.pairs.len();
     let mut columns: Vec<Vec<(usize, Pair)>> = Vec::new();
-    let mut homes = vec![(0, 0); size];
-    for (index, component) in (0_u32..).zip(&merged.components) {
+    extend(&mut entries, 0.0, size * width);
+    let mut rows: Vec<&mut [f64]> = entries.chunks_mut(width.max(1)).collect();
+    rows.resize_with(size, Default::default);
+    // In the solver's order, which reads its blocks in sequence and writes whole rows at random.
+    let mut placed: Vec<(u32, u32, &mut [f64])> = Vec::with_capacity(size);
+    for (index, component) in (0..).zip(&merged.components) {
         columns.push(component.pairs.iter().copied().enumerate().take(shared).collect());
-        for (&row, &place) in component.pencil.rows.iter().zip(&component.pencil.pattern.place) {
-            homes[row as usize] = (index, place);
+        let (pencil, first) = (&component.pencil, placed.len());
+        placed.resize_with(first + pencil.size(), Default::default);
+        for (&row, &place) in pencil.rows.iter().zip(&pencil.pattern.place) {
+            placed[first + place as usize] = (index, place, std::mem::take(&mut rows[row as usize]));
         }
     }
     for (column, &(index, pair)) in (shared..).zip(&merged.pairs) {
         columns[index].push((column, pair));
     }
-    extend(&mut entries, 0.0, size * width);
-    let rows = entries.par_chunks_mut(width.max(1)).zip(homes).with_min_len(CHUNK);
-    rows.for_each(|(row, (index, place))| {
+    placed.into_par_iter().with_min_len(CHUNK).for_each(|(index, place, row)| {
         let (component, place) = (&merged.components[index as usize], place as usize);
         let (length, scale) = (component.pencil.length(), component.pencil.scales[place]);
         let blocks = &component.found.blocks[place..];

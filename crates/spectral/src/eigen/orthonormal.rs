@@ -28,11 +28,13 @@ pub(super) struct Orthonormaliser<'a> {
     pencil: &'a Pencil,
     pub random: Pcg64Mcg,
     weighed: Vec<Row>,
+    /// The largest coordinate along the basis that the last first pass removed.
+    pub overlap: f64,
 }
 
 impl<'a> Orthonormaliser<'a> {
     pub fn new(pencil: &'a Pencil, random: Pcg64Mcg) -> Self {
-        Self { pencil, random, weighed: Vec::new() }
+        Self { pencil, random, weighed: Vec::new(), overlap: 0.0 }
     }
 
     pub fn randomise(&mut self, block: &mut [Row], columns: std::ops::Range<usize>) {
@@ -52,9 +54,12 @@ impl<'a> Orthonormaliser<'a> {
     pub fn orthonormalise(&mut self, basis: &[Row], block: &mut [Row]) -> Option<Small> {
         let mut total = Small::identity();
         let (mut replaced, mut exhausted) = ([false; WIDTH], [false; WIDTH]);
-        for _ in 0..MOST_PASSES {
+        for pass in 0..MOST_PASSES {
             let overlaps = self.coordinates(basis, block);
             subtract_product(block, basis, &overlaps);
+            if pass == 0 {
+                self.overlap = overlaps.iter().fold(0.0, |most, square| to_small(square).amax().max(most));
+            }
             let mut gram = to_small(&self.coordinates(block, block)[0]);
             let removed =
                 |j: usize| overlaps.iter().flatten().map(|row| row.0[j].powi(2)).sum::<f64>();

@@ -58,7 +58,9 @@ impl Recurrence {
         for (c, column) in self.band.columns.iter_mut().rev().take(WIDTH).rev().enumerate() {
             (0..=c).for_each(|r| column[WIDTH + r - c] = self.last[(r, c)]);
         }
-        let entry = |r: usize, c: usize| if r < WIDTH { diagonal[(r, c)].midpoint(diagonal[(c, r)]) } else { 0.0 };
+        let entry = |r: usize, c: usize| {
+            if r < WIDTH { diagonal[(r, c)].midpoint(diagonal[(c, r)]) } else { 0.0 }
+        };
         self.band.columns.extend((0..WIDTH).map(|c| std::array::from_fn(|d| entry(c + d, c))));
         self.last = below;
     }
@@ -78,13 +80,15 @@ impl Recurrence {
         let mut converged = Converged { values: Vec::new(), combinations: Vec::new(), excess: 0.0 };
         for (i, verdict) in self.judge(&pairs).into_iter().enumerate() {
             let is_on_its_side = (pairs.values[i] < 0.0) == (ranks[i] < self.goal.below);
-            converged.excess = converged.excess.max(if is_on_its_side { verdict.excess } else { f64::INFINITY });
+            converged.excess =
+                converged.excess.max(if is_on_its_side { verdict.excess } else { f64::INFINITY });
             if verdict.excess <= 1.0 && verdict.is_resolved && is_on_its_side {
                 let lane = converged.values.len() % WIDTH;
                 if lane == 0 {
                     converged.combinations.push(vec![ZERO_SQUARE; order / WIDTH + 1]);
                 }
-                let inner = pairs.blocks[i / WIDTH * order..][..order].iter().map(|row| &row.0[i % WIDTH]);
+                let inner =
+                    pairs.blocks[i / WIDTH * order..][..order].iter().map(|row| &row.0[i % WIDTH]);
                 let rows = converged.combinations.last_mut()?.iter_mut().flatten();
                 rows.zip(inner.chain(&verdict.tail)).for_each(|(row, value)| row.0[lane] = -value);
                 converged.values.push(self.shift + pairs.values[i].recip());
@@ -111,14 +115,21 @@ impl Recurrence {
             (theta, self.last * SVector::<f64, WIDTH>::from_fn(|r, _| ends[r].0[i % WIDTH]) / theta)
         });
         let settled = tails.clone().filter(|(_, tail)| tail.norm() <= 0.1);
-        let scale = settled.map(|(theta, _)| (self.shift + theta.recip()).abs()).fold(self.goal.scale, f64::max);
-        let (rounding, reach) = (2.0 * f64::EPSILON * self.band.norm(), scale.max(self.shift.abs()));
+        let scale = settled
+            .map(|(theta, _)| (self.shift + theta.recip()).abs())
+            .fold(self.goal.scale, f64::max);
+        let (rounding, reach) =
+            (2.0 * f64::EPSILON * self.band.norm(), scale.max(self.shift.abs()));
         // The vector returned is `S x / θ`, one free step better than `x`. Its residual in the
         // pencil is `‖tail‖ / θ`, and it departs from orthogonality by `‖tail‖²`.
         let verdict = |(theta, tail): (f64, SVector<f64, WIDTH>)| {
             let allowed = (tolerance * (scale * theta.abs()).min(10.0)).max(rounding / theta.abs());
             let is_resolved = rounding <= tolerance.max(1e-11) * reach * theta * theta;
-            Verdict { tail, excess: tail.norm() / allowed, is_resolved: is_resolved && theta.abs() > 1e3 * rounding }
+            Verdict {
+                tail,
+                excess: tail.norm() / allowed,
+                is_resolved: is_resolved && theta.abs() > 1e3 * rounding,
+            }
         };
         tails.map(verdict).collect()
     }
