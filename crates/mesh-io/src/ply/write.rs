@@ -18,7 +18,6 @@ pub(crate) fn write(out: &mut Output, mesh: &Mesh, neighbours: &mut Neighbours) 
     let mut coordinates = mesh.positions().iter().flat_map(|position| position.iter());
     let fits_single = coordinates.all(|&c| f64::from(c as f32) == c);
     let vertex_colours = colour::of_vertices(mesh);
-    let has_face_colours = vertex_colours.is_none() && mesh.colouring().is_some();
     // PLY has no flat materials, so textures are kept only if every material has one.
     let textured = match mesh.colouring() {
         Some(Colouring::Materials(materials)) => (materials.corner_uvs.as_ref())
@@ -26,6 +25,9 @@ pub(crate) fn write(out: &mut Output, mesh: &Mesh, neighbours: &mut Neighbours) 
             .map(|uvs| (materials, uvs)),
         _ => None,
     };
+    let has_face_colours =
+        mesh.colouring().is_some() && vertex_colours.is_none() && textured.is_none();
+    let has_several_images = textured.is_some_and(|(materials, _)| materials.palette.len() > 1);
 
     let mut header = Header { encoding: Encoding::BinaryLittleEndian, ..Header::new() };
     let mut vertex =
@@ -40,13 +42,15 @@ pub(crate) fn write(out: &mut Output, mesh: &Mesh, neighbours: &mut Neighbours) 
     let precision = if fits_single { ScalarType::Float } else { ScalarType::Double };
     declare(&mut vertex, &["x", "y", "z"], scalar(precision));
     declare(&mut face, &["vertex_indices"], list(ScalarType::Int));
-    if mesh.colouring().is_some() {
+    if has_face_colours || vertex_colours.is_some() {
         let coloured = if has_face_colours { &mut face } else { &mut vertex };
         declare(coloured, &["red", "green", "blue"], scalar(ScalarType::UChar));
     }
     if let Some((materials, _)) = textured {
         declare(&mut face, &["texcoord"], list(ScalarType::Float));
-        declare(&mut face, &["texnumber"], scalar(ScalarType::Int));
+        if has_several_images {
+            declare(&mut face, &["texnumber"], scalar(ScalarType::Int));
+        }
         let images = neighbours.add_textures(&materials.palette)?.into_iter().flatten();
         header.comments = images.map(|name| format!("TextureFile {name}")).collect();
     }
@@ -76,7 +80,9 @@ pub(crate) fn write(out: &mut Output, mesh: &Mesh, neighbours: &mut Neighbours) 
         if let Some((materials, uvs)) = textured {
             out.write_all(&[6])?;
             uvs[number].as_flattened().iter().try_for_each(|c| out.write_all(&c.to_le_bytes()))?;
-            out.write_all(&materials.of_triangle[number].to_le_bytes())?;
+            if has_several_images {
+                out.write_all(&materials.of_triangle[number].to_le_bytes())?;
+            }
         }
     }
     Ok(())

@@ -2,7 +2,7 @@ use std::{fs, io::Write, path::Path};
 
 use rand::{Rng, SeedableRng};
 use rand_pcg::Pcg64;
-use shapeprint_mesh::{Colouring, Mesh, Point, Vector, primitives};
+use shapeprint_mesh::{Colouring, Material, Materials, Mesh, Point, Texture, Vector, primitives};
 use shapeprint_mesh_io::{read, write, write_atomically};
 
 use crate::{centre_colours, ordinary};
@@ -128,4 +128,35 @@ fn permissions_are_ordinary_and_links_are_followed() {
     symlink("a.off", file("link.off")).unwrap();
     write(file("link.off"), &primitives::cube(2)).unwrap();
     assert_eq!((mode("a.off"), read(file("a.off")).unwrap()), (0o640, primitives::cube(2)));
+}
+
+#[test]
+fn tobj_sees_the_same_triangles_and_materials_in_our_obj() {
+    let folder = tempfile::tempdir().unwrap();
+    let path = folder.path().join("a.obj");
+    let mesh = ordinary("obj_textured.obj");
+    write(&path, &mesh).unwrap();
+    let (models, materials) = tobj::load_obj(&path, &Default::default()).unwrap();
+    let positions = models[0].mesh.positions.as_chunks::<3>().0;
+    let theirs =
+        models[0].mesh.indices.iter().map(|&v| Point::from(positions[v as usize].map(f64::from)));
+    assert!(theirs.eq(mesh.triangles().iter().flat_map(|triangle| mesh.corners(triangle))));
+    assert_eq!(materials.unwrap()[0].diffuse_texture.as_deref(), Some("a_0.png"));
+}
+
+#[test]
+fn each_of_several_textures_stays_with_its_triangles() {
+    let material = |colour| {
+        let texture = Texture::new(1, 1, vec![colour]).unwrap();
+        Material { name: "same name".into(), diffuse: [0; 3], texture: Some(texture.into()) }
+    };
+    let materials = Materials {
+        palette: [[1, 2, 3], [4, 5, 6]].map(material).into(),
+        of_triangle: [1, 0].repeat(6),
+        corner_uvs: Some(vec![[[0.5; 2]; 3]; 12]),
+    };
+    let mesh = primitives::cube(1).with_colouring(Colouring::Materials(materials)).unwrap();
+    for extension in ["obj", "ply"] {
+        assert_eq!(centre_colours(&round_trip(&mesh, extension)), centre_colours(&mesh));
+    }
 }
