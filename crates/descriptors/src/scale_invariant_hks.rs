@@ -1,6 +1,6 @@
 use std::f64::consts::{LN_2, TAU};
 
-use ndarray::{Array2, s};
+use ndarray::{Array2, ArrayView1, Axis, concatenate, s};
 use shapeprint_spectral::Modes;
 
 use crate::{
@@ -9,7 +9,7 @@ use crate::{
     source::ScaledSpectrum,
 };
 
-/// The signal is so smooth in log t that what lies beyond this rate is below 10⁻⁵ of it.
+/// The signal is so smooth in log t that finer sampling changes the result by under 10⁻⁴.
 const SAMPLES_PER_OCTAVE: f64 = 2.0;
 /// At this many times 1/λ₁, the slowest mode has decayed to 10⁻⁷.
 const SETTLED: f64 = 16.0;
@@ -84,22 +84,22 @@ pub fn scale_invariant_hks(
     let times: Vec<f64> = (0..samples).map(time).collect();
     // The heat, then its derivative times the step.
     let decays = spectrum.decays(&times);
-    let mut responses = ndarray::concatenate![ndarray::Axis(1), decays, decays];
+    let mut responses = concatenate![Axis(1), decays, decays];
     for ((mode, sample), slope) in responses.slice_mut(s![.., samples..]).indexed_iter_mut() {
         *slope *= spectrum.values[mode] * times[sample] * LN_2 / SAMPLES_PER_OCTAVE;
     }
-    let wave = |i: usize| (TAU * (i / samples * (i % samples)) as f64 / samples as f64).sin_cos();
-    let waves: Vec<(f64, f64)> = (0..frequencies * samples).map(wave).collect();
+    let angle = |(frequency, sample)| TAU * (frequency * sample) as f64 / samples as f64;
+    let angles = Array2::from_shape_fn((frequencies, samples), angle);
+    let (cosines, sines) = (angles.cos(), angles.sin());
 
     let values = modes.map_filtered(responses.view(), frequencies, |vertex, sums, row| {
         let (heat, slopes) = sums.split_at_mut(samples);
         let equilibrium = modes.equilibrium(vertex);
         slopes.iter_mut().zip(heat).for_each(|(slope, heat)| *slope /= *heat + equilibrium);
-        for (magnitude, wave) in row.iter_mut().zip(waves.chunks_exact(samples)) {
-            let add = |(a, b): (f64, f64), (slope, (sin, cos)): (&f64, &(f64, f64))| {
-                (a + slope * sin, b + slope * cos)
-            };
-            let (imaginary, real) = slopes.iter().zip(wave).fold((0.0, 0.0), add);
+        let slopes = ArrayView1::from(&*slopes);
+        for (frequency, magnitude) in row.iter_mut().enumerate() {
+            let real = slopes.dot(&cosines.row(frequency));
+            let imaginary = slopes.dot(&sines.row(frequency));
             *magnitude = (real * real + imaginary * imaginary).sqrt();
         }
     })?;

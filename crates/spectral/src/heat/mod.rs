@@ -160,16 +160,31 @@ impl Operator {
 
 /// Adds rows of `matrix · x`, from row `first` on, to `y`.
 fn add_product(matrix: &CsMat<f64>, first: usize, x: &[f64], y: &mut [f64], width: usize) {
-    let starts = matrix.proper_indptr();
+    let (starts, columns, entries) = (matrix.proper_indptr(), matrix.indices(), matrix.data());
     for (span, y) in starts[first..].windows(2).zip(y.chunks_exact_mut(width)) {
-        let entries =
-            matrix.indices()[span[0]..span[1]].iter().zip(&matrix.data()[span[0]..span[1]]);
-        if let [y] = y {
-            *y += entries.map(|(&column, entry)| entry * x[column]).sum::<f64>();
-        } else {
-            for (&column, entry) in entries {
-                y.iter_mut().zip(&x[column * width..][..width]).for_each(|(y, x)| *y += entry * x);
-            }
+        let row = (&columns[span[0]..span[1]], &entries[span[0]..span[1]]);
+        let (blocks, rest) = y.as_chunks_mut::<8>();
+        for (block, y) in blocks.iter_mut().enumerate() {
+            add_row(row, &x[8 * block..], width, y);
+        }
+        for (single, y) in rest.as_chunks_mut::<1>().0.iter_mut().enumerate() {
+            add_row(row, &x[8 * blocks.len() + single..], width, y);
         }
     }
+}
+
+/// The width is fixed so that the sums stay in registers.
+#[inline(always)]
+fn add_row<const WIDTH: usize>(
+    (columns, entries): (&[usize], &[f64]),
+    x: &[f64],
+    stride: usize,
+    y: &mut [f64; WIDTH],
+) {
+    let mut sums = *y;
+    for (&column, entry) in columns.iter().zip(entries) {
+        let x = &x[column * stride..][..WIDTH];
+        sums.iter_mut().zip(x).for_each(|(sum, x)| *sum += entry * x);
+    }
+    *y = sums;
 }
