@@ -1,10 +1,13 @@
 //! Local and global shape descriptors.
 //!
-//! Each descriptor is one function of a shape's [`Modes`](shapeprint_spectral::Modes), which a
+//! Each spectral descriptor is one function of a shape's [`Modes`](shapeprint_spectral::Modes), which a
 //! [`PreparedShape`](shapeprint_spectral::PreparedShape) computes once and lends to all of them.
 //! [`hks()`], [`scale_invariant_hks()`] and [`wks()`] give a row for each vertex, and [`shape_dna()`] one
 //! row for the shape. None depends on pose, winding or numbering, nor by default on units. Each
 //! result holds the parameters that made it.
+//!
+//! Three more measure what the spectrum misses: [`relief()`] (curvature and thickness at several
+//! scales), the [`inner_radii`] behind it, and the [`prominences`] of any function's peaks.
 //!
 //! ```
 //! use shapeprint_descriptors::{HksOptions, Times, hks};
@@ -24,16 +27,22 @@
 
 mod error;
 mod hks;
+mod prominence;
+mod relief;
 mod scale_invariant_hks;
 mod shape_dna;
 mod source;
+mod thickness;
 mod wks;
 
 pub use error::Error;
 pub use hks::{HeatScaling, Hks, HksOptions, Times, hks};
+pub use prominence::prominences;
+pub use relief::relief;
 pub use scale_invariant_hks::{
     ScaleInvariantHks, ScaleInvariantOptions, Window, scale_invariant_hks,
 };
 pub use shape_dna::{ShapeDna, ShapeDnaOptions, shape_dna};
 pub use source::{Source, Units};
+pub use thickness::inner_radii;
 pub use wks::{Energies, Wks, WksOptions, wks};
