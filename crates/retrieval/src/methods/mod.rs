@@ -1,5 +1,16 @@
 //! The built-in methods and their registry.
 
+mod codebook;
+mod metric;
+mod nonrigid;
+mod shape_dna;
+mod shape_google;
+mod working_copy;
+
+pub use nonrigid::NonRigid;
+pub use shape_dna::ShapeDna;
+pub use shape_google::ShapeGoogle;
+
 use crate::AnyMethod;
 
 /// The method that a new index uses unless told otherwise.
@@ -7,7 +18,11 @@ pub const DEFAULT: &str = "nonrigid";
 
 /// Every built-in method with its default options: one line for each.
 pub fn all() -> Vec<AnyMethod> {
-    vec![]
+    vec![
+        AnyMethod::new(NonRigid::default()),
+        AnyMethod::new(ShapeGoogle::default()),
+        AnyMethod::new(ShapeDna::default()),
+    ]
 }
 
 /// The built-in method of this name, with its default options.

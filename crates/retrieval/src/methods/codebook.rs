@@ -1,0 +1,103 @@
+//! From a descriptor at each vertex to a bag of words for the shape.
+
+use nalgebra::DMatrix;
+use ndarray::{Array1, Array2, ArrayView1, ArrayView2, Axis};
+use serde::{Deserialize, Serialize};
+use shapeprint_bof::{KMeansOptions, Quantisation, Vocabulary, kmeans};
+
+use crate::MethodError;
+
+/// Rows that a vocabulary is learned from, for each word.
+const ROWS_PER_WORD: usize = 200;
+/// A descriptor that varies less than this over the sample varies by meshing, not by shape.
+const LEAST_SPREAD: f32 = 0.02;
+/// The width of soft quantisation, over the root mean square distance from a row to its word.
+const SOFTNESS: f64 = 0.3;
+
+/// A descriptor at each vertex, and the share of the area that the vertex stands for.
+#[derive(Debug, Clone, Serialize, Deserialize)]
+pub struct PointDescriptors {
+    rows: Array2<f32>,
+    shares: Vec<f32>,
+}
+
+impl PointDescriptors {
+    pub(super) fn new(rows: ArrayView2<f64>, mass: &[f64]) -> Self {
+        let area: f64 = mass.iter().sum();
+        Self {
+            rows: Array2::from_shape_fn(rows.dim(), |place| rows[place] as f32),
+            shares: mass.iter().map(|mass| (mass / area) as f32).collect(),
+        }
+    }
+
+    /// `count` rows at equal steps of area.
+    fn evenly(&self, count: usize) -> impl Iterator<Item = ArrayView1<'_, f32>> {
+        let mut passed = 0.5;
+        self.rows.outer_iter().zip(&self.shares).flat_map(move |(row, &share)| {
+            let before = passed as usize;
+            passed += f64::from(share) * count as f64;
+            std::iter::repeat_n(row, passed as usize - before)
+        })
+    }
+}
+
+/// A vocabulary, and the coordinates in which it was learned.
+#[derive(Debug, Clone, Serialize, Deserialize)]
+pub struct Codebook {
+    projection: Array2<f32>,
+    words: Array2<f32>,
+    sigma: f64,
+}
+
+impl Codebook {
+    /// Learns `words` words, or as many as the sample has distinct rows.
+    pub(super) fn fit(sample: &[&PointDescriptors], words: usize) -> Result<Self, MethodError> {
+        let first = sample.first().ok_or("a vocabulary needs at least one shape")?;
+        let per_shape = words.clamp(1, 10_000).saturating_mul(ROWS_PER_WORD).div_ceil(sample.len());
+        let mut rows = Array2::zeros((0, first.rows.ncols()));
+        for row in sample.iter().flat_map(|shape| shape.evenly(per_shape)) {
+            rows.push_row(row)?;
+        }
+        let projection = half_whitening(&rows);
+        let rows = rows.dot(&projection);
+        let cluster = |words| {
+            kmeans(rows.view(), &KMeansOptions { tolerance: 1e-3, ..KMeansOptions::new(words) })
+        };
+        let clustering = match cluster(words) {
+            Err(shapeprint_bof::Error::TooFewRows { distinct, .. }) => cluster(distinct),
+            outcome => outcome,
+        }?;
+        // The floor serves samples so uniform that every row is a word.
+        let sigma = SOFTNESS * (clustering.inertia / rows.nrows() as f64).sqrt().max(0.25);
+        Ok(Self { projection, words: clustering.vocabulary.words().to_owned(), sigma })
+    }
+
+    /// The square root of each word's share of the area: a unit vector.
+    pub(super) fn bag(&self, shape: &PointDescriptors) -> Result<Vec<f32>, MethodError> {
+        if shape.rows.ncols() != self.projection.nrows() {
+            return Err("the descriptors are not of the kind that the model was fitted on".into());
+        }
+        let shares: Vec<f64> = shape.shares.iter().map(|&share| share.into()).collect();
+        let bag = Vocabulary::new(self.words.clone())?.bag(
+            shape.rows.dot(&self.projection).view(),
+            Some(&shares),
+            Quantisation::Soft { sigma: self.sigma },
+        )?;
+        Ok(bag.iter().map(|share| share.sqrt() as f32).collect())
+    }
+}
+
+/// Scales each column to variance 1, then each principal axis by its variance to the power −¼.
+/// Descriptors at neighbouring scales repeat each other, and full whitening would magnify noise.
+fn half_whitening(rows: &Array2<f32>) -> Array2<f32> {
+    let (count, columns) = rows.dim();
+    let centred = rows - rows.sum_axis(Axis(0)) / count as f32;
+    let covariance = centred.t().dot(&centred) / count as f32;
+    let spreads: Array1<f32> = covariance.diag().mapv(|variance| variance.sqrt().max(LEAST_SPREAD));
+    let correlation = |i, j| f64::from(covariance[[i, j]] / (spreads[i] * spreads[j]));
+    let axes = DMatrix::from_fn(columns, columns, correlation).symmetric_eigen();
+    Array2::from_shape_fn((columns, columns), |(column, axis)| {
+        let gain = (axes.eigenvalues[axis].max(0.0) + 0.02).powf(-0.25);
+        (axes.eigenvectors[(column, axis)] * gain) as f32 / spreads[column]
+    })
+}

@@ -1,0 +1,74 @@
+//! Distances between signatures.
+
+use nalgebra::DMatrix;
+use ndarray::{Array2, Axis, aview1};
+use rayon::prelude::*;
+use serde::{Deserialize, Serialize};
+
+use crate::MethodError;
+
+/// The most neighbours that are taken to show the same object.
+const NEIGHBOURS: usize = 8;
+/// A sample earns one neighbour for this many shapes, so a handful of shapes teaches nothing.
+const SHAPES_PER_NEIGHBOUR: usize = 20;
+/// The variance between neighbours at which a direction's squared weight is halved.
+const HALVING_VARIANCE: f32 = 0.001;
+
+pub(super) fn euclidean(a: &[f32], b: &[f32]) -> f32 {
+    // Independent chains of additions vectorise.
+    let mut chains = [0.0; 16];
+    let ((a_blocks, a_rest), (b_blocks, b_rest)) = (a.as_chunks::<16>(), b.as_chunks::<16>());
+    let mut add = |a: &[f32], b: &[f32]| {
+        for ((sum, a), b) in chains.iter_mut().zip(a).zip(b) {
+            *sum += (a - b) * (a - b);
+        }
+    };
+    a_blocks.iter().zip(b_blocks).for_each(|(a, b)| add(a, b));
+    add(a_rest, b_rest);
+    chains.iter().sum::<f32>().sqrt()
+}
+
+/// A linear map that shrinks the directions in which near neighbours differ. Those are mostly the
+/// effects of pose and meshing.
+///
+/// This is the within-class covariance normalisation of Hatch, Kajarekar and Stolcke ("Within-class
+/// covariance normalization for SVM-based speaker recognition", 2006), with neighbours in place of
+/// classes. It lengthens no distance.
+#[derive(Debug, Clone, Serialize, Deserialize)]
+pub(super) struct NeighbourWhitening {
+    map: Array2<f32>,
+}
+
+impl NeighbourWhitening {
+    /// `sample` has at least one signature, and all have the same length.
+    pub fn fit(sample: &[Vec<f32>]) -> Result<Self, MethodError> {
+        let length = sample[0].len();
+        let neighbours = NEIGHBOURS.min(sample.len() / SHAPES_PER_NEIGHBOUR);
+        let differences_around = |shape: &Vec<f32>| {
+            let mut others: Vec<_> =
+                sample.iter().map(|other| (euclidean(shape, other), other)).collect();
+            others.sort_by(|a, b| a.0.total_cmp(&b.0));
+            let nearest =
+                others[1..=neighbours].iter().flat_map(|(_, other)| other.iter().zip(shape));
+            nearest.map(|(a, b)| a - b).collect::<Vec<f32>>()
+        };
+        let differences: Vec<f32> = sample.par_iter().flat_map_iter(differences_around).collect();
+        let differences = Array2::from_shape_vec((sample.len() * neighbours, length), differences)?;
+        let pairs = differences.len_of(Axis(0)).max(1) as f32;
+        let scatter = differences.t().dot(&differences) / (pairs * HALVING_VARIANCE);
+
+        let mut inverse = DMatrix::<f64>::identity(length, length);
+        let softened =
+            &inverse + DMatrix::from_fn(length, length, |i, j| f64::from(scatter[[i, j]]));
+        let factor = softened.cholesky().ok_or("the signatures of the sample are not finite")?;
+        factor.l_dirty().solve_lower_triangular_mut(&mut inverse);
+        Ok(Self { map: Array2::from_shape_fn((length, length), |place| inverse[place] as f32) })
+    }
+
+    pub fn apply(&self, signature: &[f32]) -> Result<Vec<f32>, MethodError> {
+        if signature.len() != self.map.ncols() {
+            return Err("the features are not of the kind that the model was fitted on".into());
+        }
+        Ok(self.map.dot(&aview1(signature)).to_vec())
+    }
+}
