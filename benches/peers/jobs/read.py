@@ -80,7 +80,11 @@ def compare(
 
 
 def measure(bench: Bench) -> Iterator[Row]:
-    scan = igl.read_triangle_mesh(str(bench.data / "ycb/b_lego_duplo/textured.obj"))
-    yield from compare(bench.scratch, *igl.upsample(*scan, 3), rounds=5)
-    small = igl.read_triangle_mesh(str(bench.data / "mcgill/b292.off"))
-    yield from compare(bench.scratch, *small, rounds=200)
+    for name, subdivisions, rounds in [
+        ("ycb/b_lego_duplo/textured.obj", 3, 5),
+        ("mcgill/b292.off", 0, 200),
+    ]:
+        positions, triangles = igl.read_triangle_mesh(str(bench.data / name))
+        for _ in range(subdivisions):
+            positions, triangles = igl.upsample(positions, triangles)
+        yield from compare(bench.scratch, positions, triangles, rounds)
