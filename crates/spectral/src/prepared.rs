@@ -10,12 +10,9 @@ use crate::{
     cholesky::check_rows,
     cotangent_laplacian,
     error::{check_length, check_vertex},
-    laplacian::distinct_points_laplacian,
+    laplacian::{FLAT, distinct_points_laplacian},
     robust_laplacian,
 };
-
-/// A triangle lower than this share of its longest side has no area, to the precision of files.
-const FLAT: f64 = 1e-7;
 
 /// Which Laplacian a mesh with triangles gets.
 #[derive(Debug, Clone, Copy, Default, PartialEq, Eq)]

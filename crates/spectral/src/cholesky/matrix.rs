@@ -37,7 +37,7 @@ pub(crate) fn check_symmetric(
     };
     let fault = (0..size).into_par_iter().with_min_len(CHUNK).find_map_first(|outer| {
         (starts[outer]..starts[outer + 1]).find_map(|at| {
- let (inner, value) = (indices[at], values[at]);
+            let (inner, value) = (indices[at], values[at]);
             let (row, column) = if matrix.is_csr() { (outer, inner) } else { (inner, outer) };
             if !value.is_finite() {
                 return Some(EigenError::NotFinite { matrix: name, row, column });

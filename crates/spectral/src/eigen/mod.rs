@@ -143,7 +143,8 @@ fn gather(merged: &Merged, size: usize, shared: usize, mut entries: Vec<f64>) ->
         let (pencil, first) = (&component.pencil, placed.len());
         placed.resize_with(first + pencil.size(), Default::default);
         for (&row, &place) in pencil.rows.iter().zip(&pencil.pattern.place) {
-            placed[first + place as usize] = (index, place, std::mem::take(&mut rows[row as usize]));
+            placed[first + place as usize] =
+                (index, place, std::mem::take(&mut rows[row as usize]));
         }
     }
     for (column, &(index, pair)) in (shared..).zip(&merged.pairs) {

@@ -58,7 +58,8 @@ impl<'a> Orthonormaliser<'a> {
             let overlaps = self.coordinates(basis, block);
             subtract_product(block, basis, &overlaps);
             if pass == 0 {
-                self.overlap = overlaps.iter().fold(0.0, |most, square| to_small(square).amax().max(most));
+                self.overlap =
+                    overlaps.iter().fold(0.0, |most, square| to_small(square).amax().max(most));
             }
             let mut gram = to_small(&self.coordinates(block, block)[0]);
             let removed =

@@ -55,7 +55,7 @@ impl Fan {
     /// nearest; `None` if they lie on a line.
     fn project(&mut self, centre: u32, neighbours: &[u32]) -> Option<usize> {
         let scatter: Matrix3<f64> = self.offsets.iter().map(|d| d * d.transpose()).sum();
-        let [x, y] = plane_across(least_direction(&scatter)?).map(|axis| axis.normalize());
+        let [x, y] = plane_across(least_direction(&scatter)?);
         self.x.clear();
         self.x.extend(self.offsets.iter().map(|offset| offset.dot(&x)));
         self.y.clear();

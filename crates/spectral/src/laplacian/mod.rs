@@ -20,6 +20,9 @@ pub use robust::robust_laplacian;
 
 use crate::{Error, error::check_length};
 
+/// A triangle lower than this share of its longest side has no area, to the precision of files.
+pub(crate) const FLAT: f64 = 1e-7;
+
 /// Triangles per parallel task: smaller meshes are not worth waking a thread for.
 const PARALLEL_GRAIN: usize = 16_384;
 

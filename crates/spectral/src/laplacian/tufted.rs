@@ -3,9 +3,17 @@
 //! The tufted cover gives each face a front and a back. Round each edge, every side is glued to the
 //! side that faces it, so the cover is closed and oriented whatever the mesh is like.
 
+use std::f64::consts::TAU;
+
 use shapeprint_mesh::{Edges, Point, Vector};
 
-use super::intrinsic::{BOUNDARY, Triangulation, next};
+use super::{
+    FLAT,
+    intrinsic::{BOUNDARY, Triangulation, next},
+};
+
+/// Faces closer than this angle lie in one plane, to the precision of ordinary files.
+const OVERLAP: f64 = 1e-4;
 
 /// The half-edges of the edges that cannot be glued within one sheet, edge after edge.
 #[derive(Default)]
@@ -65,23 +73,30 @@ impl Triangulation {
     /// Glues the sides that face each other round each junction. The back sheet must be there.
     pub fn glue_junctions(&mut self, junctions: &Junctions, positions: &[Point]) {
         let front = self.tail.len() / 2;
+        let offsets = positions.iter().map(|position| position - positions[0]);
+        let centre = positions[0] + offsets.sum::<Vector>() / positions.len() as f64;
+        let reach = |vertex: u32| (positions[vertex as usize] - centre).norm_squared();
         let (mut rest, mut fins) = (junctions.halves.as_slice(), Vec::new());
         for &size in &junctions.sizes {
             let halves;
             (halves, rest) = rest.split_at(size as usize);
-            let [a, b] = self.ends(halves[0] as usize);
-            let (low, high) = (a.min(b), a.max(b));
+            let mut axis = self.ends(halves[0] as usize);
             fins.clear();
-            fins.extend(halves.iter().map(|&half| Fin { angle: 0.0, apex: 0, layer: 0, half }));
+            fins.extend(halves.iter().map(|&half| Fin { half, ..Fin::default() }));
             // Two faces have only one cyclic order.
             if size > 2 {
-                self.sort_by_angle(&mut fins, [low, high], positions);
+                // Overlapping faces are ordered along the turn, so numbering must not choose it.
+                if reach(axis[0]) > reach(axis[1]) {
+                    axis.reverse();
+                }
+                self.place_fins(&mut fins, axis, positions);
+                sort_round_axis(&mut fins);
             }
 
-            // The side that runs from low to high looks towards greater angles.
+            // The side that runs along the axis looks towards greater angles.
             let sides = |cover: &Self, &Fin { half, .. }: &Fin| {
                 let back = back_of(half, front);
-                if cover.tail[half as usize] == low { (half, back) } else { (back, half) }
+                if cover.tail[half as usize] == axis[0] { (half, back) } else { (back, half) }
             };
             let mut looking_on = sides(self, &fins[fins.len() - 1]).0;
             for fin in &fins {
@@ -92,28 +107,48 @@ impl Triangulation {
         }
     }
 
-    fn sort_by_angle(&self, fins: &mut [Fin], [low, high]: [u32; 2], positions: &[Point]) {
-        let origin = positions[low as usize];
-        let [x, y] = plane_across(positions[high as usize] - origin);
+    fn place_fins(&self, fins: &mut [Fin], [from, to]: [u32; 2], positions: &[Point]) {
+        let origin = positions[from as usize];
+        let along = positions[to as usize] - origin;
+        let [x, y] = plane_across(along);
         for fin in fins.iter_mut() {
-            fin.apex = self.tail[next(next(fin.half as usize))];
-            let outward = positions[fin.apex as usize] - origin;
-            fin.angle = pseudo_angle(outward.dot(&x), outward.dot(&y));
+            let apex = self.tail[next(next(fin.half as usize))];
+            let outward = positions[apex as usize] - origin;
+            let (x, y) = (outward.dot(&x), outward.dot(&y));
+            let has_direction = x * x + y * y > FLAT * FLAT * outward.norm_squared();
+            fin.angle = if has_direction { y.atan2(x) } else { f64::NAN };
+            // Unequal weights tell a face from its mirror image.
+            fin.size = outward.norm() + 0.618 * (outward - along).norm();
             // Copies of a face must stack in one order, from whichever edge they are seen.
-            fin.layer = if (low..high).contains(&fin.apex) { !fin.half } else { fin.half };
+            let is_even = (from < to) ^ (to < apex) ^ (apex < from);
+            fin.layer = (apex, if is_even { fin.half } else { !fin.half });
         }
-        fins.sort_unstable_by(|p, q| {
-            p.angle.total_cmp(&q.angle).then((p.apex, p.layer).cmp(&(q.apex, q.layer)))
-        });
+        // A flat face points nowhere, so it lies against the largest one that does.
+        let pointing = fins.iter().filter(|fin| !fin.angle.is_nan());
+        let angle = pointing.max_by(|a, b| a.size.total_cmp(&b.size)).map_or(0.0, |fin| fin.angle);
+        fins.iter_mut().filter(|fin| fin.angle.is_nan()).for_each(|fin| fin.angle = angle);
     }
 }
 
 /// A face as seen along one of its edges.
+#[derive(Default)]
 struct Fin {
-    angle: f64,
-    apex: u32,
-    layer: u32,
     half: u32,
+    angle: f64,
+    size: f64,
+    layer: (u32, u32),
+}
+
+/// Sorts by angle, and faces that overlap by size, so that rounding decides nothing.
+fn sort_round_axis(fins: &mut [Fin]) {
+    fins.sort_unstable_by(|a, b| a.angle.total_cmp(&b.angle));
+    let overlap = |a: &Fin, b: &Fin| !(OVERLAP..TAU - OVERLAP).contains(&(a.angle - b.angle).abs());
+    // A stack may straddle the jump from π to −π.
+    let first_gap = fins.windows(2).position(|pair| !overlap(&pair[0], &pair[1]));
+    fins.rotate_left(first_gap.map_or(0, |gap| gap + 1));
+    for stack in fins.chunk_by_mut(overlap) {
+        stack.sort_unstable_by(|a, b| a.size.total_cmp(&b.size).then(a.layer.cmp(&b.layer)));
+    }
 }
 
 /// The reverse of a front half-edge, on the back of its face.
@@ -123,14 +158,9 @@ fn back_of(half: u32, front_halves: usize) -> u32 {
     front_halves as u32 + half - side + (3 - side) % 3
 }
 
-/// Two perpendicular directions that make a right-handed frame with `axis`.
+/// Two perpendicular unit vectors that make a right-handed frame with `axis`; not finite if it is
+/// zero.
 pub(super) fn plane_across(axis: Vector) -> [Vector; 2] {
-    let x = axis.cross(&Vector::ith(axis.iamin(), 1.0));
-    [x, axis.cross(&x)]
-}
-
-/// Orders directions as `atan2` does, at a fraction of its cost.
-#[inline]
-fn pseudo_angle(x: f64, y: f64) -> f64 {
-    (1.0 - x / (x.abs() + y.abs() + f64::MIN_POSITIVE)).copysign(y)
+    let x = axis.cross(&Vector::ith(axis.iamin(), 1.0)).normalize();
+    [x, axis.cross(&x).normalize()]
 }

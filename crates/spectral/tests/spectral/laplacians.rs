@@ -138,6 +138,27 @@ fn robust_laplacian_ignores_rotation_numbering_and_winding() {
 }
 
 #[test]
+fn faces_that_overlap_in_a_plane_or_are_flat_keep_their_order_under_rotation() {
+    // Round one edge: three faces in one half-plane, one flat face, and two others.
+    let apexes = [
+        [0.3, 0.2, 0.],
+        [0.8, 0.1, 0.],
+        [1.4, 0.9, 0.],
+        [0.4, 0., 0.],
+        [0.5, -0.1, 0.2],
+        [0.9, 0., -0.7],
+    ];
+    let triangles: Vec<[u32; 3]> = (2..8).map(|apex| [0, 1, apex]).collect();
+    let shape = mesh(&[&[[0., 0., 0.], [1., 0., 0.]], &apexes[..]].concat(), &triangles);
+    for seed in 0..30 {
+        let (other, numbers) = disguised(&shape, seed);
+        let (before, after) =
+            (robust_laplacian(&shape).unwrap(), robust_laplacian(&other).unwrap());
+        assert_same_after_renumbering(&before, &after, &numbers);
+    }
+}
+
+#[test]
 fn mass_on_a_cube_has_the_symmetry_of_the_cube() {
     assert_close(robust_laplacian(&primitives::cube(1)).unwrap().mass(), &[0.75; 8], 1e-14);
 }
