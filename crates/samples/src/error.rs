@@ -9,6 +9,8 @@ pub enum Error {
     OutOfRange { option: &'static str, value: f64, allowed: RangeInclusive<f64> },
     #[error("parts of the {species} touch each other at these proportions")]
     LimbsTouch { species: &'static str },
+    #[error(transparent)]
+    Mesh(#[from] shapeprint_mesh::Error),
 }
 
 pub(crate) fn check_range(

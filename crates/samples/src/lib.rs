@@ -3,7 +3,8 @@
 //! A [`Creature`] is one individual of a [`Species`], with its own [`Proportions`]. It is meshed
 //! once, at rest, and every [`pose`](Creature::pose) moves those same vertices, nearly keeping
 //! distances along the surface. [`collection`] makes a labelled set in which each [`Sample`] is
-//! another individual in another pose, with a mesh of its own.
+//! another individual in another pose, with a mesh of its own. [`transform()`] makes moved, noisy
+//! or remeshed copies of any shape.
 //!
 //! ```
 //! use shapeprint_samples::{CollectionOptions, Creature, Species, collection};
@@ -26,9 +27,11 @@ mod skeleton;
 mod skin;
 mod species;
 mod surface_nets;
+mod transform;
 
 pub use collection::{CollectionOptions, Placement, Sample, collection};
 pub use creature::{Creature, CreatureOptions};
 pub use error::Error;
 pub use proportions::Proportions;
 pub use species::Species;
+pub use transform::{Transformation, Transformed, transform};

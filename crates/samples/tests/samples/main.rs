@@ -1,5 +1,7 @@
 //! Tests of the public interface.
 
+mod transform;
+
 use approx::assert_relative_eq;
 use shapeprint_mesh::{Components, Defects, Mesh, RayCaster};
 use shapeprint_samples::{

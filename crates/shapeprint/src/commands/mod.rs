@@ -11,12 +11,14 @@ mod list;
 mod remove;
 mod search;
 mod spectrum;
+mod transform;
 
 #[derive(clap::Subcommand)]
 pub enum Command {
     Demo(demo::Demo),
     Info(info::Info),
     Convert(convert::Convert),
+    Transform(transform::Transform),
     Spectrum(spectrum::Spectrum),
     Describe(describe::Describe),
     Index(index::Update),
@@ -33,6 +35,7 @@ impl Command {
             Self::Demo(command) => command.run(),
             Self::Info(command) => command.run(),
             Self::Convert(command) => command.run(),
+            Self::Transform(command) => command.run(),
             Self::Spectrum(command) => command.run(),
             Self::Describe(command) => command.run(),
             Self::Index(command) => command.run(),

@@ -1,0 +1,200 @@
+//! Seeded changes that leave a shape recognisable.
+
+use std::f64::consts::TAU;
+
+use nalgebra::{Matrix4, Quaternion, UnitQuaternion};
+use rand::{Rng, SeedableRng, seq::SliceRandom};
+use rand_pcg::Pcg64;
+use shapeprint_mesh::{
+    Colouring, Materials, Mesh, Point, SimplifyOptions, Vector, simplify, subdivide,
+};
+
+use crate::{Error, error::check_range};
+
+/// One change to a shape. Lengths are shares of the shape's [radius](Mesh::radius).
+#[derive(Debug, Clone, Copy, PartialEq)]
+#[non_exhaustive]
+pub enum Transformation {
+    /// A uniformly random rotation about the centroid, and a shift of up to one radius on each axis.
+    Rigid,
+    /// Multiplies every coordinate, as a change of units does.
+    Scale {
+        /// From 10⁻⁹ to 10⁹.
+        factor: f64,
+    },
+    /// Negates x, and rewinds the triangles so that they still face outward.
+    Mirror,
+    /// Moves each position by Gaussian noise. Vertices at one position stay together.
+    Noise {
+        /// The standard deviation on each axis, from 0 to 1.
+        deviation: f64,
+    },
+    /// Subdivides, then simplifies under random weights. Textures become vertex colours, and a
+    /// point cloud stays as it is.
+    Remesh {
+        /// Triangles after to triangles before, from 0.001 to 16. Below 1, detail is lost.
+        ratio: f64,
+    },
+    /// Shuffles the vertices and the triangles.
+    Renumber,
+}
+
+/// A changed shape, and how it relates to the original.
+#[derive(Debug, Clone, PartialEq)]
+#[non_exhaustive]
+pub struct Transformed {
+    /// The result.
+    pub mesh: Mesh,
+    /// Takes the original's homogeneous coordinates to the result's, noise and remeshing aside.
+    pub matrix: Matrix4<f64>,
+    /// For each original vertex, its vertex in the result.
+    pub vertex_map: Vec<u32>,
+}
+
+/// Applies `steps` in order. The same seed gives the same result, and colour is kept.
+///
+/// ```
+/// use shapeprint_mesh::primitives::torus;
+/// use shapeprint_samples::{Transformation, transform};
+///
+/// let ring = torus(8);
+/// let copy = transform(&ring, &[Transformation::Rigid, Transformation::Renumber], 7)?;
+/// let first = copy.mesh.positions()[copy.vertex_map[0] as usize];
+/// assert!((copy.matrix.transform_point(&ring.positions()[0]) - first).norm() < 1e-12);
+/// # Ok::<(), shapeprint_samples::Error>(())
+/// ```
+pub fn transform(mesh: &Mesh, steps: &[Transformation], seed: u64) -> Result<Transformed, Error> {
+    let mut random = Pcg64::seed_from_u64(seed);
+    steps.iter().try_fold(Transformed::in_place(mesh.clone()), |before, step| {
+        let Transformed { mesh, matrix, vertex_map } = step.apply(&before.mesh, &mut random)?;
+        let vertex_map = before.vertex_map.iter().map(|&v| vertex_map[v as usize]).collect();
+        Ok(Transformed { mesh, matrix: matrix * before.matrix, vertex_map })
+    })
+}
+
+impl Transformed {
+    fn in_place(mesh: Mesh) -> Self {
+        let vertex_map = (0..mesh.positions().len() as u32).collect();
+        Self { mesh, matrix: Matrix4::identity(), vertex_map }
+    }
+
+    fn moved(mesh: &Mesh, matrix: Matrix4<f64>) -> Result<Self, Error> {
+        Ok(Self { matrix, ..Self::in_place(mesh.map_positions(|p| matrix.transform_point(p))?) })
+    }
+}
+
+impl Transformation {
+    /// Fails if the amount is out of range.
+    pub fn check(self) -> Result<(), Error> {
+        match self {
+            Self::Scale { factor } => check_range("the scale", factor, 1e-9..=1e9),
+            Self::Noise { deviation } => check_range("the noise", deviation, 0.0..=1.0),
+            Self::Remesh { ratio } => check_range("the remeshing ratio", ratio, 1e-3..=16.0),
+            Self::Rigid | Self::Mirror | Self::Renumber => Ok(()),
+        }
+    }
+
+    fn apply(self, mesh: &Mesh, random: &mut Pcg64) -> Result<Transformed, Error> {
+        self.check()?;
+        match self {
+            Self::Rigid => {
+                let shift = Vector::from_fn(|_, _| random.random_range(-1.0..1.0)) * mesh.radius();
+                let (rotation, centre) = (random_rotation(random), mesh.centroid().coords);
+                let matrix = rotation.to_homogeneous().prepend_translation(&-centre);
+                Transformed::moved(mesh, matrix.append_translation(&(centre + shift)))
+            }
+            Self::Scale { factor } => Transformed::moved(mesh, Matrix4::new_scaling(factor)),
+            Self::Mirror => {
+                let vertices: Vec<u32> = (0..mesh.positions().len() as u32).collect();
+                let triangles: Vec<u32> = (0..mesh.triangles().len() as u32).collect();
+                let rewound = rearranged(mesh, &vertices, &triangles, [0, 2, 1])?.mesh;
+                let reflection = Matrix4::new_nonuniform_scaling(&Vector::new(-1.0, 1.0, 1.0));
+                Transformed::moved(&rewound, reflection)
+            }
+            Self::Noise { deviation } => {
+                let (seed, length) = (random.random(), deviation * mesh.radius());
+                let noisy = mesh.map_positions(|p| p + noise_at(p, seed) * length)?;
+                Ok(Transformed::in_place(noisy))
+            }
+            Self::Remesh { .. } if mesh.is_point_cloud() => Ok(Transformed::in_place(mesh.clone())),
+            Self::Remesh { ratio } => remeshed(mesh, ratio, random),
+            Self::Renumber => {
+                let [vertices, triangles] =
+                    [mesh.positions().len(), mesh.triangles().len()].map(|count| {
+                        let mut order: Vec<u32> = (0..count as u32).collect();
+                        order.shuffle(random);
+                        order
+                    });
+                rearranged(mesh, &vertices, &triangles, [1, 2, 0])
+            }
+        }
+    }
+}
+
+/// Box and Muller, *A Note on the Generation of Random Normal Deviates* (1958).
+fn gaussian(random: &mut impl Rng) -> f64 {
+    (-2.0 * (1.0 - random.random::<f64>()).ln()).sqrt() * (TAU * random.random::<f64>()).cos()
+}
+
+pub(crate) fn random_rotation(random: &mut impl Rng) -> UnitQuaternion<f64> {
+    UnitQuaternion::from_quaternion(Quaternion::from([(); 4].map(|()| gaussian(random))))
+}
+
+/// Seeded by the position, so that a soup does not come apart. Adding zero turns -0 into 0.
+fn noise_at(position: &Point, seed: u64) -> Vector {
+    let absorb = |mut random: Pcg64, x: &f64| {
+        Pcg64::seed_from_u64(random.random::<u64>() ^ (x + 0.0).to_bits())
+    };
+    let mut random = position.iter().fold(Pcg64::seed_from_u64(seed), absorb);
+    Vector::from_fn(|_, _| gaussian(&mut random))
+}
+
+fn remeshed(mesh: &Mesh, ratio: f64, random: &mut Pcg64) -> Result<Transformed, Error> {
+    let target = (mesh.triangles().len() as f64 * ratio).ceil() as usize;
+    let mut fine = mesh.clone();
+    while fine.triangles().len() < 2 * target {
+        fine = subdivide(&fine)?;
+    }
+    let weights: Vec<f64> =
+        fine.positions().iter().map(|_| random.random_range(1.0..4.0)).collect();
+    let vertex_weights = Some(&weights[..]);
+    let options = SimplifyOptions { vertex_weights, ..SimplifyOptions::to_triangles(target) };
+    let mut coarse = simplify(&fine, &options)?;
+    coarse.vertex_map.truncate(mesh.positions().len());
+    Ok(Transformed { vertex_map: coarse.vertex_map, ..Transformed::in_place(coarse.mesh) })
+}
+
+/// Lists the vertices, the triangles and each triangle's corners in the given orders.
+fn rearranged(
+    mesh: &Mesh,
+    vertices: &[u32],
+    triangles: &[u32],
+    corners: [usize; 3],
+) -> Result<Transformed, Error> {
+    fn pick<T: Copy>(items: &[T], order: &[u32]) -> Vec<T> {
+        order.iter().map(|&item| items[item as usize]).collect()
+    }
+    let mut vertex_map = vec![0; vertices.len()];
+    vertices.iter().zip(0..).for_each(|(&old, new)| vertex_map[old as usize] = new);
+    let renamed = pick(mesh.triangles(), triangles).into_iter();
+    let renamed = renamed.map(|t| corners.map(|corner| vertex_map[t[corner] as usize]));
+    let plain = Mesh::new(pick(mesh.positions(), vertices), renamed.collect())?;
+    let mesh = match mesh.colouring() {
+        None => Ok(plain),
+        Some(Colouring::Vertex(rgb)) => {
+            plain.with_colouring(Colouring::Vertex(pick(rgb, vertices)))
+        }
+        Some(Colouring::Face(rgb)) => plain.with_colouring(Colouring::Face(pick(rgb, triangles))),
+        Some(Colouring::Materials(Materials { palette, of_triangle, corner_uvs })) => {
+            let turned = |uvs: &Vec<[[f32; 2]; 3]>| {
+                pick(uvs, triangles).iter().map(|uvs| corners.map(|corner| uvs[corner])).collect()
+            };
+            plain.with_colouring(Colouring::Materials(Materials {
+                palette: palette.clone(),
+                of_triangle: pick(of_triangle, triangles),
+                corner_uvs: corner_uvs.as_ref().map(turned),
+            }))
+        }
+    }?;
+    Ok(Transformed { vertex_map, ..Transformed::in_place(mesh) })
+}

@@ -1,0 +1,168 @@
+use std::{
+    collections::HashSet,
+    fs,
+    path::{Path, PathBuf},
+};
+
+use anyhow::{Context, Result, ensure};
+use rayon::prelude::*;
+use shapeprint_mesh::Mesh;
+use shapeprint_mesh_io::{Format, ReadOptions};
+use shapeprint_samples::{Transformation, transform};
+use walkdir::WalkDir;
+use xxhash_rust::xxh3::xxh3_64_with_seed;
+
+use crate::{Usage, console, inputs, output::Output};
+
+const WRITABLE: [&str; 5] = ["off", "obj", "ply", "stl", "xyz"];
+
+/// Write moved, rescaled, noisy or remeshed copies of a shape or of a folder's shapes
+///
+/// The changes apply in the order in which they are listed below. Inputs are never changed.
+#[derive(clap::Args)]
+#[command(after_help = "Example:\n  shapeprint transform models/ -o turned/ --rigid --seed 1")]
+pub struct Transform {
+    /// A shape, or a folder of them
+    #[arg(value_name = "IN")]
+    input: PathBuf,
+    /// The file or folder to write
+    #[arg(short, long, value_name = "OUT")]
+    output: PathBuf,
+    #[command(flatten)]
+    changes: Changes,
+    /// The same seed and file name give the same copy
+    #[arg(long, value_name = "N", default_value_t = 0)]
+    seed: u64,
+    /// The format of a folder's copies [default: each file's own, or ply for glTF]
+    #[arg(long, value_parser = WRITABLE)]
+    format: Option<String>,
+}
+
+#[derive(clap::Args)]
+#[group(required = true, multiple = true)]
+struct Changes {
+    /// Triangulate anew, with RATIO times as many triangles; below 1, detail is lost
+    #[arg(long, value_name = "RATIO")]
+    remesh: Option<f64>,
+    /// Add Gaussian noise, whose deviation is this share of the shape's radius
+    #[arg(long, value_name = "SHARE")]
+    noise: Option<f64>,
+    /// Make the mirror image
+    #[arg(long)]
+    mirror: bool,
+    /// Multiply every coordinate
+    #[arg(long, value_name = "FACTOR")]
+    scale: Option<f64>,
+    /// Rotate and shift at random
+    #[arg(long)]
+    rigid: bool,
+    /// Shuffle the vertices and triangles
+    #[arg(long)]
+    renumber: bool,
+}
+
+impl Changes {
+    fn steps(&self) -> impl Iterator<Item = Transformation> {
+        let steps = [
+            self.remesh.map(|ratio| Transformation::Remesh { ratio }),
+            self.noise.map(|deviation| Transformation::Noise { deviation }),
+            self.mirror.then_some(Transformation::Mirror),
+            self.scale.map(|factor| Transformation::Scale { factor }),
+            self.rigid.then_some(Transformation::Rigid),
+            self.renumber.then_some(Transformation::Renumber),
+        ];
+        steps.into_iter().flatten()
+    }
+}
+
+impl Transform {
+    pub fn run(self) -> Result<()> {
+        let checked = self.changes.steps().try_for_each(Transformation::check);
+        checked.map_err(|fault| Usage(fault.to_string()))?;
+        if self.input.is_dir() {
+            return self.copy_folder();
+        }
+        let formats = self.format.as_deref().map_or(WRITABLE.to_vec(), |format| vec![format]);
+        let output = Output::new(&self.output, &formats, [&*self.input])?;
+        let name = self.input.file_name().unwrap_or_default();
+        output.write_shape(&self.changed(&self.input, name.as_ref())?)
+    }
+
+    fn changed(&self, path: &Path, name: &Path) -> Result<Mesh> {
+        let shape = inputs::shape(path, &ReadOptions::default())?;
+        let seed = name.iter().fold(self.seed, |seed, part| {
+            xxh3_64_with_seed(part.to_string_lossy().as_bytes(), seed)
+        });
+        let steps: Vec<_> = self.changes.steps().collect();
+        Ok(transform(&shape, &steps, seed).with_context(|| path.display().to_string())?.mesh)
+    }
+
+    fn copy_folder(&self) -> Result<()> {
+        let (input, output) = (self.input.display(), self.output.display());
+        let root = self.input.canonicalize().with_context(|| input.to_string())?;
+        let absolute = std::path::absolute(&self.output).with_context(|| output.to_string())?;
+        let existing = absolute.ancestors().find_map(|folder| folder.canonicalize().ok());
+        let is_inside = existing.is_some_and(|folder| folder.starts_with(&root));
+        ensure!(!is_inside, "{output}: is inside {input}, which is never changed");
+
+        let names = self.shape_names();
+        let sources: HashSet<PathBuf> =
+            names.iter().filter_map(|name| root.join(name).canonicalize().ok()).collect();
+        let targets = self.targets(&names);
+        for target in &targets {
+            let is_source = target.canonicalize().is_ok_and(|target| sources.contains(&target));
+            let target = target.display();
+            ensure!(!is_source, "{target}: is an input of this command, and is not overwritten");
+        }
+
+        let bar = console::progress_bar("transforming", names.len());
+        let copy = |name: &Path, target: &Path| {
+            let shape = self.changed(&self.input.join(name), name)?;
+            let folder = target.parent().unwrap_or(&self.output);
+            fs::create_dir_all(folder).with_context(|| folder.display().to_string())?;
+            Output::new(target, &WRITABLE, [])?.write_shape(&shape)
+        };
+        let written = names.par_iter().zip(&targets).filter(|(name, target)| {
+            let skip = |fault: &_| bar.suspend(|| console::note(format_args!("skipped {fault:#}")));
+            let outcome = copy(name, target).inspect_err(skip);
+            bar.inc(1);
+            outcome.is_ok()
+        });
+        let written = written.count();
+        drop(bar);
+        ensure!(written > 0, "{input}: no shape was transformed");
+        console::note(format_args!("{output}: wrote {}", console::count(written, "shape")));
+        Ok(())
+    }
+
+    /// The shape files under the input folder, relative to it.
+    fn shape_names(&self) -> Vec<PathBuf> {
+        let items = WalkDir::new(&self.input).follow_links(true).sort_by_file_name().into_iter();
+        let skip = |fault: &walkdir::Error| console::note(format_args!("skipped {fault}"));
+        items
+            .filter_map(|item| item.inspect_err(skip).ok())
+            .filter(|item| item.file_type().is_file() && Format::from_path(item.path()).is_some())
+            .filter_map(|item| Some(item.path().strip_prefix(&self.input).ok()?.to_owned()))
+            .collect()
+    }
+
+    /// A copy whose name is taken, as when `a.obj` and `a.stl` both become PLY, is `a.stl.ply`.
+    fn targets(&self, names: &[PathBuf]) -> Vec<PathBuf> {
+        let mut taken: HashSet<PathBuf> = names.iter().cloned().collect();
+        let target = |name: &PathBuf| {
+            let own = Format::from_path(name).map(Format::extension);
+            let writable = own.filter(|own| WRITABLE.contains(own));
+            let format = self.format.as_deref().or(writable).unwrap_or("ply");
+            if own == Some(format) {
+                return self.output.join(name);
+            }
+            let (mut target, mut longer) = (name.with_extension(format), name.clone());
+            while !taken.insert(target.clone()) {
+                longer.add_extension(format);
+                target.clone_from(&longer);
+            }
+            self.output.join(target)
+        };
+        names.iter().map(target).collect()
+    }
+}
