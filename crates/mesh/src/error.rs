@@ -17,6 +17,8 @@ pub enum Error {
     EmptyTexture,
     #[error("the surface area is {area}, but must be positive and finite")]
     NoArea { area: f64 },
+    #[error("the shape has no extent: it is empty or a single point")]
+    NoExtent,
     #[error("{what} is {value}, but must be {expected}")]
     BadOption { what: &'static str, value: f64, expected: &'static str },
     #[error("vertex {vertex}: weight is {weight}, but must be finite and not negative")]

@@ -1,6 +1,7 @@
 //! Tests of the mesh crate against closed forms, invariances and brute force.
 
 mod colour;
+mod frame;
 mod measure;
 mod neighbours;
 mod rays;
