@@ -1,5 +1,6 @@
 // Times Spectra's shift-invert Lanczos on a matrix that jobs/eigen.py wrote.
-// Usage: spectra STEM PAIRS BASIS TOLERANCE SHIFT ROUNDS. Prints seconds; writes STEM.pairs.
+// Usage: spectra STEM PAIRS BASIS TOLERANCE SHIFT ROUNDS.
+// Prints the seconds and the factor's entries; writes the values and vectors to STEM.pairs.
 
 #include <Eigen/SparseCholesky>
 #include <Spectra/SymEigsShiftSolver.h>
@@ -45,6 +46,7 @@ int main(int, char** arguments) {
         Eigen::Map<Sparse>(size, size, values.size(), starts.data(), rows.data(), values.data());
 
     double best = 1e300;
+    long entries = 0;
     Eigen::VectorXd eigenvalues;
     Eigen::MatrixXd vectors;
     for (int round = std::stoi(arguments[6]); round > 0; --round) {
@@ -59,9 +61,10 @@ int main(int, char** arguments) {
         vectors = solver.eigenvectors();
         const std::chrono::duration<double> taken = std::chrono::steady_clock::now() - start;
         best = std::min(best, taken.count());
+        entries = operation.factor.matrixL().nestedExpression().nonZeros();
     }
     std::ofstream file(stem + ".pairs", std::ios::binary);
     file.write(reinterpret_cast<const char*>(eigenvalues.data()), eigenvalues.size() * 8);
     file.write(reinterpret_cast<const char*>(vectors.data()), vectors.size() * 8);
-    std::cout << best << "\n";
+    std::cout << best << " " << entries << "\n";
 }

@@ -63,7 +63,7 @@ fn iterate(
     // only carries over that of the block before. So cleaning every other block holds it in check,
     // for as long as both the new rounding error and the measured loss stay under `drift`.
     let drift = 4e-3 * goal.tolerance.min(1e-6);
-    let (mut may_skip, mut norm) = (false, 0.0_f64);
+    let (mut may_skip, mut norm, mut loss) = (false, 0.0_f64, 0.0);
     for step in 1.. {
         let (known, new) = grow(basis, length);
         let current = &known[known.len() - length..];
@@ -78,11 +78,13 @@ fn iterate(
         if may_skip {
             below = orthonormaliser.orthonormalise(&known[..first], new)?;
         }
-        if may_skip && 1e2 * f64::EPSILON * norm <= drift * below.diagonal().amin() {
+        let carried = 0.25 * loss * recurrence.last.amax();
+        if may_skip && 1e2 * f64::EPSILON * norm + carried <= drift * below.diagonal().amin() {
             may_skip = false;
         } else {
             below = orthonormaliser.orthonormalise(known, new)? * below;
-            may_skip = !may_skip && orthonormaliser.overlap <= drift * norm;
+            loss = orthonormaliser.overlap / norm;
+            may_skip = !may_skip && loss <= drift;
         }
         recurrence.push(&diagonal, below);
 

@@ -12,7 +12,7 @@ use crate::block::{Row, Square, WIDTH, inner_products, multiply_in_place, subtra
 
 pub(super) type Small = SMatrix<f64, WIDTH, WIDTH>;
 
-const MOST_PASSES: usize = 16;
+const MOST_PASSES: usize = 24;
 /// A column whose norm falls by this much in one pass holds nothing but rounding error.
 const ANNIHILATED: f64 = 1e-14;
 
@@ -54,6 +54,7 @@ impl<'a> Orthonormaliser<'a> {
     pub fn orthonormalise(&mut self, basis: &[Row], block: &mut [Row]) -> Option<Small> {
         let mut total = Small::identity();
         let (mut replaced, mut exhausted) = ([false; WIDTH], [false; WIDTH]);
+        let (mut strikes, mut largest) = ([0; WIDTH], 0.0);
         for pass in 0..MOST_PASSES {
             let overlaps = self.coordinates(basis, block);
             subtract_product(block, basis, &overlaps);
@@ -69,10 +70,14 @@ impl<'a> Orthonormaliser<'a> {
                 return None;
             }
 
+            if pass == 0 {
+                largest = before.into_iter().fold(0.0, f64::max).sqrt();
+            }
+
             let mut is_sound = true;
             for j in 0..WIDTH {
                 if !exhausted[j] && gram[(j, j)] <= ANNIHILATED.powi(2) * before[j] {
-                    is_sound = false;
+                    (is_sound, strikes[j]) = (false, 0);
                     total.row_mut(j).fill(0.0);
                     exhausted[j] = std::mem::replace(&mut replaced[j], true);
                     match exhausted[j] {
@@ -91,15 +96,17 @@ impl<'a> Orthonormaliser<'a> {
             let (factor, kept) = cholesky(&gram);
             let mut inverse = factor.solve_upper_triangular(&Small::identity())?;
             total = factor * total;
-            // A column that depended on its neighbours twice running is cleared, and so replaced.
-            for j in (0..WIDTH).filter(|&j| kept[j] == 0.0) {
-                if total.row(j).norm() <= ANNIHILATED * total.norm() {
+            for j in 0..WIDTH {
+                // Cancellation magnifies the rounding left along the basis and between the columns.
+                let has_cancelled = kept[j] * gram[(j, j)] < 1e-3 * before[j];
+                strikes[j] = if has_cancelled { strikes[j] + 1 } else { 0 };
+                // A column that cancels again and again has nowhere to go. Cleared, it is replaced.
+                if strikes[j] >= 3 && total.row(j).norm() <= ANNIHILATED * largest {
                     inverse.column_mut(j).fill(0.0);
                 }
             }
             multiply_in_place(block, &to_square(&inverse));
-            // Cancellation magnifies the rounding left along the basis and between the columns.
-            if (0..WIDTH).all(|j| kept[j] * gram[(j, j)] >= 1e-3 * before[j]) {
+            if strikes == [0; WIDTH] {
                 return Some(total);
             }
         }

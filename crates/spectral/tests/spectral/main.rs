@@ -1,5 +1,6 @@
 //! Tests of the public API.
 
+mod eigensolver;
 mod heat;
 mod laplacians;
 mod shapes;
