@@ -24,8 +24,10 @@ fn tridiagonal(diagonal: f64, beside: f64) -> CsMat<f64> {
 
 fn main() -> anyhow::Result<()> {
     let step = 1.0 / (NODES + 1) as f64;
-    let (slope, overlap) = (tridiagonal(2.0 / step, -1.0 / step), tridiagonal(4.0 * step / 6.0, step / 6.0));
-    let stiffness = &kronecker_product(slope.view(), overlap.view()) + &kronecker_product(overlap.view(), slope.view());
+    let (slope, overlap) =
+        (tridiagonal(2.0 / step, -1.0 / step), tridiagonal(4.0 * step / 6.0, step / 6.0));
+    let stiffness = &kronecker_product(slope.view(), overlap.view())
+        + &kronecker_product(overlap.view(), slope.view());
     let mass = kronecker_product(overlap.view(), overlap.view());
 
     let options = EigenOptions { count: 13, ..Default::default() };

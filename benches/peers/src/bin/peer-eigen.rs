@@ -14,16 +14,25 @@ fn peak_bytes() -> Option<u64> {
 
 fn main() -> Result<()> {
     let arguments: Vec<String> = std::env::args().skip(1).collect();
-    let [stem, pairs, rounds] = arguments.as_slice() else { bail!("usage: peer-eigen STEM PAIRS ROUNDS") };
+    let [stem, pairs, rounds] = arguments.as_slice() else {
+        bail!("usage: peer-eigen STEM PAIRS ROUNDS")
+    };
     let mesh = read_mesh(stem)?;
     let options = EigenOptions { count: pairs.parse()?, ..Default::default() };
     let (seconds, basis) = best_time(rounds.parse()?, || {
         let laplacian = cotangent_laplacian(&mesh)?;
-        anyhow::Ok(lowest_eigenpairs(laplacian.stiffness(), laplacian.mass_matrix().view(), &options)?)
+        anyhow::Ok(lowest_eigenpairs(
+            laplacian.stiffness(),
+            laplacian.mass_matrix().view(),
+            &options,
+        )?)
     });
     let (basis, peak) = (basis?, peak_bytes());
     let numbers = basis.values.iter().chain(basis.vectors.t());
-    std::fs::write(format!("{stem}.pairs"), numbers.flat_map(|x| x.to_ne_bytes()).collect::<Vec<_>>())?;
+    std::fs::write(
+        format!("{stem}.pairs"),
+        numbers.flat_map(|x| x.to_ne_bytes()).collect::<Vec<_>>(),
+    )?;
     println!("{}", serde_json::json!({ "seconds": seconds, "peak_bytes": peak }));
     Ok(())
 }

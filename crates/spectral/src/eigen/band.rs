@@ -72,9 +72,6 @@ impl Band {
         if residual <= 1e-13 && self.is_orthogonal(&pairs) {
             return Some(pairs);
         }
-        if std::env::var_os("EIG").is_some() {
-            eprintln!("dense fallback {residual:e}");
-        }
         let order = self.order();
         let entry =
             |row: usize, column: usize| self.columns[column].get(row.wrapping_sub(column)).copied();

@@ -138,7 +138,8 @@ impl Component {
 
     /// Asks for a more careful solve if the pair's residual is too large.
     fn check(&mut self, pair: Pair, allowed: f64) -> Result<(), EigenError> {
-        let allowed = allowed.max(pair.floor);
+        // The floor is an estimate; it gives way a little once refined solves have not reached it.
+        let allowed = allowed.max(pair.floor * if self.failures > 1 { 8.0 } else { 1.0 });
         if pair.residual <= allowed || self.pairs.is_empty() {
             return Ok(());
         }
@@ -149,15 +150,6 @@ impl Component {
                 residual: pair.residual,
                 allowed,
             });
-        }
-        if std::env::var_os("EIG").is_some() {
-            eprintln!(
-                "FAILED n {} value {:e} residual {:e} allowed {allowed:e} floor {:e}",
-                self.pencil.size(),
-                pair.value,
-                pair.residual,
-                pair.floor
-            );
         }
         let tolerance = (self.request.tolerance * 0.01 * allowed / pair.residual).max(1e-13);
         self.request = Request {

@@ -8,7 +8,7 @@ use super::{
     ritz::{Converged, Goal, Recurrence},
     shift::ShiftInvert,
 };
-use crate::block::{Row, WIDTH, combine_in_place, subtract_product};
+use crate::block::{Row, WIDTH, combine_in_place, multiply_in_place, subtract_product};
 
 /// Residuals fall by less than this factor in a step, so checks can be skipped accordingly.
 const FASTEST_FALL: f64 = 30.0;
@@ -36,7 +36,26 @@ pub(super) fn run(
     };
     combine_in_place(&mut basis[first..], length, &combinations);
     basis.truncate(first + combinations.len() * length);
+    if operator.is_refined() {
+        purify(operator, &mut basis[first..], &values);
+    }
     values
+}
+
+/// Applies the operator once more, which damps the rounding that summing the basis left in the
+/// highest modes. Only a badly graded pencil notices it.
+fn purify(operator: &mut ShiftInvert, blocks: &mut [Row], values: &[f64]) {
+    let distances: Vec<f64> = values.iter().map(|value| value - operator.shift).collect();
+    // It also magnifies the error along the pair nearest the shift.
+    let nearest = distances.iter().fold(f64::INFINITY, |least, distance| least.min(distance.abs()));
+    let length = operator.pencil.length();
+    for (block, distances) in blocks.chunks_exact_mut(length).zip(distances.chunks(WIDTH)) {
+        if distances.iter().all(|distance| distance.abs() <= 1e5 * nearest) {
+            let factors = Small::from_partial_diagonal(distances);
+            operator.apply(&block.to_vec(), block);
+            multiply_in_place(block, &to_square(&factors));
+        }
+    }
 }
 
 fn iterate(
@@ -89,19 +108,10 @@ fn iterate(
         recurrence.push(&diagonal, below);
 
         if step == last_step || new.iter().all(|row| *row == Row::ZERO) {
-            if std::env::var_os("EIG").is_some() {
-                eprintln!("n {size} wanted {} below {} LAST step {step}", goal.wanted, goal.below);
-            }
             return recurrence.converged();
         }
         if step >= next_check && step * WIDTH >= goal.wanted {
             let mut excess = recurrence.watch();
-            if std::env::var_os("EIG").is_some() {
-                eprintln!(
-                    "n {size} wanted {} below {} step {step} excess {:.1e}",
-                    goal.wanted, goal.below, excess
-                );
-            }
             if excess <= 1.0 {
                 let converged = recurrence.converged()?;
                 if converged.excess <= 1.0 {

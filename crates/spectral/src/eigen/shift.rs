@@ -99,6 +99,10 @@ impl<'a> ShiftInvert<'a> {
                 in_proportion
             } else if width.is_finite() {
                 between(low, high)
+            } else if high.is_finite() && high > 1e-12 * first {
+                // Most pencils have no negative values, so close in on zero before crossing it.
+                unchanged = 0;
+                high / 4.0_f64.powi(attempt as i32 / 2 + 1)
             } else {
                 unchanged = 0;
                 stride *= 1.5_f64.powi(attempt as i32);
@@ -106,6 +110,10 @@ impl<'a> ShiftInvert<'a> {
             };
         }
         None
+    }
+
+    pub fn is_refined(&self) -> bool {
+        self.shifted.is_some()
     }
 
     /// `image = (L − σ M)⁻¹ M block`

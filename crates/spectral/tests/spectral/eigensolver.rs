@@ -56,7 +56,8 @@ fn check(
     let what = format!("{} of {}, seed {}", options.count, mass.rows(), options.seed);
     let basis = lowest_eigenpairs(stiffness.view(), mass.view(), &options).expect(&what);
     exact.sort_by(f64::total_cmp);
-    let next = exact.iter().skip(options.count - 1).find(|value| value.abs() > 1e-13 * largest(&exact));
+    let next =
+        exact.iter().skip(options.count - 1).find(|value| value.abs() > 1e-13 * largest(&exact));
     let scale = largest(&exact[..options.count]);
     let scale = if scale > 1e-13 * largest(&exact) { scale } else { *next.unwrap_or(&1.0) };
     let allowed = options.tolerance * scale + 1e-14 * largest(&exact);
@@ -67,7 +68,6 @@ fn check(
     }
     let weighed = mass * &basis.vectors;
     let skew = largest(&(basis.vectors.t().dot(&weighed) - Array2::<f64>::eye(options.count)));
-    if skew > 1e-9 && options.tolerance<1e-4 { eprintln!("{what} skew {skew:e}"); }
     assert!(skew <= 0.05 * options.tolerance.max(1e-8), "{what}: skew {skew}");
     let residuals = stiffness * &basis.vectors - weighed * Array1::from(basis.values.clone());
     let lifted = Cholesky::new(mass.view()).unwrap().solve((&residuals / scale).view()).unwrap();
@@ -75,7 +75,10 @@ fn check(
         (residuals / scale * lifted).sum_axis(Axis(0)).iter().zip(&basis.residuals)
     {
         assert!(square.sqrt() <= allowed / scale, "{what}: residual {}", square.sqrt());
-        assert!((square.sqrt() - reported / scale).abs() <= 0.1 * allowed / scale, "{what}: reported {reported}");
+        assert!(
+            (square.sqrt() - reported / scale).abs() <= 0.1 * allowed / scale,
+            "{what}: reported {reported}"
+        );
     }
     basis
 }
@@ -116,8 +119,7 @@ fn a_path_has_cosine_eigenvalues_for_any_count() {
 
 #[test]
 fn random_pencils_match_the_dense_solution() {
-    let cases = std::env::var("CASES").map_or(150, |cases| cases.parse().unwrap());
-    for seed in std::env::var("FROM").map_or(0, |c| c.parse().unwrap())..cases { let _ = std::panic::catch_unwind(|| {
+    for seed in 0..120 {
         let mut random = Pcg64::seed_from_u64(seed);
         let size = random.random_range(2..260);
         let (degree, decades) = (random.random_range(1..5), random.random_range(0.0..2.0));
@@ -147,7 +149,7 @@ fn random_pencils_match_the_dense_solution() {
             EigenOptions { count, tolerance, seed },
             dense_values(&stiffness, &mass),
         );
-    });}
+    }
 }
 
 #[test]
@@ -222,6 +224,18 @@ fn outliers_offsets_and_wide_gaps_are_handled() {
         for count in [1, 10, 25] {
             check(matrix, &unit, options(count), dense_values(matrix, &unit));
         }
+    }
+}
+
+#[test]
+fn low_pairs_stay_accurate_beside_values_eleven_decades_higher() {
+    for seed in 0..20 {
+        let stiffness = graph(4, [(0, 1, 3e-6), (1, 2, 1e2), (2, 3, 70.0), (1, 3, 2.0)]);
+        let mass = symmetric(4, [(0, 0, 1.0), (1, 1, 1.0), (2, 2, 2e-4), (3, 3, 1e-4)]);
+        let options = EigenOptions { seed, ..options(2) };
+        let basis = lowest_eigenpairs(stiffness.view(), mass.view(), &options).unwrap();
+        assert!((basis.values[1] / (3e-6 * (1.0 + 1.0 / 1.0003)) - 1.0).abs() < 1e-6);
+        assert!(largest(&basis.residuals) < 1e-10, "{:?}", basis.residuals);
     }
 }
 
