@@ -1,0 +1,34 @@
+//! `peer-scan ROWS.npy QUERIES.npy l1|l2 COUNT SINGLES` times exact searches: the first SINGLES
+//! queries one by one, then all of them as a batch.
+
+use anyhow::{Result, bail};
+use shapeprint_peers::{best_time, read_table};
+use shapeprint_vectors::{Metric, Scanner};
+
+fn main() -> Result<()> {
+    let arguments: Vec<String> = std::env::args().skip(1).collect();
+    let [rows, queries, metric, count, singles] = &arguments[..] else {
+        bail!("expected ROWS.npy QUERIES.npy l1|l2 COUNT SINGLES")
+    };
+    let metric = if metric == "l1" { Metric::Manhattan } else { Metric::Euclidean };
+    let (rows, queries) = (read_table::<f32>(rows)?, read_table::<f32>(queries)?);
+    let (count, singles) = (count.parse()?, singles.parse()?);
+    let singles: Vec<_> = queries.outer_iter().take(singles).map(|query| query.to_vec()).collect();
+
+    let (set_up, scanner) = best_time(2, || {
+        let scanner = Scanner::new(rows.clone(), metric)?;
+        scanner.nearest(&singles[0], count).map(|_| scanner)
+    });
+    let scanner = scanner?;
+    let one_by_one =
+        || singles.iter().try_for_each(|query| scanner.nearest(query, count).map(drop));
+    let (single, outcome) = best_time(3, one_by_one);
+    outcome?;
+    let (batch, found) = best_time(2, || scanner.nearest_batch(queries.view(), count));
+    let found: Vec<Vec<_>> =
+        found?.iter().map(|list| list.iter().map(|row| row.index).collect()).collect();
+    let result =
+        serde_json::json!({ "set_up": set_up, "single": single, "batch": batch, "found": found });
+    println!("{result}");
+    Ok(())
+}

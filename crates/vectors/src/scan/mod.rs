@@ -1,0 +1,208 @@
+//! Exact nearest neighbours by a scan over all rows.
+
+mod codes;
+mod kernel;
+
+use std::ops::Range;
+
+use ndarray::{Array2, ArrayView2, aview1};
+use rayon::prelude::*;
+
+use self::{
+    codes::{BLOCK, Codes},
+    kernel::{Instructions, Search},
+};
+use crate::{Error, Metric, Neighbour, error::check_count, neighbour::Best, with_simd};
+
+/// The largest magnitude of an entry.
+const LIMIT: f32 = 1e15;
+/// Queries that share one pass over the rows.
+const QUERIES_AT_ONCE: usize = 128;
+/// The fewest entries worth handing to another thread.
+const ENTRIES_PER_TASK: usize = 1 << 20;
+
+/// Rows of numbers, ready for exact nearest-neighbour queries.
+///
+/// A scan reads a copy with one byte for each entry. Each row's rounding error is known, so the
+/// triangle inequality proves most rows too far; only the others are measured in full. Results
+/// equal those of [`Metric::distance`] on every row, bit for bit, and equal distances come in the
+/// order of the rows.
+pub struct Scanner {
+    entries: Vec<f32>,
+    columns: usize,
+    metric: Metric,
+    instructions: Instructions,
+    codes: Codes,
+}
+
+impl Scanner {
+    /// Takes a table with one item in each row. Entries must lie between -1e15 and 1e15.
+    pub fn new(rows: Array2<f32>, metric: Metric) -> Result<Self, Error> {
+        let best = Instructions::available().next().unwrap_or(Instructions::PORTABLE);
+        Self::with_instructions(rows, metric, best)
+    }
+
+    fn with_instructions(
+        rows: Array2<f32>,
+        metric: Metric,
+        instructions: Instructions,
+    ) -> Result<Self, Error> {
+        let (count, columns) = rows.dim();
+        if columns == 0 || u32::try_from(count).is_err() {
+            return Err(Error::UnusableSize { rows: count, columns });
+        }
+        let entries = if rows.is_standard_layout() {
+            let (mut entries, start) = rows.into_raw_vec_and_offset();
+            entries.drain(..start.unwrap_or(0));
+            entries.truncate(count * columns);
+            entries
+        } else {
+            rows.iter().copied().collect()
+        };
+        check_range(&entries, columns)?;
+        let codes = Codes::new(&entries, columns, metric, instructions.levels());
+        Ok(Self { entries, columns, metric, instructions, codes })
+    }
+
+    /// The number of rows.
+    pub fn len(&self) -> usize {
+        self.entries.len() / self.columns
+    }
+
+    /// Whether there are no rows.
+    pub fn is_empty(&self) -> bool {
+        self.entries.is_empty()
+    }
+
+    /// One row. Panics if there is no such row.
+    #[inline]
+    pub fn row(&self, row: u32) -> &[f32] {
+        &self.entries[row as usize * self.columns..][..self.columns]
+    }
+
+    /// The distance from `query` to each row.
+    pub fn distances(&self, query: &[f32]) -> Result<Vec<f32>, Error> {
+        check_count("columns", self.columns, query.len())?;
+        check_range(query, self.columns)?;
+        let mut distances = vec![0.0; self.len()];
+        let step = ENTRIES_PER_TASK.div_ceil(self.columns);
+        let tasks =
+            distances.par_chunks_mut(step).zip(self.entries.par_chunks(step * self.columns));
+        tasks.for_each(|(distances, rows)| {
+            with_simd(
+                #[inline(always)]
+                || {
+                    for (distance, row) in distances.iter_mut().zip(rows.chunks(self.columns)) {
+                        *distance = self.metric.inline_distance(query, row);
+                    }
+                },
+            );
+        });
+        Ok(distances)
+    }
+
+    /// The `count` rows nearest to `query`, nearest first; all of them, if there are fewer.
+    pub fn nearest(&self, query: &[f32], count: usize) -> Result<Vec<Neighbour>, Error> {
+        let queries = aview1(query).insert_axis(ndarray::Axis(0));
+        Ok(self.nearest_batch(queries, count)?.swap_remove(0))
+    }
+
+    /// [`Self::nearest`] for each row of `queries`, several times faster than one by one.
+    pub fn nearest_batch(
+        &self,
+        queries: ArrayView2<f32>,
+        count: usize,
+    ) -> Result<Vec<Vec<Neighbour>>, Error> {
+        check_count("columns", self.columns, queries.ncols())?;
+        let queries = queries.as_standard_layout();
+        let queries = queries.as_slice().expect("the layout is standard");
+        check_range(queries, self.columns)?;
+        Ok(self.scan(queries, count))
+    }
+
+    /// The `count` rows nearest to each row, which may include itself.
+    pub(crate) fn nearest_to_rows(&self, count: usize) -> Vec<Vec<Neighbour>> {
+        self.scan(&self.entries, count)
+    }
+
+    fn scan(&self, queries: &[f32], count: usize) -> Vec<Vec<Neighbour>> {
+        let batches = queries.par_chunks(QUERIES_AT_ONCE * self.columns);
+        // With too few batches for the threads, each batch is split by rows.
+        let parts = rayon::current_num_threads().div_ceil(batches.len().max(1));
+        let blocks = self.len().div_ceil(BLOCK);
+        let search = |batch: &[f32]| {
+            let least = ENTRIES_PER_TASK.div_ceil(BLOCK * batch.len());
+            let step = blocks.div_ceil(parts).max(least);
+            let part = |number: usize| number * step..blocks.min((number + 1) * step);
+            let found = (0..blocks.div_ceil(step).max(1)).into_par_iter();
+            let found = found.map(|number| self.scan_blocks(batch, part(number), count));
+            found.reduce_with(merge).into_iter().flatten().map(Best::into_sorted)
+        };
+        batches.flat_map_iter(search).collect()
+    }
+
+    fn scan_blocks(&self, queries: &[f32], blocks: Range<usize>, count: usize) -> Vec<Best> {
+        let search =
+            |query| Search { query, code: self.codes.encode(query), best: Best::new(count) };
+        let mut searches: Vec<_> = queries.chunks(self.columns).map(search).collect();
+        self.instructions.scan(self, blocks, &mut searches);
+        searches.into_iter().map(|search| search.best).collect()
+    }
+}
+
+fn merge(mut first: Vec<Best>, second: Vec<Best>) -> Vec<Best> {
+    for (best, other) in first.iter_mut().zip(second) {
+        other.into_sorted().into_iter().for_each(|neighbour| best.offer(neighbour));
+    }
+    first
+}
+
+/// The largest magnitude, or NaN if there is one.
+#[inline(always)]
+fn magnitude(entries: &[f32]) -> f32 {
+    // As integers, magnitudes keep their order and NaN sorts last, so the scan vectorises.
+    f32::from_bits(entries.iter().fold(0, |largest, entry| entry.abs().to_bits().max(largest)))
+}
+
+fn check_range(entries: &[f32], columns: usize) -> Result<(), Error> {
+    let largest = with_simd(
+        #[inline(always)]
+        || magnitude(entries),
+    );
+    if largest <= LIMIT {
+        return Ok(());
+    }
+    let place = entries.iter().take_while(|entry| entry.abs() <= LIMIT).count();
+    Err(Error::OutOfRange { row: place / columns, column: place % columns, value: entries[place] })
+}
+
+#[cfg(test)]
+mod tests {
+    use rand::{Rng, SeedableRng};
+
+    use super::*;
+    use crate::nearest_of;
+
+    #[test]
+    fn every_instruction_set_finds_the_same_rows() {
+        let mut random = rand_pcg::Pcg64::seed_from_u64(1);
+        // Entries at the ends of their range are those that could saturate a 16-bit sum.
+        let mut entry = |(row, _)| match row % 2 {
+            0 => random.random_range(-1.0..1.0),
+            _ => [-1.0, 1.0][random.random_range(0..2)],
+        };
+        let rows = Array2::from_shape_fn((700, 21), &mut entry);
+        let queries = Array2::from_shape_fn((7, 21), &mut entry);
+        for metric in [Metric::Euclidean, Metric::Manhattan] {
+            for instructions in Instructions::available().chain([Instructions::PORTABLE]) {
+                let scanner =
+                    Scanner::with_instructions(rows.clone(), metric, instructions).unwrap();
+                let found = scanner.nearest_batch(queries.view(), 5).unwrap();
+                for (query, found) in queries.rows().into_iter().zip(found) {
+                    let distances = scanner.distances(query.as_slice().unwrap()).unwrap();
+                    assert_eq!(found, nearest_of(distances, 5), "{metric:?} {instructions:?}");
+                }
+            }
+        }
+    }
+}

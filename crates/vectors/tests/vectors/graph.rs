@@ -1,0 +1,77 @@
+use std::sync::atomic::{AtomicUsize, Ordering::Relaxed};
+
+use ndarray::Axis;
+use shapeprint_vectors::{Metric, Neighbour, NeighbourGraph, Scanner};
+
+use crate::random_rows;
+
+/// Coarse coordinates, so that ties and copies are common.
+fn points(numbers: &[usize]) -> Scanner {
+    let rows = random_rows(400, 3, 1).mapv(|x| (x * 4.0).round());
+    Scanner::new(rows.select(Axis(0), numbers), Metric::Manhattan).unwrap()
+}
+
+fn counted<'a>(rows: &'a Scanner, calls: &'a AtomicUsize) -> impl Fn(u32, u32) -> f32 + Sync + 'a {
+    |a, b| {
+        assert!(a < b);
+        calls.fetch_add(1, Relaxed);
+        Metric::Manhattan.distance(rows.row(a), rows.row(b))
+    }
+}
+
+#[test]
+fn both_builders_list_the_nearest_others() {
+    for items in [0, 1, 2, 6, 300] {
+        let (rows, calls) = (points(&Vec::from_iter(0..items)), AtomicUsize::new(0));
+        let graph = NeighbourGraph::of_rows(&rows, 5);
+        assert_eq!(graph, NeighbourGraph::of_distances(items as u32, 5, counted(&rows, &calls)));
+        assert_eq!(calls.into_inner(), items * items.saturating_sub(1) / 2);
+        for item in 0..items as u32 {
+            let mut others = rows.nearest(rows.row(item), items).unwrap();
+            others.retain(|other| other.index != item);
+            assert_eq!(graph.neighbours(item), &others[..others.len().min(5)]);
+        }
+    }
+}
+
+#[test]
+fn an_update_equals_a_rebuild_and_costs_less() {
+    let without = |gone: &[usize]| (0..400).filter(|i| !gone.contains(i)).collect::<Vec<_>>();
+    let changes = [
+        (without(&[]), without(&[]), 0),
+        (without(&[17, 250]), without(&[]), 2 * 400),
+        (without(&[3]), without(&[99, 399]), 30 * 400),
+        (vec![4, 9], without(&[]), 400 * 399 / 2),
+        (without(&[]), vec![4, 9, 11], 3),
+    ];
+    for (before, after, most_calls) in changes {
+        let (rows, calls) = (points(&after), AtomicUsize::new(0));
+        let source = |point| before.binary_search(point).ok().map(|place| place as u32);
+        let sources: Vec<_> = after.iter().map(source).collect();
+        let old = NeighbourGraph::of_rows(&points(&before), 5);
+        assert_eq!(
+            old.updated(&sources, counted(&rows, &calls)),
+            NeighbourGraph::of_rows(&rows, 5)
+        );
+        assert!(calls.into_inner() <= most_calls);
+    }
+}
+
+#[test]
+fn stored_lists_are_checked() {
+    let graph = NeighbourGraph::of_rows(&points(&[0, 1, 2, 3]), 2);
+    let restore = |lists: &[Neighbour]| NeighbourGraph::from_lists(4, 2, lists.into());
+    assert_eq!(restore(graph.lists()).as_ref(), Ok(&graph));
+    assert!(restore(&graph.lists()[1..]).is_err());
+    let damages: [fn(&mut [Neighbour]); 4] = [
+        |lists| lists[2].index = 1,
+        |lists| lists[2].index = 4,
+        |lists| lists[3].distance = f32::NAN,
+        |lists| lists.swap(2, 3),
+    ];
+    for damage in damages {
+        let mut lists = graph.lists().to_vec();
+        damage(&mut lists);
+        assert!(restore(&lists).unwrap_err().to_string().starts_with("the neighbours of item 1 "));
+    }
+}
