@@ -46,7 +46,7 @@ pub fn ranking(
         let drawn = hits.par_iter().zip(shapes).map(|(hit, shape)| {
             let (style, remark) =
                 if is_other_class(hit) { ("other", ", other class") } else { ("hit", "") };
-            card(&shape, &hit.name, &format!("{}. {:.4}{remark}", hit.rank, hit.distance), style)
+            card(&shape, &hit.name, &format!("#{} at {:.3}{remark}", hit.rank, hit.distance), style)
         });
         cards += &drawn.collect::<Result<String>>()?;
     }
@@ -60,9 +60,10 @@ fn card(shape: &Mesh, name: &str, detail: &str, style: &str) -> Result<String> {
     let (pixels, mut png) = (picture.pixels().as_flattened(), Vec::new());
     PngEncoder::new(&mut png).write_image(pixels, width, height, ExtendedColorType::Rgba8)?;
     let (png, name) = (BASE64_STANDARD.encode(png), escape(name));
+    let caption = name.replace('/', "/<wbr>");
     Ok(format!(
         "<figure class=\"{style}\"><img alt=\"{name}\" src=\"data:image/png;base64,{png}\">\
-         <figcaption>{name}<span>{detail}</span></figcaption></figure>\n"
+         <figcaption>{caption}<span>{detail}</span></figcaption></figure>\n"
     ))
 }
 

@@ -35,7 +35,7 @@ pub fn read(path: &Path) -> Result<(Vec<String>, Array2<f64>)> {
         Some(rest) if rest.starts_with(NEEDS_APOSTROPHE) => rest.to_owned(),
         _ => cell.to_owned(),
     };
-    let mut reader = csv::Reader::from_path(path)?;
+    let mut reader = csv::ReaderBuilder::new().trim(csv::Trim::All).from_path(path)?;
     let names: Vec<_> = reader.headers()?.iter().skip(1).map(name).collect();
     ensure!(!names.is_empty(), "line 1: expected the names of the shapes, separated by commas");
     let (mut rows, mut distances) = (0, Vec::new());
@@ -45,7 +45,7 @@ pub fn read(path: &Path) -> Result<(Vec<String>, Array2<f64>)> {
         let in_step = names.get(rows) == Some(&name(&record[0]));
         ensure!(in_step, "line {line}: {:?} is not the name of column {}", &record[0], rows + 2);
         for cell in record.iter().skip(1) {
-            let number = cell.trim().parse().ok();
+            let number = cell.parse().ok();
             distances.push(number.with_context(|| format!("line {line}: {cell:?} is no number"))?);
         }
         rows += 1;

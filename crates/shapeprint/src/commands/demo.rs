@@ -8,13 +8,17 @@ use anyhow::{Context, Result, ensure};
 use rayon::prelude::*;
 use serde_json::json;
 use shapeprint_eval::{Evaluation, precision_recall_svg};
-use shapeprint_retrieval::{Hit, Index, Searcher};
+use shapeprint_retrieval::{Hit, Index, Searcher, methods};
 use shapeprint_samples::{CollectionOptions, Sample, collection};
 
 use super::{eval, index::update};
 use crate::{console, html, output::Output};
 
 const POSES: usize = 8;
+/// Individuals differ this much, so that the search is not trivial.
+const VARIATION: f64 = 0.2;
+/// The method that the plot shows for comparison.
+const BASELINE: &str = "shapedna";
 
 /// Generate posed creatures, index and search them, and write a report with pictures
 #[derive(clap::Args)]
@@ -36,13 +40,17 @@ impl Demo {
         let report = Output::new(&report_path, &["html"], [])?;
 
         let spinner = console::spinner("generating creatures");
-        let samples = collection(&CollectionOptions { poses: POSES, ..Default::default() })?;
+        let options =
+            CollectionOptions { poses: POSES, variation: VARIATION, ..Default::default() };
+        let samples = collection(&options)?;
         samples.par_iter().try_for_each(|sample| save(sample, &shapes))?;
         drop(spinner);
         console::note(format_args!("generated {} shapes in {}", samples.len(), shapes.display()));
 
-        let (started, mut index) = (Instant::now(), Index::open_or_create(&index_path)?);
-        update(&mut index, std::slice::from_ref(&shapes), None)?;
+        let (mut index, paths) = (Index::open_or_create(&index_path)?, [shapes.clone()]);
+        update(&mut index, &paths, methods::named(BASELINE))?;
+        let started = Instant::now();
+        update(&mut index, &paths, methods::named(methods::DEFAULT))?;
         console::note(format_args!("indexed them in {:.2} s", started.elapsed().as_secs_f64()));
 
         let searcher = index.searcher(None)?;
@@ -102,7 +110,9 @@ fn page(
     }
     let method = &searcher.stamp().name;
     let table = html::table(&eval::table(evaluation));
-    let plot = precision_recall_svg(&[(method, &evaluation.micro.curve)]);
+    let baseline = index.searcher(Some(BASELINE))?;
+    let baseline = eval::score_index(&baseline, &baseline.folder_labels())?.micro.curve;
+    let plot = precision_recall_svg(&[(method, &evaluation.micro.curve), (BASELINE, &baseline)]);
     let (shapes, method) = (samples.len(), html::escape(method));
     let body = format!(
         "<p>{shapes} generated creatures, {POSES} of each species. Each has its own proportions, \
@@ -114,7 +124,7 @@ fn page(
 <p>Every shape is a query against the rest. Scores are percentages: nearest neighbour, first and \
          second tier, E-measure, discounted cumulative gain, mean average precision and normalised \
          gain. Micro is the mean over queries, and macro over species. E looks at 32 results, so \
-         classes this small keep it far below 100.</p>
+         classes this small keep it far below 100. The plot adds the simpler {BASELINE} method.</p>
 <div class=\"scores\">\n{table}{plot}</div>\n"
     );
     Ok(html::page("Finding shapes in any pose", &body))

@@ -12,6 +12,8 @@ use shapeprint_retrieval::{Index, Searcher};
 
 use crate::{Usage, console, inputs, matrix_text, numpy, output::Output};
 
+const FOLDER_NOTE: &str = "taking the classes from folder names";
+
 /// Score retrieval: each labelled shape is a query against the other labelled shapes
 #[derive(clap::Args)]
 #[command(after_help = "Examples:
@@ -67,7 +69,10 @@ impl Eval {
                 let searcher = inputs::searcher(&mut index, self.method.as_deref())?;
                 let truth = match labels {
                     Some((labels, file)) => inputs::matched(searcher.match_labels(&labels), file)?,
-                    None => searcher.stored_labels().unwrap_or_else(|| searcher.folder_labels()),
+                    None => searcher.stored_labels().unwrap_or_else(|| {
+                        console::note(FOLDER_NOTE);
+                        searcher.folder_labels()
+                    }),
                 };
                 (searcher.stamp().name.clone(), score_index(&searcher, &truth)?)
             }
@@ -86,7 +91,10 @@ impl Eval {
         let name = || self.source.display().to_string();
         let by_name = |names: &[String]| match &labels {
             Some((labels, file)) => inputs::matched(labels.match_names(names), file),
-            None => Ok(Labels::from_folders(names).match_names(names).truth),
+            None => {
+                console::note(FOLDER_NOTE);
+                Ok(Labels::from_folders(names).match_names(names).truth)
+            }
         };
         let (truth, distances) = match (format, &self.names, &labels) {
             ("matrix", _, Some((labels, _))) => {
