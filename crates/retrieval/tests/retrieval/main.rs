@@ -1,0 +1,8 @@
+//! Tests of the index, with a method simple enough to check by hand.
+
+mod collection;
+mod file;
+mod files_on_disk;
+mod fitting;
+mod interruption;
+mod search;

@@ -1,0 +1,82 @@
+//! What every command promises.
+
+use std::{fs, process::Stdio};
+
+use shapeprint_mesh::primitives;
+
+use crate::folder::Folder;
+
+#[test]
+fn every_command_has_an_example_and_takes_threads() {
+    let folder = Folder::new();
+    let commands = "demo info convert spectrum describe index list remove search distances eval";
+    for command in commands.split(' ') {
+        let help = folder.run(&format!("{command} --help"));
+        assert!(help.contains(&format!("  shapeprint {command} ")), "{help}");
+        assert!(help.contains("--threads"), "{help}");
+    }
+}
+
+#[test]
+fn wrong_usage_gives_2_and_failure_1() {
+    let folder = Folder::with_shapes(1);
+    folder.refuses(2, "frobnicate", "frobnicate");
+    folder.refuses(2, "info shapes/ball/m0.off --threads 0", "--threads");
+    folder.refuses(2, "index shapes -o i --method magic", "nonrigid");
+    folder.refuses(2, "spectrum shapes/ball/m0.off -o s.txt", "must end in .npz");
+    folder.refuses(1, "info absent.off", "absent.off");
+    folder.refuses(1, "spectrum shapes/ball/m0.off -o absent/s.npz", "folder does not exist");
+    folder.refuses(1, "index absent -o i", "absent");
+    folder.refuses(1, "index shapes -o i --labels absent.csv", "absent.csv");
+    folder.refuses(1, "list i", "i: ");
+    assert!(!folder.path("i").exists());
+}
+
+#[test]
+fn outputs_never_replace_an_input_or_an_index() {
+    let folder = Folder::with_shapes(2);
+    folder.add("a.ply", &primitives::sphere(2));
+    fs::hard_link(folder.path("a.ply"), folder.path("same.ply")).unwrap();
+    folder.write("labels.csv", "m0.off,ball\n");
+    folder.run("index shapes -o i.npy");
+    let files = || ["a.ply", "i.npy", "labels.csv"].map(|name| folder.read(name));
+    let before = files();
+
+    folder.refuses(1, "convert a.ply ./a.ply", "is an input");
+    folder.refuses(1, "describe a.ply -o same.ply", "is an input");
+    folder.refuses(1, "describe a.ply -o i.npy", "is an index");
+    folder.refuses(1, "distances i.npy -o i.npy", "is an input");
+    folder.refuses(1, "distances i.npy --labels labels.csv -o labels.csv", "is an input");
+    folder.refuses(2, "search i.npy ball/m0.off --html a.ply", "must end in .html");
+    folder.refuses(1, "index shapes -o a.ply", "not a shapeprint index");
+    assert!(before == files());
+}
+
+#[test]
+fn a_closed_pipe_ends_quietly() {
+    let folder = Folder::with_shapes(1);
+    for arguments in ["info shapes/ball/m0.off", "spectrum shapes/ball/m0.off -k 5 --json"] {
+        let (reader, writer) = std::io::pipe().unwrap();
+        drop(reader);
+        let output = folder.command(arguments).stdout(Stdio::from(writer)).output().unwrap();
+        assert_eq!((output.status.code(), &output.stderr[..]), (Some(0), &b""[..]));
+    }
+}
+
+#[cfg(unix)]
+#[test]
+fn names_stay_text_in_pages_and_spreadsheets() {
+    let folder = Folder::with_shapes(6);
+    let hostile = "=1+1,\"<img src=x onerror='a()'>&.off";
+    fs::rename(folder.path("shapes/ball/m0.off"), folder.path("shapes").join(hostile)).unwrap();
+    folder.run("index shapes -o i");
+
+    folder.run("search i ball/m2.off --html hits.html");
+    let page = folder.text("hits.html");
+    assert!(page.contains("&lt;img src=x onerror=") && !page.contains("<img src=x"));
+
+    folder.run("distances i -o d.csv");
+    let mut table = csv::Reader::from_path(folder.path("d.csv")).unwrap();
+    assert_eq!(table.headers().unwrap()[1], format!("'{hostile}"));
+    assert_eq!(table.records().next().unwrap().unwrap()[0], format!("'{hostile}"));
+}

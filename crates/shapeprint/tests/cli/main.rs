@@ -1,0 +1,8 @@
+//! Tests that run the binary.
+
+mod conventions;
+mod folder;
+mod retrieval;
+mod shapes;
+#[cfg(target_os = "linux")]
+mod survival;

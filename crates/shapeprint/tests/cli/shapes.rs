@@ -1,0 +1,79 @@
+//! The commands that work on one shape.
+
+use std::{f64::consts::PI, fs::File};
+
+use approx::assert_relative_eq;
+use serde_json::json;
+use shapeprint_mesh::{Colouring, primitives};
+
+use crate::folder::{Folder, array};
+
+#[test]
+fn info_counts_measures_and_finds_defects() {
+    let folder = Folder::new();
+    folder.write("a.off", "OFF\n5 2 0\n0 0 0\n2 0 0\n2 3 0\n0 3 0\n9 9 9\n3 0 1 2\n3 0 2 3\n");
+    let info = folder.json("info a.off");
+    let keys = ["vertices", "triangles", "area", "components", "has_colour", "volume"];
+    assert_eq!(json!(keys.map(|key| &info[key])), json!([5, 2, 6.0, 1, false, null]));
+    assert_eq!(info["defects"]["boundary_edges"], 4);
+    assert_eq!(info["defects"]["loose_vertices"], 1);
+    assert!(folder.run("info a.off").contains("loose vertices       1\n"));
+}
+
+#[test]
+fn convert_keeps_vertex_order() {
+    let (folder, shape) = (Folder::new(), primitives::torus(6));
+    folder.add("a.off", &shape);
+    folder.run("convert a.off b.obj");
+    folder.run("convert b.obj c.PLY");
+    assert_eq!(shapeprint_mesh_io::read(folder.path("c.PLY")).unwrap(), shape);
+}
+
+#[test]
+fn the_spectrum_of_a_sphere_is_in_its_units() {
+    let folder = Folder::new();
+    folder.add("a.off", &primitives::sphere(3).map_positions(|point| point * 10.0).unwrap());
+    assert_eq!(folder.run("spectrum a.off -k 9 -o s.npz"), "");
+    let mut archive = zip::ZipArchive::new(File::open(folder.path("s.npz")).unwrap()).unwrap();
+    let [values, vectors, mass] = ["values.npy", "vectors.npy", "mass.npy"]
+        .map(|n| array::<f64>(archive.by_name(n).unwrap()));
+    assert_eq!([values.0, vectors.0, mass.0], [vec![9], vec![642, 9], vec![642]]);
+
+    let exact = [0.0, 0.02, 0.02, 0.02, 0.06, 0.06, 0.06, 0.06, 0.06];
+    assert_relative_eq!(values.1[..], exact[..], max_relative = 0.01);
+    let norm: f64 = vectors.1.chunks(9).zip(mass.1).map(|(row, mass)| row[4] * row[4] * mass).sum();
+    assert_relative_eq!(norm, 1.0, epsilon = 1e-6);
+    let printed = folder.run("spectrum a.off -k 9");
+    assert_eq!(printed.lines().map(|line| line.parse().unwrap()).collect::<Vec<f64>>(), values.1);
+}
+
+#[test]
+fn describe_gives_a_row_for_each_vertex_or_one_for_the_shape() {
+    let folder = Folder::new();
+    folder.add("a.off", &primitives::sphere(3));
+    for kind in ["hks", "sihks", "wks"] {
+        let facts = folder.json(&format!("describe a.off --kind {kind} -o {kind}.npy"));
+        let (shape, _) = array::<f64>(&folder.read(&format!("{kind}.npy"))[..]);
+        assert_eq!((shape[0], json!(shape)), (642, facts["shape"].clone()));
+    }
+    // On a sphere of unit area every band has the value 1, and the first eigenvalue is 8π.
+    let (_, wave) = array::<f64>(&folder.read("wks.npy")[..]);
+    assert_relative_eq!(wave[0], 1.0, max_relative = 0.02);
+    folder.run("describe a.off --kind shapedna -o dna.npy");
+    let (shape, values) = array::<f64>(&folder.read("dna.npy")[..]);
+    assert_eq!(shape, [50]);
+    assert_relative_eq!(values[0], 8.0 * PI, max_relative = 0.01);
+}
+
+#[test]
+fn painting_makes_the_corners_of_a_cube_brightest() {
+    let (folder, cube) = (Folder::new(), primitives::cube(8));
+    folder.add("a.off", &cube);
+    folder.run("describe a.off --kind hks -o painted.ply");
+    let painted = shapeprint_mesh_io::read(folder.path("painted.ply")).unwrap();
+    assert_eq!(painted.positions(), cube.positions());
+    let Some(Colouring::Vertex(colours)) = painted.colouring() else { panic!("no vertex colours") };
+    let greens = || colours.iter().map(|colour| colour[1]);
+    assert!(greens().max() == Some(colours[0][1]) && greens().min() < Some(100));
+    folder.refuses(2, "describe a.off --column 100 -o painted.ply", "from 0 to 99");
+}
