@@ -83,15 +83,6 @@ impl Reranking {
         shortlist.iter().for_each(|item| row[item.index as usize] = item.distance);
         Ok(())
     }
-
-    /// One item's list for [`NeighbourGraph::from_lists`], from its row of a distance matrix.
-    pub fn neighbours_in_row(row: &[f32], item: u32) -> Result<Vec<Neighbour>, Error> {
-        let mut list = nearest_of(row.iter().copied(), Self::NEIGHBOURS + 1);
-        list.retain(|other| other.index != item);
-        list.truncate(Self::NEIGHBOURS);
-        check_distances(list.iter().copied())?;
-        Ok(list)
-    }
 }
 
 /// Re-ranks each row of a square matrix of distances, which need not be symmetric. Nor is the
@@ -100,7 +91,7 @@ pub fn rerank_matrix(distances: ArrayView2<f32>, how: Reranking) -> Result<Array
     let items = distances.nrows();
     check_count("columns", items, distances.ncols())?;
     let row = |item: usize| distances.index_axis(Axis(0), item).to_vec();
-    let lists = (0..items).into_par_iter().map(|i| Reranking::neighbours_in_row(&row(i), i as u32));
+    let lists = (0..items).into_par_iter().map(|i| neighbours_in_row(&row(i), i as u32));
     let lists = lists.collect::<Vec<_>>().into_iter().collect::<Result<Vec<_>, _>>()?;
     let graph = NeighbourGraph::from_lists(items, Reranking::NEIGHBOURS, lists.concat())?;
 
@@ -110,6 +101,14 @@ pub fn rerank_matrix(distances: ArrayView2<f32>, how: Reranking) -> Result<Array
     });
     outcomes.collect::<Vec<_>>().into_iter().collect::<Result<(), _>>()?;
     Ok(Array2::from_shape_vec((items, items), entries).expect("the size has not changed"))
+}
+
+fn neighbours_in_row(row: &[f32], item: u32) -> Result<Vec<Neighbour>, Error> {
+    let mut list = nearest_of(row.iter().copied(), Reranking::NEIGHBOURS + 1);
+    list.retain(|other| other.index != item);
+    list.truncate(Reranking::NEIGHBOURS);
+    check_distances(list.iter().copied())?;
+    Ok(list)
 }
 
 fn check_distances(mut items: impl Iterator<Item = Neighbour>) -> Result<(), Error> {

@@ -117,7 +117,8 @@ impl Grid {
         let mut highest = origin.clone();
         for row in rows {
             for ((low, high), &entry) in origin.iter_mut().zip(&mut highest).zip(row) {
-                (*low, *high) = (low.min(entry), high.max(entry));
+                *low = if entry < *low { entry } else { *low };
+                *high = if entry > *high { entry } else { *high };
             }
         }
         let ranges = origin.iter().zip(highest).map(|(low, high)| (high - low) / 255.0);
