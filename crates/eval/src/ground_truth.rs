@@ -50,6 +50,11 @@ impl GroundTruth {
         Self { collection_size, shapes, class_at, classes }
     }
 
+    /// The same labels in the same order, for only the shapes that `keep` accepts.
+    pub fn filtered(&self, keep: impl Fn(usize) -> bool) -> Self {
+        Self::in_order(self.collection_size, self.labelled().filter(|&(shape, _)| keep(shape)))
+    }
+
     /// The number of shapes in the collection, labelled or not.
     pub fn collection_size(&self) -> usize {
         self.collection_size

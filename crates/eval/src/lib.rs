@@ -4,6 +4,7 @@
 //! [`Labels::match_names`] ties them to a collection's shapes and gives a [`GroundTruth`].
 //! [`evaluate`] scores a distance matrix against that, and [`evaluate_rows`] does so one row at a
 //! time. The [`Evaluation`] holds [`Scores`], and [`Curve`]s for [`precision_recall_svg`].
+//! [`class_scores_svg`] and [`TierImage`] show which classes go wrong, and how.
 //!
 //! ```
 //! use ndarray::Array2;
@@ -39,5 +40,5 @@ pub use evaluation::{Evaluation, QueryScores, Summary, evaluate, evaluate_rows};
 pub use ground_truth::{GroundTruth, MISCELLANEOUS};
 pub use labels::{Ambiguity, Category, Label, Labels, Matching};
 pub use matrix_file::{evaluate_matrix_file, read_matrix, write_matrix};
-pub use plot::precision_recall_svg;
+pub use plot::{TierImage, class_scores_svg, precision_recall_svg, tier_images_svg};
 pub use scores::Scores;

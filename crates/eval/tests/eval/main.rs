@@ -3,4 +3,5 @@
 mod files;
 mod labels;
 mod matching;
+mod pictures;
 mod scores;

@@ -1,3 +1,4 @@
+use super::{COLOURS, document, text, width_of};
 use crate::Curve;
 
 const LEFT: f64 = 60.0;
@@ -6,31 +7,17 @@ const WIDTH: f64 = 440.0;
 const HEIGHT: f64 = 340.0;
 const LEGEND_LEFT: f64 = LEFT + WIDTH + 24.0;
 const LEGEND_PITCH: f64 = 22.0;
-/// Wide enough for a character of the legend in any common font.
-const CHARACTER_WIDTH: f64 = 8.5;
-
-/// Okabe and Ito's colours, which stay apart under colour blindness.
-const COLOURS: [&str; 7] =
-    ["#0072b2", "#d55e00", "#009e73", "#cc79a7", "#e69f00", "#56b4e9", "#333333"];
 const DASHES: [&str; 4] = ["none", "7 4", "2 3", "9 3 2 3"];
 
 /// Draws named curves in one plot: an SVG document that can also be pasted into HTML.
 pub fn precision_recall_svg(curves: &[(&str, &Curve)]) -> String {
-    let longest_name = curves.iter().map(|(name, _)| columns(name)).max().unwrap_or(0);
-    let width = (LEGEND_LEFT + 48.0 + CHARACTER_WIDTH * longest_name as f64).ceil();
+    let width = LEGEND_LEFT + 48.0 + width_of(curves.iter().map(|(name, _)| *name));
     let height = TOP + (HEIGHT + 52.0).max(LEGEND_PITCH * (curves.len() + 1) as f64);
-    let mut elements = vec![
-        format!(
-            r#"<svg xmlns="http://www.w3.org/2000/svg" width="{width}" height="{height}" viewBox="0 0 {width} {height}" role="img" aria-label="Precision against recall" font-family="sans-serif" font-size="13">"#
-        ),
-        format!(r#"<rect width="{width}" height="{height}" fill="white"/>"#),
-    ];
-    elements.extend(axes());
+    let mut elements = axes();
     for (number, (name, curve)) in curves.iter().enumerate() {
         elements.extend(series(number, name, curve));
     }
-    elements.push("</svg>\n".into());
-    elements.join("\n")
+    document("Precision against recall", (width, height), &elements)
 }
 
 fn position((recall, precision): (f64, f64)) -> (f64, f64) {
@@ -38,9 +25,6 @@ fn position((recall, precision): (f64, f64)) -> (f64, f64) {
 }
 
 fn axes() -> Vec<String> {
-    let text = |x: f64, y: f64, anchor: &str, text: &str| {
-        format!(r##"<text x="{x:.1}" y="{y:.1}" text-anchor="{anchor}" fill="#333">{text}</text>"##)
-    };
     let bottom = TOP + HEIGHT;
     let mut elements = Vec::new();
     for tick in 0..=10 {
@@ -75,23 +59,11 @@ fn series(number: usize, name: &str, curve: &Curve) -> Vec<String> {
     let mut elements = vec![
         format!(r#"<polyline points="{}" {stroke}/>"#, line.join(" ")),
         format!(r#"<path d="M{LEGEND_LEFT} {y}h28" {stroke}/>"#),
-        format!(r##"<text x="{text_x}" y="{text_y}" fill="#333">{}</text>"##, escape(name)),
+        text(text_x, text_y, "start", name),
     ];
     let dot = |(x, y): &(f64, f64)| {
         format!(r#"<circle cx="{x:.1}" cy="{y:.1}" r="2.5" fill="{colour}"/>"#)
     };
     elements.extend(points.iter().map(dot));
     elements
-}
-
-/// East Asian characters take twice the room.
-fn columns(text: &str) -> usize {
-    text.chars().map(|c| if c < '\u{1100}' { 1 } else { 2 }).sum()
-}
-
-fn escape(text: &str) -> String {
-    text.replace('&', "&amp;")
-        .replace('<', "&lt;")
-        .replace('>', "&gt;")
-        .replace(|c: char| c.is_control() || matches!(c, '\u{fffe}' | '\u{ffff}'), "\u{fffd}")
 }
