@@ -3,6 +3,7 @@
 use std::{any::Any, fmt, sync::Arc};
 
 use shapeprint_mesh::Mesh;
+use shapeprint_vectors::Metric;
 
 use crate::{Method, MethodError};
 
@@ -72,6 +73,7 @@ pub(crate) trait ErasedMethod: Send + Sync {
     fn summary(&self) -> &'static str;
     fn stamp(&self) -> Stamp;
     fn sample_size(&self) -> usize;
+    fn metric(&self) -> Option<Metric>;
     fn with_options(&self, json: &str) -> Option<AnyMethod>;
     fn features(&self, shape: &Mesh) -> Result<Box<Features>, MethodError>;
     fn encode_features(&self, features: &Features) -> Result<Vec<u8>, MethodError>;
@@ -107,6 +109,10 @@ impl<M: Method> ErasedMethod for M {
 
     fn sample_size(&self) -> usize {
         Method::sample_size(self)
+    }
+
+    fn metric(&self) -> Option<Metric> {
+        Method::metric(self)
     }
 
     fn with_options(&self, json: &str) -> Option<AnyMethod> {

@@ -3,7 +3,8 @@
 //! A [`Method`] turns shapes into signatures and compares them; [`methods`] lists the built-in ones.
 //! An [`Index`] is one SQLite file. [`Index::update`] walks folders, fits each method on a sample
 //! and stores every shape's signature. [`Index::searcher`] loads one method's signatures into a
-//! [`Searcher`], which ranks them against any shape.
+//! [`Searcher`], which ranks them against any shape. Searches are re-ranked on a graph of nearest
+//! neighbours; [`Searcher::ranker`] chooses another [`Reranking`], or none.
 //!
 //! ```
 //! use shapeprint_mesh::primitives::{cube, sphere, torus};
@@ -35,7 +36,8 @@ pub use any_method::{AnyMethod, FittedMethod, Stamp};
 pub use error::Error;
 pub use index::{Index, entry::Entry, file::FORMAT_VERSION};
 pub use method::{Method, MethodError};
-pub use search::{Hit, Searcher};
+pub use search::{Costs, Hit, Ranker, Searcher};
+pub use shapeprint_vectors::{Metric, Reranking};
 pub use update::{
     UpdateOptions,
     report::{Progress, Report, Skipped},

@@ -2,6 +2,7 @@
 
 use serde::{Serialize, de::DeserializeOwned};
 use shapeprint_mesh::Mesh;
+use shapeprint_vectors::Metric;
 
 /// Why a method could not describe a shape or fit a model. The caller adds the file's name.
 pub type MethodError = Box<dyn std::error::Error + Send + Sync>;
@@ -47,4 +48,10 @@ pub trait Method: Default + Serialize + DeserializeOwned + Send + Sync + 'static
 
     /// Smaller is closer: symmetric, never negative, and 0 between equal signatures.
     fn distance(&self, model: &Self::Model, a: &[f32], b: &[f32]) -> f32;
+
+    /// The metric that [`Method::distance`] is, if it is one and all signatures have one length.
+    /// An index then scans them with a [`Scanner`](shapeprint_vectors::Scanner), many times faster.
+    fn metric(&self) -> Option<Metric> {
+        None
+    }
 }

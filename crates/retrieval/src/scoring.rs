@@ -2,9 +2,9 @@
 
 use std::path::Path;
 
-use shapeprint_eval::{Evaluation, GroundTruth, Labels, Matching, evaluate_rows};
+use shapeprint_eval::{Evaluation, GroundTruth, Labels, Matching, TierImage, evaluate_rows};
 
-use crate::{Entry, Error, Index, Searcher};
+use crate::{Entry, Error, Index, Ranker, Searcher};
 
 impl Index {
     /// Stores each of `labels` on the shape that it names. Other shapes keep the labels they have.
@@ -47,6 +47,17 @@ impl Searcher {
         Labels::from_folders(&names).match_names(&names).truth
     }
 
+    /// [`Ranker::evaluate`] without re-ranking.
+    pub fn evaluate(
+        &self,
+        truth: &GroundTruth,
+        on_query: impl Fn() + Sync,
+    ) -> Result<Evaluation, Error> {
+        self.ranker(None).evaluate(truth, on_query)
+    }
+}
+
+impl Ranker<'_> {
     /// Takes each labelled shape as a query against the others, one row of distances at a time.
     /// Shapes without a signature take no part. `on_query` is called after each query.
     pub fn evaluate(
@@ -54,21 +65,52 @@ impl Searcher {
         truth: &GroundTruth,
         on_query: impl Fn() + Sync,
     ) -> Result<Evaluation, Error> {
-        let is_described = |shape: usize| self.signature(shape).is_some();
-        let reduced = truth.shapes().iter().any(|&shape| !is_described(shape)).then(|| {
-            let mut classes = vec![None; truth.collection_size()];
-            for (shape, class) in truth.labelled().filter(|&(shape, _)| is_described(shape)) {
-                classes[shape] = Some(class);
-            }
-            GroundTruth::new(classes)
+        let truth = self.described(truth);
+        let evaluation = evaluate_rows(&truth, |query, row| {
+            self.fill_row(&truth, query, row).inspect(|()| on_query())
         });
-        let truth = reduced.as_ref().unwrap_or(truth);
-        let evaluation = evaluate_rows(truth, |query, row: &mut [f32]| {
-            truth.shapes().iter().for_each(|&shape| row[shape] = self.distance(query, shape));
-            on_query();
-            Ok(())
-        });
-        evaluation.map_err(|cause| Error::Scoring { path: self.index_path.clone(), cause })
+        evaluation.map_err(|failure| self.explain(failure))
+    }
+
+    /// The tier image of the rankings that [`Self::evaluate`] scores.
+    pub fn tier_image(&self, truth: &GroundTruth) -> Result<TierImage, Error> {
+        let truth = self.described(truth);
+        TierImage::new(&truth, |query, row| self.fill_row(&truth, query, row))
+            .map_err(|failure| self.explain(failure))
+    }
+
+    fn described(&self, truth: &GroundTruth) -> GroundTruth {
+        truth.filtered(|shape| self.searcher.signature(shape).is_some())
+    }
+
+    fn fill_row(&self, truth: &GroundTruth, query: usize, row: &mut [f32]) -> Result<(), Failure> {
+        // Where few shapes have a label, the distances to the others are worth leaving out.
+        if self.reranking.is_none() && 2 * truth.shapes().len() <= row.len() {
+            truth.shapes().iter().for_each(|&to| row[to] = self.searcher.distance(query, to));
+        } else {
+            let distances = self.distances(query).map_err(Failure::Ranking)?;
+            row.iter_mut().zip(distances).for_each(|(entry, distance)| *entry = distance);
+        }
+        Ok(())
+    }
+
+    fn explain(&self, failure: Failure) -> Error {
+        let path = self.searcher.index_path.clone();
+        match failure {
+            Failure::Ranking(error) => error,
+            Failure::Scoring(cause) => Error::Scoring { path, cause },
+        }
+    }
+}
+
+enum Failure {
+    Ranking(Error),
+    Scoring(shapeprint_eval::Error),
+}
+
+impl From<shapeprint_eval::Error> for Failure {
+    fn from(cause: shapeprint_eval::Error) -> Self {
+        Self::Scoring(cause)
     }
 }
 

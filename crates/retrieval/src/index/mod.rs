@@ -4,6 +4,7 @@ pub(crate) mod entry;
 pub(crate) mod file;
 pub(crate) mod model;
 pub(crate) mod stored_copy;
+pub(crate) mod stored_graph;
 
 use std::path::{Path, PathBuf};
 
@@ -115,7 +116,8 @@ impl Index {
             for entry in entries.collect::<Result<Vec<_>, _>>()? {
                 self.execute("DELETE FROM shapes WHERE id = ?", params![entry.id])?;
             }
-            self.drop_unused()
+            self.drop_unused()?;
+            self.update_graphs(&|_| {})
         })
     }
 

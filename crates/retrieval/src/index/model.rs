@@ -2,6 +2,7 @@
 
 use rusqlite::{Connection, params};
 
+use super::entry::ContentHash;
 use crate::{AnyMethod, FittedMethod, Stamp, methods};
 
 /// A fitted model as stored. A method has two while a refit is under way.
@@ -69,6 +70,35 @@ impl StoredModel {
             [id],
         )?;
         transaction.commit()
+    }
+
+    /// The contents that have a signature by this model, ascending.
+    pub fn described(&self, database: &Connection) -> rusqlite::Result<Vec<ContentHash>> {
+        let query = "SELECT hash FROM signatures WHERE model = ? ORDER BY hash";
+        database.prepare(query)?.query_map([self.id], |row| row.get(0))?.collect()
+    }
+
+    /// The signatures of `hashes`, which ascend, one after another, and where each ends.
+    pub fn signatures(
+        &self,
+        database: &Connection,
+        hashes: &[ContentHash],
+    ) -> rusqlite::Result<(Vec<f32>, Vec<usize>)> {
+        let query = "SELECT hash, signature FROM signatures WHERE model = ? ORDER BY hash";
+        let mut statement = database.prepare(query)?;
+        let mut rows = statement.query([self.id])?;
+        let (mut numbers, mut ends) = (Vec::new(), Vec::with_capacity(hashes.len()));
+        while let Some(row) = rows.next()? {
+            if hashes.get(ends.len()) == Some(&row.get(0)?) {
+                let words = row.get_ref(1)?.as_blob()?.as_chunks().0;
+                numbers.extend(words.iter().map(|&word| f32::from_le_bytes(word)));
+                ends.push(numbers.len());
+            }
+        }
+        if ends.len() < hashes.len() {
+            return Err(rusqlite::Error::QueryReturnedNoRows);
+        }
+        Ok((numbers, ends))
     }
 
     /// Today's form of the method behind this model; none if it is unknown or from a later release.

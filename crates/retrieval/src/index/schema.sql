@@ -47,3 +47,9 @@ CREATE TABLE signatures (
     signature BLOB NOT NULL,
     PRIMARY KEY (model, hash)
 );
+
+CREATE TABLE graphs (
+    model INTEGER PRIMARY KEY REFERENCES models ON DELETE CASCADE,
+    hashes BLOB NOT NULL,
+    neighbours BLOB NOT NULL
+);

@@ -1,11 +1,11 @@
-//! Distances between signatures.
+//! Learning a distance between signatures.
 
 use nalgebra::DMatrix;
 use ndarray::{Array2, Axis, aview1};
 use rayon::prelude::*;
 use serde::{Deserialize, Serialize};
 
-use crate::MethodError;
+use crate::{MethodError, Metric};
 
 /// The most neighbours that are taken to show the same object.
 const NEIGHBOURS: usize = 8;
@@ -13,20 +13,6 @@ const NEIGHBOURS: usize = 8;
 const SHAPES_PER_NEIGHBOUR: usize = 20;
 /// The variance between neighbours at which a direction's squared weight is halved.
 const HALVING_VARIANCE: f32 = 0.001;
-
-pub(super) fn euclidean(a: &[f32], b: &[f32]) -> f32 {
-    // Independent chains of additions vectorise.
-    let mut chains = [0.0; 16];
-    let ((a_blocks, a_rest), (b_blocks, b_rest)) = (a.as_chunks::<16>(), b.as_chunks::<16>());
-    let mut add = |a: &[f32], b: &[f32]| {
-        for ((sum, a), b) in chains.iter_mut().zip(a).zip(b) {
-            *sum += (a - b) * (a - b);
-        }
-    };
-    a_blocks.iter().zip(b_blocks).for_each(|(a, b)| add(a, b));
-    add(a_rest, b_rest);
-    chains.iter().sum::<f32>().sqrt()
-}
 
 /// A linear map that shrinks the directions in which near neighbours differ. Those are mostly the
 /// effects of pose and meshing.
@@ -45,8 +31,10 @@ impl NeighbourWhitening {
         let length = sample[0].len();
         let neighbours = NEIGHBOURS.min(sample.len() / SHAPES_PER_NEIGHBOUR);
         let differences_around = |shape: &Vec<f32>| {
-            let mut others: Vec<_> =
-                sample.iter().map(|other| (euclidean(shape, other), other)).collect();
+            let mut others: Vec<_> = sample
+                .iter()
+                .map(|other| (Metric::Euclidean.distance(shape, other), other))
+                .collect();
             others.sort_by(|a, b| a.0.total_cmp(&b.0));
             let nearest =
                 others[1..=neighbours].iter().flat_map(|(_, other)| other.iter().zip(shape));

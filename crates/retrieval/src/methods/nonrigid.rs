@@ -6,12 +6,12 @@ use shapeprint_mesh::Mesh;
 
 use super::{
     codebook::{Codebook, PointDescriptors},
-    metric::{NeighbourWhitening, euclidean},
+    metric::NeighbourWhitening,
     shape_dna::log_spectrum,
     shape_google::log_heat,
     working_copy,
 };
-use crate::{Method, MethodError};
+use crate::{Method, MethodError, Metric};
 
 /// Times of the heat kernel signature, at an area of 1.
 const TIMES: [f64; 4] = [0.015, 0.04, 0.1, 0.3];
@@ -112,6 +112,10 @@ impl Method for NonRigid {
     }
 
     fn distance(&self, _: &Model, a: &[f32], b: &[f32]) -> f32 {
-        euclidean(a, b)
+        Metric::Euclidean.distance(a, b)
+    }
+
+    fn metric(&self) -> Option<Metric> {
+        Some(Metric::Euclidean)
     }
 }

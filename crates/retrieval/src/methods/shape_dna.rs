@@ -3,8 +3,8 @@ use shapeprint_descriptors::{ShapeDnaOptions, shape_dna};
 use shapeprint_mesh::Mesh;
 use shapeprint_spectral::Modes;
 
-use super::{metric::euclidean, working_copy};
-use crate::{Method, MethodError};
+use super::working_copy;
+use crate::{Method, MethodError, Metric};
 
 /// The `shapedna` method: Euclidean distance between the logarithms of the lowest eigenvalues.
 ///
@@ -51,7 +51,11 @@ impl Method for ShapeDna {
     }
 
     fn distance(&self, (): &(), a: &[f32], b: &[f32]) -> f32 {
-        euclidean(a, b)
+        Metric::Euclidean.distance(a, b)
+    }
+
+    fn metric(&self) -> Option<Metric> {
+        Some(Metric::Euclidean)
     }
 }
 

@@ -6,10 +6,9 @@ use shapeprint_spectral::Modes;
 
 use super::{
     codebook::{Codebook, PointDescriptors},
-    metric::euclidean,
     working_copy,
 };
-use crate::{Method, MethodError};
+use crate::{Method, MethodError, Metric};
 
 /// Times of the heat kernel signature, at an area of 1.
 const TIMES: [f64; 7] = [0.004, 0.008, 0.016, 0.032, 0.064, 0.128, 0.256];
@@ -67,7 +66,11 @@ impl Method for ShapeGoogle {
     }
 
     fn distance(&self, _: &Codebook, a: &[f32], b: &[f32]) -> f32 {
-        euclidean(a, b)
+        Metric::Euclidean.distance(a, b)
+    }
+
+    fn metric(&self) -> Option<Metric> {
+        Some(Metric::Euclidean)
     }
 }
 

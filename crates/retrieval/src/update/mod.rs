@@ -4,7 +4,7 @@ mod names;
 mod pass;
 mod reconcile;
 pub(crate) mod report;
-mod source;
+pub(crate) mod source;
 mod walk;
 pub(crate) mod work_log;
 mod writer;
@@ -131,6 +131,7 @@ impl Index {
             }
             self.drop_unused()
         })?;
+        self.update_graphs(observer.notify)?;
 
         for entry in &after {
             match before.get(&entry.id) {

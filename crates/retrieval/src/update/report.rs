@@ -48,6 +48,8 @@ pub enum Progress<'a> {
     Hashing(usize),
     /// A method is about to describe this many shapes.
     Describing(&'a str, usize),
+    /// This many shapes are about to join a method's neighbour graph. Steps may be left out.
+    Linking(&'a str, usize),
     /// One of those files or shapes is done.
     Step,
     /// A file is left out.

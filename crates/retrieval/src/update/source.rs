@@ -49,7 +49,7 @@ impl Source {
 }
 
 /// Parses a file, provided that it still has this hash.
-pub(super) fn read_shape(path: &Path, hash: ContentHash) -> Result<Mesh, ReadError> {
+pub(crate) fn read_shape(path: &Path, hash: ContentHash) -> Result<Mesh, ReadError> {
     let (source, bytes) = Source::with_bytes(path)?;
     if source.hash != hash {
         let cause = io::Error::other("changed while it was being indexed");

@@ -5,4 +5,5 @@ mod file;
 mod files_on_disk;
 mod fitting;
 mod interruption;
+mod reranking;
 mod search;

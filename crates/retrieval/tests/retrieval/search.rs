@@ -17,7 +17,7 @@ fn hits_are_the_closest_in_order_for_any_count() {
     let searcher = collection.index().searcher(None).unwrap();
     let expected = [(3, 0.25), (4, 0.75), (2, 1.25), (5, 1.75), (1, 2.25), (6, 2.75)];
     for top in 0..9 {
-        let hits = searcher.search(&ball(3.25), top).unwrap();
+        let hits = searcher.ranker(None).search(&ball(3.25), top).unwrap();
         assert_eq!(hits.len(), top.min(6));
         for ((hit, (number, distance)), rank) in hits.iter().zip(expected).zip(1..) {
             assert_eq!((hit.rank, &hit.name), (rank, &format!("{number:02}.off")));

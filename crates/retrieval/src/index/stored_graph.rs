@@ -1,0 +1,62 @@
+//! Rows of the `graphs` table: each model's neighbour graph, cached for re-ranking.
+
+use rusqlite::{Connection, OptionalExtension, params};
+use shapeprint_vectors::{Neighbour, NeighbourGraph, Reranking};
+
+use super::{entry::ContentHash, model::StoredModel};
+use crate::{Error, Index, Progress, error::At, search::Signatures};
+
+pub(crate) struct StoredGraph {
+    /// The content of each item, ascending.
+    pub hashes: Vec<ContentHash>,
+    pub graph: NeighbourGraph,
+}
+
+impl StoredGraph {
+    /// None if there is none, or if it is damaged.
+    pub fn load(database: &Connection, model: i64) -> rusqlite::Result<Option<Self>> {
+        let query = "SELECT hashes, neighbours FROM graphs WHERE model = ?";
+        let stored = database.query_row(query, [model], |row| {
+            let hashes: Vec<ContentHash> = row.get_ref(0)?.as_blob()?.as_chunks().0.into();
+            let words = row.get_ref(1)?.as_blob()?.as_chunks::<4>().0;
+            let lists = words.as_chunks().0.iter().map(|&[index, distance]| Neighbour {
+                index: u32::from_le_bytes(index),
+                distance: f32::from_le_bytes(distance),
+            });
+            let graph =
+                NeighbourGraph::from_lists(hashes.len(), Reranking::NEIGHBOURS, lists.collect());
+            Ok(graph.ok().map(|graph| Self { hashes, graph }))
+        });
+        Ok(stored.optional()?.flatten().filter(|stored| stored.hashes.is_sorted_by(|a, b| a < b)))
+    }
+
+    fn save(&self, database: &Connection, model: i64) -> rusqlite::Result<()> {
+        let encode = |other: &Neighbour| [other.index.to_le_bytes(), other.distance.to_le_bytes()];
+        let lists: Vec<_> = self.graph.lists().iter().map(encode).collect();
+        let values =
+            params![model, self.hashes.as_flattened(), lists.as_flattened().as_flattened()];
+        database.execute("INSERT OR REPLACE INTO graphs VALUES (?, ?, ?)", values).map(drop)
+    }
+}
+
+impl Index {
+    /// Brings each usable model's graph in step with its signatures. The caller holds the writer's
+    /// lock.
+    pub(crate) fn update_graphs(&self, notify: &(dyn Fn(Progress) + Sync)) -> Result<(), Error> {
+        let Self { database, path, .. } = self;
+        for model in StoredModel::all(database).at(path)?.iter().filter(|model| model.complete) {
+            let hashes = model.described(database).at(path)?;
+            let stored = StoredGraph::load(database, model.id).at(path)?;
+            if stored.is_some_and(|stored| stored.hashes == hashes) {
+                continue;
+            }
+            let Some(method) = model.method(&self.known_methods) else { continue };
+            let Some(fitted) = model.load(database, &method).at(path)? else { continue };
+            let signatures = Signatures::load(self, model, fitted, &hashes)?;
+            notify(Progress::Linking(method.name(), signatures.unlinked()));
+            let graph = signatures.build_graph(&|| notify(Progress::Step));
+            StoredGraph { hashes, graph }.save(database, model.id).at(path)?;
+        }
+        Ok(())
+    }
+}

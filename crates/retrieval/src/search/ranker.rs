@@ -1,0 +1,141 @@
+use std::sync::OnceLock;
+
+use shapeprint_mesh::Mesh;
+use shapeprint_vectors::{Neighbour, NeighbourGraph, Reranking, fuse, nearest_of};
+
+use super::{Hit, Searcher, Signatures};
+use crate::Error;
+
+/// A [`Searcher`] with a choice of re-ranking.
+pub struct Ranker<'a> {
+    pub(crate) searcher: &'a Searcher,
+    pub(crate) reranking: Option<Reranking>,
+    /// One for each method, if there is re-ranking.
+    graphs: Vec<&'a NeighbourGraph>,
+    /// Each item's neighbours by the fused distance, found when first needed.
+    fused_lists: Vec<OnceLock<Vec<Neighbour>>>,
+}
+
+impl Searcher {
+    /// Ranks with this re-ranking, or by the plain distances.
+    ///
+    /// Re-ranking reads the neighbour graph that [`Index::update`](crate::Index::update) stores. If
+    /// an update was cut short, the first such call completes the graph in memory.
+    pub fn ranker(&self, reranking: Option<Reranking>) -> Ranker<'_> {
+        let methods = self.methods.iter().filter(|_| reranking.is_some());
+        let graphs: Vec<_> = methods.map(Signatures::graph).collect();
+        let lists = if graphs.len() > 1 { graphs[0].len() } else { 0 };
+        Ranker { searcher: self, reranking, graphs, fused_lists: vec![OnceLock::new(); lists] }
+    }
+}
+
+impl Ranker<'_> {
+    /// The `top` indexed shapes closest to a shape.
+    pub fn search(&self, query: &Mesh, top: usize) -> Result<Vec<Hit>, Error> {
+        let describe =
+            |method: &Signatures| method.fitted.describe(query).map_err(|e| method.failure(e));
+        let query = self.searcher.methods.iter().map(describe).collect::<Result<Vec<_>, _>>()?;
+        self.hits(&query.iter().map(Vec::as_slice).collect::<Vec<_>>(), None, top)
+    }
+
+    /// The `top` indexed shapes closest to the one of this name, which itself comes first.
+    pub fn search_name(&self, name: &str, top: usize) -> Result<Vec<Hit>, Error> {
+        let searcher = self.searcher;
+        let position = searcher.position(name).ok_or_else(|| Error::UnknownName {
+            path: searcher.index_path.clone(),
+            name: name.into(),
+        })?;
+        let lacking = || Error::NoSignature { name: name.into(), method: searcher.name() };
+        let item = searcher.item(position).ok_or_else(lacking)?;
+        self.hits(&self.signatures_of(item), Some(position), top)
+    }
+
+    /// The distance from one entry to each entry, as a search by its name would give them. Those
+    /// without a signature are infinitely far from all others.
+    pub fn distances(&self, from: usize) -> Result<Vec<f32>, Error> {
+        let items = &self.searcher.items;
+        let Some(itself) = self.searcher.item(from) else {
+            return Ok((0..items.len()).map(|to| self.searcher.distance(from, to)).collect());
+        };
+        let mut row = self.plain_distances(&self.signatures_of(itself))?;
+        row[itself as usize] = 0.0;
+        if let Some(how) = self.reranking {
+            how.apply_to_row(&mut row, Some(itself), |item| self.neighbours(item))
+                .map_err(|cause| self.searcher.methods[0].failure(cause))?;
+        }
+        Ok(items.iter().map(|item| item.map_or(f32::INFINITY, |item| row[item as usize])).collect())
+    }
+
+    fn signatures_of(&self, item: u32) -> Vec<&[f32]> {
+        self.searcher.methods.iter().map(|method| method.of(item)).collect()
+    }
+
+    /// `query` has a signature for each method. The result has a distance for each item.
+    fn plain_distances(&self, query: &[&[f32]]) -> Result<Vec<f32>, Error> {
+        let rows = self.searcher.methods.iter().zip(query).map(|(m, query)| m.distances(query));
+        let mut rows = rows.collect::<Result<Vec<_>, _>>()?;
+        if rows.len() == 1 {
+            return Ok(rows.swap_remove(0));
+        }
+        Ok((0..rows[0].len()).map(|item| fuse(rows.iter().map(|row| row[item]))).collect())
+    }
+
+    /// At least the `top` nearest items, and all that tie with the last of those.
+    fn nearest(&self, query: &[&[f32]], top: usize) -> Result<Vec<Neighbour>, Error> {
+        let mut count = top.saturating_add(1);
+        loop {
+            let found = match &self.searcher.methods[..] {
+                [only] => only.nearest(query[0], count)?,
+                _ => nearest_of(self.plain_distances(query)?, count),
+            };
+            if found.len() < count || found[top - 1].distance < found[count - 1].distance {
+                return Ok(found);
+            }
+            count = count.saturating_mul(8);
+        }
+    }
+
+    /// `named` is the position of the query's own entry.
+    fn hits(&self, query: &[&[f32]], named: Option<usize>, top: usize) -> Result<Vec<Hit>, Error> {
+        let searcher = self.searcher;
+        let itself = named.and_then(|position| searcher.item(position));
+        let least = if self.reranking.is_some() { Reranking::SHORTLIST } else { 1 };
+        let mut found = self.nearest(query, top.max(least))?;
+        found.iter_mut().filter(|item| Some(item.index) == itself).for_each(|i| i.distance = 0.0);
+        if let Some(how) = self.reranking {
+            how.apply(&mut found, itself, |item| self.neighbours(item))
+                .map_err(|cause| searcher.methods[0].failure(cause))?;
+        }
+        let entries = |item: &Neighbour| {
+            let distance = item.distance;
+            searcher.positions_of(item.index).map(move |at| (distance, (named != Some(at), at)))
+        };
+        let mut found: Vec<_> = found.iter().flat_map(entries).collect();
+        found.sort_unstable_by(|a, b| a.0.total_cmp(&b.0).then(a.1.cmp(&b.1)));
+        let hit = |((distance, (_, position)), rank): ((f32, (bool, usize)), usize)| {
+            let name = searcher.entries[position].name.clone();
+            Hit { rank, name, distance }
+        };
+        Ok(found.into_iter().take(top).zip(1..).map(hit).collect())
+    }
+
+    /// Fused neighbours are sought among those of the single methods, so no fusion needs a graph of
+    /// its own.
+    fn neighbours(&self, item: u32) -> &[Neighbour] {
+        if let [only] = self.graphs[..] {
+            return only.neighbours(item);
+        }
+        self.fused_lists[item as usize].get_or_init(|| {
+            let listed = self.graphs.iter().flat_map(|graph| graph.neighbours(item));
+            let mut others: Vec<_> = listed.map(|other| other.index).collect();
+            others.sort_unstable();
+            others.dedup();
+            let measured =
+                |index| Neighbour { index, distance: self.searcher.item_distance(item, index) };
+            let mut list: Vec<_> = others.into_iter().map(measured).collect();
+            list.sort_unstable();
+            list.truncate(Reranking::NEIGHBOURS);
+            list
+        })
+    }
+}

@@ -1,0 +1,151 @@
+//! One method's signatures in memory, with the graph of their nearest neighbours.
+
+use std::sync::OnceLock;
+
+use ndarray::Array2;
+use rayon::prelude::*;
+use shapeprint_vectors::{Neighbour, NeighbourGraph, Reranking, Scanner, nearest_of};
+
+use crate::{
+    Error, FittedMethod, Index, MethodError, Stamp,
+    error::At,
+    index::{entry::ContentHash, model::StoredModel, stored_graph::StoredGraph},
+};
+
+/// The fewest comparisons worth handing to another thread.
+const SCAN_CHUNK: usize = 256;
+/// A scan compares about this many rows in the time of one call of a method's distance.
+const SCAN_ADVANTAGE: usize = 8;
+
+/// Items are distinct contents, numbered in order of hash. Names and copies of a file therefore
+/// have no effect on the graph.
+pub(crate) struct Signatures {
+    pub stamp: Stamp,
+    pub fitted: FittedMethod,
+    rows: Rows,
+    /// The stored graph, if it is not of exactly these items, and its number for each of them.
+    outdated: Option<(NeighbourGraph, Vec<Option<u32>>)>,
+    graph: OnceLock<NeighbourGraph>,
+}
+
+enum Rows {
+    Vectors(Scanner),
+    /// Only the method can compare these.
+    Other(Vec<Box<[f32]>>),
+}
+
+impl Signatures {
+    /// `hashes` ascend, and `model` has a signature for each.
+    pub fn load(
+        index: &Index,
+        model: &StoredModel,
+        fitted: FittedMethod,
+        hashes: &[ContentHash],
+    ) -> Result<Self, Error> {
+        let (numbers, ends) = model.signatures(&index.database, hashes).at(&index.path)?;
+        let starts = || [0].into_iter().chain(ends.iter().copied());
+        let method = fitted.0.method();
+        let failure = |cause: MethodError| Error::Method { method: method.name(), cause };
+        let rows = match (method.metric(), ends.first()) {
+            (Some(metric), Some(&length)) => {
+                if starts().zip(&ends).any(|(start, end)| end - start != length) {
+                    return Err(failure("the stored signatures differ in length".into()));
+                }
+                let table = Array2::from_shape_vec((ends.len(), length), numbers);
+                let scanner = Scanner::new(table.expect("the lengths were checked"), metric);
+                Rows::Vectors(scanner.map_err(|cause| failure(cause.into()))?)
+            }
+            _ => Rows::Other(starts().zip(&ends).map(|(a, &b)| numbers[a..b].into()).collect()),
+        };
+        let (graph, outdated) = match StoredGraph::load(&index.database, model.id).at(&index.path)?
+        {
+            Some(stored) if stored.hashes == hashes => (stored.graph.into(), None),
+            Some(stored) => {
+                let source = |hash| stored.hashes.binary_search(hash).ok().map(|item| item as u32);
+                (OnceLock::new(), Some((stored.graph, hashes.iter().map(source).collect())))
+            }
+            None => (OnceLock::new(), None),
+        };
+        Ok(Self { stamp: model.stamp.clone(), fitted, rows, outdated, graph })
+    }
+
+    pub fn len(&self) -> u32 {
+        match &self.rows {
+            Rows::Vectors(scanner) => scanner.len() as u32,
+            Rows::Other(rows) => rows.len() as u32,
+        }
+    }
+
+    pub fn of(&self, item: u32) -> &[f32] {
+        match &self.rows {
+            Rows::Vectors(scanner) => scanner.row(item),
+            Rows::Other(rows) => &rows[item as usize],
+        }
+    }
+
+    pub fn distance(&self, a: u32, b: u32) -> f32 {
+        if a == b { 0.0 } else { self.fitted.distance(self.of(a), self.of(b)) }
+    }
+
+    /// The distance from a signature to each item.
+    pub fn distances(&self, query: &[f32]) -> Result<Vec<f32>, Error> {
+        match &self.rows {
+            Rows::Vectors(scanner) => scanner.distances(query).map_err(|cause| self.failure(cause)),
+            Rows::Other(rows) => {
+                let rows = rows.par_iter().with_min_len(SCAN_CHUNK);
+                Ok(rows.map(|row| self.fitted.distance(query, row)).collect())
+            }
+        }
+    }
+
+    pub fn nearest(&self, query: &[f32], count: usize) -> Result<Vec<Neighbour>, Error> {
+        match &self.rows {
+            Rows::Vectors(rows) => rows.nearest(query, count).map_err(|cause| self.failure(cause)),
+            Rows::Other(_) => Ok(nearest_of(self.distances(query)?, count)),
+        }
+    }
+
+    /// The stored graph if it is current. Otherwise the first call completes it in memory.
+    pub fn graph(&self) -> &NeighbourGraph {
+        // Built outside the cell's lock: a thread that waits there could be one that rayon needs.
+        self.graph.get().unwrap_or_else(|| {
+            let graph = self.build_graph(&|| {});
+            self.graph.get_or_init(|| graph)
+        })
+    }
+
+    /// How many items the stored graph lacks.
+    pub fn unlinked(&self) -> usize {
+        (0..self.len()).filter(|&item| self.is_unlinked(item)).count()
+    }
+
+    /// Calls `on_item` about once for each unlinked item, unless the scanner does the work.
+    pub fn build_graph(&self, on_item: &(dyn Fn() + Sync)) -> NeighbourGraph {
+        let distance = |a, b| {
+            if a + 1 == b && self.is_unlinked(a) {
+                on_item();
+            }
+            self.distance(a, b)
+        };
+        let items = self.len() as usize;
+        let due = self.outdated.as_ref().map_or(items, |(graph, sources)| {
+            let kept = sources.iter().flatten().count();
+            items - kept + (graph.len() - kept) * Reranking::NEIGHBOURS
+        });
+        match (&self.rows, &self.outdated) {
+            (Rows::Vectors(scanner), _) if due * SCAN_ADVANTAGE > items => {
+                NeighbourGraph::of_rows(scanner, Reranking::NEIGHBOURS)
+            }
+            (_, Some((graph, sources))) => graph.updated(sources, distance),
+            (_, None) => NeighbourGraph::of_distances(self.len(), Reranking::NEIGHBOURS, distance),
+        }
+    }
+
+    pub fn failure(&self, cause: impl Into<MethodError>) -> Error {
+        Error::Method { method: self.fitted.0.method().name(), cause: cause.into() }
+    }
+
+    fn is_unlinked(&self, item: u32) -> bool {
+        self.outdated.as_ref().is_none_or(|(_, sources)| sources[item as usize].is_none())
+    }
+}
