@@ -6,7 +6,7 @@ use anyhow::{Context, Result, ensure};
 use shapeprint_eval::{GroundTruth, Matching};
 use shapeprint_mesh::Mesh;
 use shapeprint_mesh_io::ReadOptions;
-use shapeprint_retrieval::{Error, Index, Searcher};
+use shapeprint_retrieval::{Error, Index, Reranking, Searcher};
 
 use crate::{commands::index::update, console};
 
@@ -16,20 +16,53 @@ pub fn shape(path: &Path, options: &ReadOptions) -> Result<Mesh> {
     Ok(model.mesh)
 }
 
-/// Loads a method's signatures, first recomputing them if they come from an earlier version.
+#[derive(Clone, Copy, clap::ValueEnum)]
+pub enum Rerank {
+    /// The method's own distances
+    None,
+    /// Bring closer the shapes that chains of near neighbours link to the query
+    Diffusion,
+    /// The same idea, by a fixed number of rounds of averaging
+    Transduction,
+}
+
+impl Rerank {
+    /// A method's name with this re-ranking.
+    pub fn title(self, method: &str) -> String {
+        match self {
+            Self::None => method.into(),
+            Self::Diffusion => format!("{method} with diffusion"),
+            Self::Transduction => format!("{method} with transduction"),
+        }
+    }
+}
+
+impl From<Rerank> for Option<Reranking> {
+    fn from(rerank: Rerank) -> Self {
+        match rerank {
+            Rerank::None => None,
+            Rerank::Diffusion => Some(Reranking::Diffusion),
+            Rerank::Transduction => Some(Reranking::Transduction),
+        }
+    }
+}
+
+/// Loads the signatures of a method, or of several joined by `+`, first recomputing them if they
+/// come from an earlier version.
 pub fn searcher(index: &mut Index, method: Option<&str>) -> Result<Searcher> {
-    let searcher = match index.searcher(method) {
+    let methods: Vec<_> = method.iter().flat_map(|names| names.split('+')).map(str::trim).collect();
+    let searcher = match index.fused_searcher(&methods) {
         Err(stale @ Error::Stale { .. }) => {
             console::note(format_args!("{stale}; updating now"));
             update(index, &[], None).context("the signatures cannot be updated")?;
-            index.searcher(method)?
+            index.fused_searcher(&methods)?
         }
         loaded => loaded?,
     };
     let shapes = 0..searcher.entries().len();
     let lacking = shapes.filter(|&shape| searcher.signature(shape).is_none()).count();
     if lacking > 0 {
-        let (shapes, method) = (console::count(lacking, "shape"), &searcher.stamp().name);
+        let (shapes, method) = (console::count(lacking, "shape"), searcher.name());
         console::warn(format_args!("no {method} signature for {shapes}; run index to see why"));
     }
     Ok(searcher)

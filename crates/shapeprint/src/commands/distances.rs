@@ -1,4 +1,4 @@
-use std::path::PathBuf;
+use std::{io, path::PathBuf};
 
 use anyhow::{Result, ensure};
 use indicatif::ProgressIterator;
@@ -7,7 +7,12 @@ use rayon::prelude::*;
 use shapeprint_eval::{Labels, write_matrix};
 use shapeprint_retrieval::{Index, Searcher};
 
-use crate::{Usage, console, inputs, matrix_text, numpy, output::Output};
+use crate::{
+    Usage, console,
+    inputs::{self, Rerank},
+    matrix_text, numpy,
+    output::Output,
+};
 
 /// Rows computed at once: enough for every thread, and far from the whole of a large matrix.
 const ROWS_AT_ONCE: usize = 64;
@@ -26,18 +31,12 @@ pub struct Distances {
     /// The shapes of a .matrix and their order [default: the labels given to index]
     #[arg(long, value_name = "FILE")]
     labels: Option<PathBuf>,
-    /// Which of the index's methods to use [default: the one last given to index]
+    /// Which of the index's methods to use; A+B fuses two [default: the one last given to index]
     #[arg(long)]
     method: Option<String>,
     /// How to re-rank
-    #[arg(long, value_enum, default_value_t = Rerank::None)]
+    #[arg(long, value_enum, value_name = "HOW", default_value_t = Rerank::None)]
     rerank: Rerank,
-}
-
-#[derive(Clone, Copy, clap::ValueEnum)]
-enum Rerank {
-    /// The method's own distances
-    None,
 }
 
 impl Distances {
@@ -55,23 +54,27 @@ impl Distances {
             (0..entries.len()).collect()
         };
 
-        let row = |&from: &usize| -> Vec<f32> {
-            match self.rerank {
-                Rerank::None => shapes.iter().map(|&to| searcher.distance(from, to)).collect(),
-            }
+        let ranker = searcher.ranker(self.rerank.into());
+        let row = |&from: &usize| -> io::Result<Vec<f32>> {
+            let all = ranker.distances(from).map_err(io::Error::other)?;
+            Ok(shapes.iter().map(|&to| all[to]).collect())
         };
         let blocks = shapes.chunks(ROWS_AT_ONCE);
         let rows = blocks.flat_map(|block| block.par_iter().map(row).collect::<Vec<_>>());
-        let mut rows = rows.progress_with(console::progress_bar("comparing", shapes.len()));
-        output.write(|out| match output.extension {
-            "npy" => numpy::write_npy(out, &[shapes.len(); 2], rows.flatten()),
-            "csv" => {
-                let names: Vec<_> = entries.iter().map(|entry| entry.name.as_str()).collect();
-                matrix_text::write(out, &names, rows)
-            }
-            _ => {
-                rows.try_for_each(|row| write_matrix(&mut *out, aview1(&row).insert_axis(Axis(0))))
-            }
+        let rows = rows.progress_with(console::progress_bar("comparing", shapes.len()));
+        output.write(|out| {
+            let mut outcome = Ok(());
+            let mut rows = rows.map_while(|row| row.map_err(|cause| outcome = Err(cause)).ok());
+            let written = match output.extension {
+                "npy" => numpy::write_npy(out, &[shapes.len(); 2], rows.flatten()),
+                "csv" => {
+                    let names: Vec<_> = entries.iter().map(|entry| entry.name.as_str()).collect();
+                    matrix_text::write(out, &names, rows)
+                }
+                _ => rows
+                    .try_for_each(|row| write_matrix(&mut *out, aview1(&row).insert_axis(Axis(0)))),
+            };
+            outcome.and(written)
         })
     }
 

@@ -4,7 +4,11 @@ use anyhow::{Context, Result, ensure};
 use shapeprint_mesh_io::ReadOptions;
 use shapeprint_retrieval::Index;
 
-use crate::{console, html, inputs, output::Output};
+use crate::{
+    console, html,
+    inputs::{self, Rerank},
+    output::Output,
+};
 
 /// Rank the shapes of an index by their distance from a query
 #[derive(clap::Args)]
@@ -19,9 +23,12 @@ pub struct Search {
     /// How many results
     #[arg(long, default_value = "10", value_name = "N")]
     top: NonZeroUsize,
-    /// Which of the index's methods to use [default: the one last given to index]
+    /// Which of the index's methods to use; A+B fuses two [default: the one last given to index]
     #[arg(long)]
     method: Option<String>,
+    /// How to re-rank
+    #[arg(long, value_enum, value_name = "HOW", default_value_t = Rerank::Diffusion)]
+    rerank: Rerank,
     /// Also write the results as a page of thumbnails
     #[arg(long, value_name = "F.html")]
     html: Option<PathBuf>,
@@ -37,23 +44,25 @@ impl Search {
         let page = page.transpose()?;
         let mut index = Index::open(&self.index)?;
         let searcher = inputs::searcher(&mut index, self.method.as_deref())?;
+        let ranker = searcher.ranker(self.rerank.into());
         let (name, top) = (self.query.to_string_lossy(), self.top.get());
 
         let (hits, shape) = if self.query.exists() {
             let shape = inputs::shape(&self.query, &ReadOptions::default())?;
             let _spinner = console::spinner("describing the query");
-            (searcher.search(&shape, top).with_context(|| name.to_string())?, Some(shape))
+            (ranker.search(&shape, top).with_context(|| name.to_string())?, Some(shape))
         } else {
             let is_indexed = searcher.position(&name).is_some();
             ensure!(is_indexed, "{name}: neither a file nor a name in {}", self.index.display());
-            (searcher.search_name(&name, top)?, None)
+            (ranker.search_name(&name, top)?, None)
         };
         if let Some(page) = page {
             let _spinner = console::spinner("drawing");
             let shape = shape.map_or_else(|| index.stored_copy(&name), Ok)?;
             let ranking = html::ranking(&index, (&name, &shape), &hits, |_| false)?;
-            let method = html::escape(&searcher.stamp().name);
-            let body = format!("<p>Rank and distance by the {method} method.</p>\n{ranking}");
+            let title = self.rerank.title(&searcher.name());
+            let method = html::escape(&title);
+            let body = format!("<p>Rank and distance by {method}.</p>\n{ranking}");
             page.write_text(&html::page(&format!("Shapes like {name}"), &body))?;
         }
         if self.json {

@@ -1,5 +1,6 @@
 //! Tests that run the binary.
 
+mod comparison;
 mod conventions;
 mod folder;
 mod retrieval;
