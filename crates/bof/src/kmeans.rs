@@ -6,11 +6,12 @@
 
 use ndarray::{Array2, ArrayView2};
 use rayon::prelude::*;
+use shapeprint_vectors::with_simd;
 
 use crate::{
     Error, Real, Vocabulary,
     error::{check_not_negative, check_positive},
-    real::{checked_magnitude, vectorised},
+    real::checked_magnitude,
     seeding,
     tiles::{TILE, Tiles, scratch},
 };
@@ -115,7 +116,7 @@ impl Tally {
         let batch = TILE * (words.len() / tiles.columns).max(64);
         let tallies: Vec<Self> = (labels.par_chunks_mut(batch).enumerate())
             .map(|(number, labels)| {
-                vectorised(
+                with_simd(
                     #[inline(always)]
                     || Self::of_batch(tiles, rows, words, number * batch, labels),
                 )

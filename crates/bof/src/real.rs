@@ -3,6 +3,7 @@ use std::{fmt::Debug, ops::Mul};
 use bytemuck::Pod;
 use ndarray::ArrayView2;
 use pulp::Simd;
+use shapeprint_vectors::with_simd;
 
 use crate::Error;
 
@@ -52,14 +53,6 @@ macro_rules! lanes {
 lanes!(f32, f32s, splat_f32s, sub_f32s, mul_add_e_f32s);
 lanes!(f64, f64s, splat_f64s, sub_f64s, mul_add_e_f64s);
 
-/// Runs `job` compiled for the widest SIMD of this machine, provided that it is `#[inline(always)]`.
-///
-/// The `FnOnce` bound matters: other closures are called through a shim that is not inlined.
-#[inline(always)]
-pub(crate) fn vectorised<Output>(job: impl FnOnce() -> Output) -> Output {
-    pulp::Arch::new().dispatch(job)
-}
-
 /// The largest magnitude in a table, after checking that it has entries and that all are in range.
 pub(crate) fn checked_magnitude<T: Real>(table: ArrayView2<T>) -> Result<f64, Error> {
     const LIMIT: f64 = 1e100;
@@ -67,7 +60,7 @@ pub(crate) fn checked_magnitude<T: Real>(table: ArrayView2<T>) -> Result<f64, Er
         return Err(Error::Empty { rows: table.nrows(), columns: table.ncols() });
     }
     // As integers, magnitudes keep their order and NaN sorts last, so one vectorised scan does.
-    let largest = f64::from_bits(vectorised(
+    let largest = f64::from_bits(with_simd(
         #[inline(always)]
         || {
             let larger = |largest: u64, &entry: &T| entry.into().abs().to_bits().max(largest);

@@ -9,10 +9,10 @@ use ndarray::{ArrayView2, Axis};
 use rand::{Rng, SeedableRng};
 use rand_pcg::Pcg64;
 use rayon::prelude::*;
+use shapeprint_vectors::with_simd;
 
 use crate::{
     Error, Real,
-    real::vectorised,
     tiles::{Column, TILE, Tiles},
 };
 
@@ -101,7 +101,7 @@ fn best_trial<T: Real>(
     trial_gaps: &mut [[Column<T>; TRIALS]],
 ) -> usize {
     let batches = trial_gaps.par_chunks_mut(BATCH).enumerate().map(|(batch, trial_gaps)| {
-        vectorised(
+        with_simd(
             #[inline(always)]
             || {
                 let mut inertias = [[0.0; TILE]; TRIALS];

@@ -7,8 +7,9 @@
 use ndarray::{ArrayView2, Axis};
 use pulp::{Arch, Simd, WithSimd};
 use rayon::prelude::*;
+use shapeprint_vectors::with_simd;
 
-use crate::{Real, real::vectorised};
+use crate::Real;
 
 /// Rows in a tile.
 pub(crate) const TILE: usize = 32;
@@ -87,7 +88,7 @@ impl<T: Real> Tiles<T> {
         squares: &mut [Column<T>],
     ) -> (Column<u32>, Column<T>) {
         self.distances(tile, words, squares);
-        vectorised(
+        with_simd(
             #[inline(always)]
             || {
                 let (mut nearest, mut least) = ([0; TILE], squares[0]);

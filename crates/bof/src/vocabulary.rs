@@ -1,10 +1,11 @@
 use ndarray::{Array2, ArrayView2};
 use rayon::prelude::*;
+use shapeprint_vectors::with_simd;
 
 use crate::{
     Error, Real,
     error::{check_count, check_positive},
-    real::{checked_magnitude, vectorised},
+    real::checked_magnitude,
     tiles::{Column, TILE, Tiles, scratch},
 };
 
@@ -91,7 +92,7 @@ impl<T: Real> SoftCoder<T> {
     pub fn shares(&self, tile: usize, squares: &mut [Column<T>], shares: &mut [Column<f64>]) {
         // Measured from the nearest word, the largest term is 1 however far away the row is.
         let (_, least) = self.tiles.nearest(tile, &self.words, squares);
-        vectorised(
+        with_simd(
             #[inline(always)]
             || {
                 let (mut totals, sharpness) = ([0.0; TILE], self.sharpness);
