@@ -54,7 +54,7 @@ impl Index {
             let Some(fitted) = model.load(database, &method).at(path)? else { continue };
             let signatures = Signatures::load(self, model, fitted, &hashes)?;
             notify(Progress::Linking(method.name(), signatures.unlinked()));
-            let graph = signatures.build_graph(&|| notify(Progress::Step));
+            let graph = signatures.build_graph(&|| notify(Progress::Linked));
             StoredGraph { hashes, graph }.save(database, model.id).at(path)?;
         }
         Ok(())

@@ -48,10 +48,12 @@ pub enum Progress<'a> {
     Hashing(usize),
     /// A method is about to describe this many shapes.
     Describing(&'a str, usize),
-    /// This many shapes are about to join a method's neighbour graph. Steps may be left out.
-    Linking(&'a str, usize),
     /// One of those files or shapes is done.
     Step,
+    /// This many shapes are about to join a method's neighbour graph.
+    Linking(&'a str, usize),
+    /// Work on one of those has begun. A method with a metric links many at once, and sends none.
+    Linked,
     /// A file is left out.
     Skipped(&'a Skipped),
 }

@@ -95,7 +95,7 @@ pub fn update(index: &mut Index, paths: &[PathBuf], method: Option<AnyMethod>) -
         Progress::Hashing(files) => begin("hashing".into(), files),
         Progress::Describing(method, shapes) => begin(format!("describing ({method})"), shapes),
         Progress::Linking(method, shapes) => begin(format!("linking ({method})"), shapes),
-        Progress::Step => bar.inc(1),
+        Progress::Step | Progress::Linked => bar.inc(1),
         Progress::Skipped(file) => {
             bar.suspend(|| console::note(format_args!("skipped {}", file.message)));
         }

@@ -48,7 +48,7 @@ fn distances_agree_with_search_in_every_format() {
     let (shape, distances) = array::<f32>(&folder.read("d.npy")[..]);
     assert_eq!(shape, [8, 8]);
     let between = |from: &str, to: &str| distances[8 * place(from) + place(to)];
-    for hit in folder.json("search i ring/m5.off").as_array().unwrap() {
+    for hit in folder.json("search i ring/m5.off --rerank none").as_array().unwrap() {
         let distance = hit["distance"].as_f64().unwrap() as f32;
         assert_eq!(between("ring/m5.off", hit["name"].as_str().unwrap()), distance);
     }
