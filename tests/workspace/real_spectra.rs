@@ -56,5 +56,8 @@ fn every_awkward_mesh_gets_a_spectrum() {
 #[ignore = "needs SHAPEPRINT_DATA"]
 fn every_princeton_model_gets_a_spectrum() {
     let path = |id: u32| data("psb").join(format!("db/{}/m{id}/m{id}.off", id / 100));
-    check_all((0..1814).map(path).collect());
+    // The numbers run to 1,814 with one gap.
+    let paths: Vec<_> = (0..=1814).map(path).filter(|path| path.exists()).collect();
+    assert_eq!(paths.len(), 1814);
+    check_all(paths);
 }

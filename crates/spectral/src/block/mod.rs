@@ -11,6 +11,8 @@ pub(crate) use products::{combine_in_place, inner_products, multiply_in_place, s
 use rayon::prelude::*;
 pub(crate) use simd::{Held, Lanes, dispatch, vectorize};
 
+use crate::EigenError;
+
 /// Columns in a block.
 pub(crate) const WIDTH: usize = 8;
 /// Rows in one parallel task.
@@ -44,26 +46,18 @@ pub(crate) fn in_pool<T: Send>(size: usize, job: impl FnOnce() -> T + Send) -> T
     if size > CHUNK { rayon::scope(|_| job()) } else { job() }
 }
 
-/// Makes room for `total` items, on huge pages where the system offers them: faulting in a Krylov
-/// basis 4 KiB at a time costs as much as orthogonalising it.
-pub(crate) fn reserve<T>(items: &mut Vec<T>, total: usize) -> Result<(), crate::EigenError> {
-    items.try_reserve_exact(total.saturating_sub(items.len())).map_err(|_| {
-        crate::EigenError::OutOfMemory { bytes: total.saturating_mul(size_of::<T>()) }
-    })?;
-    #[cfg(target_os = "linux")]
-    {
-        const HUGE_PAGE: usize = 2 << 20;
-        let spare = items.spare_capacity_mut();
-        let start = spare.as_mut_ptr().cast::<u8>();
-        let skipped = start.addr().next_multiple_of(HUGE_PAGE) - start.addr();
-        let length = size_of_val(spare).saturating_sub(skipped) / HUGE_PAGE * HUGE_PAGE;
-        if length > 0 {
-            let advice = rustix::mm::Advice::LinuxHugepage;
-            // SAFETY: the range lies within the allocation, and this advice changes no contents.
-            let _ = unsafe { rustix::mm::madvise(start.add(skipped).cast(), length, advice) };
-        }
+/// Makes room for `total` items in all.
+pub(crate) fn reserve<T>(items: &mut Vec<T>, total: usize) -> Result<(), EigenError> {
+    let bytes = total.saturating_mul(size_of::<T>());
+    shapeprint_mesh::reserve_large(items, total).map_err(|_| EigenError::OutOfMemory { bytes })
+}
+
+/// Has the system map the next `count` rows of room, so that a spare thread can take that wait.
+pub(crate) fn touch(rows: &mut Vec<Row>, count: usize) {
+    const ROWS_PER_PAGE: usize = 4096 / size_of::<Row>();
+    for row in rows.spare_capacity_mut().iter_mut().take(count).step_by(ROWS_PER_PAGE) {
+        row.write(Row::ZERO);
     }
-    Ok(())
 }
 
 /// Appends `count` copies of `item`. In parallel, since the first touch of memory is slow.

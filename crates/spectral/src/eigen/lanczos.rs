@@ -14,8 +14,8 @@ use crate::block::{Row, WIDTH, combine_in_place, multiply_in_place, subtract_pro
 const FASTEST_FALL: f64 = 30.0;
 
 /// The most blocks that a run adds to the basis: half as many again as a surface needs.
-pub(super) fn most_blocks(goal: Goal, size: usize) -> usize {
-    let steps = 2.25 * goal.wanted as f64 / WIDTH as f64 - 2.5 * goal.tolerance.log10();
+pub(super) fn most_blocks(wanted: usize, tolerance: f64, size: usize) -> usize {
+    let steps = 2.25 * wanted as f64 / WIDTH as f64 - 2.5 * tolerance.log10();
     (steps.ceil() as usize).min(size.div_ceil(WIDTH) + 1) + 1
 }
 
@@ -49,10 +49,12 @@ fn purify(operator: &mut ShiftInvert, blocks: &mut [Row], values: &[f64]) {
     // It also magnifies the error along the pair nearest the shift.
     let nearest = distances.iter().fold(f64::INFINITY, |least, distance| least.min(distance.abs()));
     let length = operator.pencil.length();
+    let mut copy = vec![Row::ZERO; length];
     for (block, distances) in blocks.chunks_exact_mut(length).zip(distances.chunks(WIDTH)) {
         if distances.iter().all(|distance| distance.abs() <= 1e5 * nearest) {
             let factors = Small::from_partial_diagonal(distances);
-            operator.apply(&block.to_vec(), block);
+            copy.copy_from_slice(block);
+            operator.apply(&copy, block);
             multiply_in_place(block, &to_square(&factors));
         }
     }
@@ -75,7 +77,7 @@ fn iterate(
     orthonormaliser.orthonormalise(found, start)?;
     let first = found.len();
 
-    let last_step = most_blocks(goal, size) - 1;
+    let last_step = most_blocks(goal.wanted, goal.tolerance, size) - 1;
     let mut next_check = last_step / 2;
     let mut recurrence = Recurrence::new(operator.shift, goal);
     // The recurrence multiplies the last block's loss of orthogonality by the operator's norm, but

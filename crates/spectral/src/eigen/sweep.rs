@@ -12,7 +12,7 @@ use super::{
 };
 use crate::{
     EigenError,
-    block::{Row, WIDTH, reserve},
+    block::{CHUNK, Row, WIDTH, reserve, touch},
 };
 
 /// The most pairs sought at one shift. Beyond it, a run's dense work outgrows a factorisation.
@@ -54,19 +54,21 @@ pub(super) fn lowest(pencil: &Pencil, request: Request) -> Result<Found, EigenEr
             missing.div_ceil(missing.div_ceil(SLICE)).max(WIDTH).min(pencil.size() - values.len());
         let aim = if fell_short { Aim::BelowLowest } else { Aim::Among(wanted) };
         let jitter = 1.0 + orthonormaliser.random.random_range(-0.01..0.01);
-        let below = operator.aim(aim, &values, jitter).ok_or(stalled(values.len()))?.min(wanted);
         // Later runs inherit the error of the vectors that they are kept orthogonal to.
         let tolerance = tolerance * if is_only_run { 0.9 } else { 0.1 };
-        let goal = Goal {
-            wanted,
-            below,
-            tolerance,
-            scale: largest_magnitude(&values[..values.len().min(count)]),
-        };
-
         let first_column = found.blocks.len() / pencil.length() * WIDTH;
-        let room = found.blocks.len() + lanczos::most_blocks(goal, pencil.size()) * pencil.length();
-        reserve(&mut found.blocks, room)?;
+        let room = lanczos::most_blocks(wanted, tolerance, pencil.size()) * pencil.length();
+        let total = found.blocks.len() + room;
+        reserve(&mut found.blocks, total)?;
+        let mut take_aim = || operator.aim(aim, &values, jitter);
+        let below = match pencil.size() > CHUNK {
+            true => rayon::join(take_aim, || touch(&mut found.blocks, room / 2)).0,
+            false => take_aim(),
+        };
+        let below = below.ok_or(stalled(values.len()))?.min(wanted);
+
+        let scale = largest_magnitude(&values[..values.len().min(count)]);
+        let goal = Goal { wanted, below, tolerance, scale };
         let new = lanczos::run(&mut operator, &mut orthonormaliser, &mut found.blocks, goal);
         found.columns.extend(first_column..first_column + new.len());
         values.extend(&new);
