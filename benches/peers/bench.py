@@ -20,6 +20,10 @@ Positions = NDArray[np.float64]
 Triangles = NDArray[np.int64]
 
 
+def milliseconds(seconds: float) -> str:
+    return f"{seconds * 1e3:,.0f}" if seconds >= 0.1 else f"{seconds * 1e3:.3g}"
+
+
 @dataclass(frozen=True)
 class Row:
     """One line of the speed table."""
@@ -31,7 +35,7 @@ class Row:
     accuracy: str = ""
 
     def markdown(self) -> str:
-        times = f"{self.peer_seconds * 1e3:,.1f} | {self.our_seconds * 1e3:,.1f}"
+        times = f"{milliseconds(self.peer_seconds)} | {milliseconds(self.our_seconds)}"
         ratio = self.peer_seconds / self.our_seconds
         return f"| {self.job} | {self.peer} | {times} | {ratio:.2f}× | {self.accuracy} |"
 

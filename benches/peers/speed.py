@@ -29,7 +29,8 @@ def main() -> None:
     if not arguments.no_build:
         for module in modules:
             module.build()
-    print("| Job | Peer | Peer, ms | shapeprint, ms | Ratio | Accuracy |\n|---|---|--:|--:|--:|---|")
+    print("| Job | Peer | Peer, ms | shapeprint, ms | Ratio | Accuracy |")
+    print("|---|---|--:|--:|--:|---|")
     for module in modules:
         with tempfile.TemporaryDirectory() as scratch:
             for row in module.measure(Bench(arguments.data, Path(scratch))):

@@ -14,7 +14,6 @@ from typing import Any
 import igl
 import numpy as np
 from numpy.typing import NDArray
-from scipy import sparse
 from scipy.sparse.linalg import eigsh
 
 from bench import BINARIES, Bench, Positions, Row, Triangles, best_time, build_driver, run_driver
