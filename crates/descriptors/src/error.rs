@@ -12,6 +12,12 @@ pub enum Error {
     TooFewModes { found: usize, needed: usize },
     #[error("all {found} non-zero eigenvalues are equal and more may be; compute more eigenpairs")]
     OneCutEigenspace { found: usize },
+    #[error("the basis of the views is damaged; fit it again")]
+    DamagedBasis,
+    #[error(transparent)]
+    Mesh(#[from] shapeprint_mesh::Error),
+    #[error(transparent)]
+    Render(#[from] shapeprint_render::Error),
     #[error(transparent)]
     Spectral(#[from] shapeprint_spectral::Error),
 }

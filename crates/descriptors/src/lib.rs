@@ -8,6 +8,7 @@
 //!
 //! Three more measure what the spectrum misses: [`relief()`] (curvature and thickness at several
 //! scales), the [`inner_radii`] behind it, and the [`prominences`] of any function's peaks.
+//! [`views`] describes any polygon soup or point cloud by its depth views.
 //!
 //! ```
 //! use shapeprint_descriptors::{HksOptions, Times, hks};
@@ -33,6 +34,7 @@ mod scale_invariant_hks;
 mod shape_dna;
 mod source;
 mod thickness;
+pub mod views;
 mod wks;
 
 pub use error::Error;

@@ -3,11 +3,13 @@
 mod codebook;
 mod metric;
 mod nonrigid;
+mod rigid;
 mod shape_dna;
 mod shape_google;
 mod working_copy;
 
 pub use nonrigid::NonRigid;
+pub use rigid::Rigid;
 pub use shape_dna::ShapeDna;
 pub use shape_google::ShapeGoogle;
 
@@ -19,6 +21,7 @@ pub const DEFAULT: &str = "nonrigid";
 /// Every built-in method with its default options: one line for each.
 pub fn all() -> Vec<AnyMethod> {
     vec![
+        AnyMethod::new(Rigid::default()),
         AnyMethod::new(NonRigid::default()),
         AnyMethod::new(ShapeGoogle::default()),
         AnyMethod::new(ShapeDna::default()),

@@ -1,0 +1,42 @@
+use serde::{Deserialize, Serialize};
+use shapeprint_descriptors::views::{ViewBasis, ViewHistograms, view_distance};
+use shapeprint_mesh::Mesh;
+
+use crate::{Method, MethodError};
+
+/// The `rigid` method: the most accurate one for shapes that keep their form.
+///
+/// It compares depth views in the orientation that matches best; see
+/// [`shapeprint_descriptors::views`]. Distances run from 0 to 2.
+#[derive(Debug, Clone, Default, PartialEq, Serialize, Deserialize)]
+#[non_exhaustive]
+pub struct Rigid {}
+
+impl Method for Rigid {
+    const NAME: &'static str = "rigid";
+    const VERSION: u32 = 1;
+    const SUMMARY: &'static str = "Depth views: the best for man-made models and polygon soups";
+
+    type Features = ViewHistograms;
+    type Model = ViewBasis;
+
+    fn sample_size(&self) -> usize {
+        512
+    }
+
+    fn features(&self, shape: &Mesh) -> Result<ViewHistograms, MethodError> {
+        Ok(ViewHistograms::new(shape)?)
+    }
+
+    fn fit(&self, sample: &[&ViewHistograms]) -> Result<ViewBasis, MethodError> {
+        Ok(ViewBasis::fit(sample))
+    }
+
+    fn describe(&self, basis: &ViewBasis, views: &ViewHistograms) -> Result<Vec<f32>, MethodError> {
+        Ok(basis.signature(views)?)
+    }
+
+    fn distance(&self, _: &ViewBasis, a: &[f32], b: &[f32]) -> f32 {
+        view_distance(a, b)
+    }
+}
