@@ -16,6 +16,8 @@ use crate::{
 const SCAN_CHUNK: usize = 256;
 /// A scan compares about this many rows in the time of one call of a method's distance.
 const SCAN_ADVANTAGE: usize = 8;
+/// With more items than this to link by a method's own distance, descent takes fewer calls.
+const MOST_LINKED_EXACTLY: usize = 5000;
 
 /// Items are distinct contents, numbered in order of hash. Names and copies of a file therefore
 /// have no effect on the graph.
@@ -119,7 +121,7 @@ impl Signatures {
         (0..self.len()).filter(|&item| self.is_unlinked(item)).count()
     }
 
-    /// Calls `on_item` about once for each unlinked item, unless the scanner does the work.
+    /// Where all pairs are compared, calls `on_item` about once for each unlinked item.
     pub fn build_graph(&self, on_item: &(dyn Fn() + Sync)) -> NeighbourGraph {
         let distance = |a, b| {
             if a + 1 == b && self.is_unlinked(a) {
@@ -135,6 +137,9 @@ impl Signatures {
         match (&self.rows, &self.outdated) {
             (Rows::Vectors(scanner), _) if due * SCAN_ADVANTAGE > items => {
                 NeighbourGraph::of_rows(scanner, Reranking::NEIGHBOURS)
+            }
+            (Rows::Other(_), _) if due.min(items) > MOST_LINKED_EXACTLY => {
+                NeighbourGraph::approximate(self.len(), Reranking::NEIGHBOURS, distance)
             }
             (_, Some((graph, sources))) => graph.updated(sources, distance),
             (_, None) => NeighbourGraph::of_distances(self.len(), Reranking::NEIGHBOURS, distance),

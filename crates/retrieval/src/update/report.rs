@@ -52,7 +52,7 @@ pub enum Progress<'a> {
     Step,
     /// This many shapes are about to join a method's neighbour graph.
     Linking(&'a str, usize),
-    /// Work on one of those has begun. A method with a metric links many at once, and sends none.
+    /// Work on one of those has begun. Few or none are sent where all are linked at once.
     Linked,
     /// A file is left out.
     Skipped(&'a Skipped),

@@ -3,7 +3,7 @@ use std::sync::atomic::{AtomicUsize, Ordering::Relaxed};
 use ndarray::Axis;
 use shapeprint_vectors::{Metric, Neighbour, NeighbourGraph, Scanner};
 
-use crate::random_rows;
+use crate::{random_rows, with_threads};
 
 /// Coarse coordinates, so that ties and copies are common.
 fn points(numbers: &[usize]) -> Scanner {
@@ -74,4 +74,30 @@ fn stored_lists_are_checked() {
         damage(&mut lists);
         assert!(restore(&lists).unwrap_err().to_string().starts_with("the neighbours of item 1 "));
     }
+}
+
+#[test]
+fn descent_finds_nearly_every_neighbour_in_a_fraction_of_the_pairs() {
+    let rows = Scanner::new(random_rows(8000, 10, 2), Metric::Manhattan).unwrap();
+    let calls = AtomicUsize::new(0);
+    let found = NeighbourGraph::approximate(8000, 24, counted(&rows, &calls));
+    let exact = NeighbourGraph::of_rows(&rows, 24);
+    let is_true = |item, other: &Neighbour| exact.neighbours(item).contains(other);
+    let hits = (0..8000).map(|i| found.neighbours(i).iter().filter(|n| is_true(i, n)).count());
+    let (recall, calls) = (hits.sum::<usize>() as f64 / (8000.0 * 24.0), calls.into_inner() / 8000);
+    assert!(recall > 0.99 && calls < 2000, "recall {recall} after {calls} calls for each item");
+    assert_eq!(NeighbourGraph::from_lists(8000, 24, found.lists().into()), Ok(found));
+}
+
+#[test]
+fn descent_is_exact_on_a_few_items_and_the_same_at_any_thread_count() {
+    let descend = |rows: &Scanner| {
+        NeighbourGraph::approximate(rows.len() as u32, 5, counted(rows, &AtomicUsize::new(0)))
+    };
+    for items in [0, 1, 2, 6] {
+        let rows = points(&Vec::from_iter(0..items));
+        assert_eq!(descend(&rows), NeighbourGraph::of_rows(&rows, 5));
+    }
+    let rows = points(&Vec::from_iter(0..400));
+    assert_eq!(with_threads(1, || descend(&rows)), with_threads(3, || descend(&rows)));
 }

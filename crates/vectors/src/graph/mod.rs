@@ -1,3 +1,5 @@
+mod descent;
+
 use rayon::prelude::*;
 
 use crate::{Error, Neighbour, Scanner, error::check_count, neighbour::Best};
@@ -7,7 +9,8 @@ const ITEMS_AT_ONCE: usize = 64;
 
 /// The nearest other items of every item, in memory proportional to their number.
 ///
-/// Each list is exact, nearest first, with equal distances in the order of the items.
+/// Each list is nearest first, with equal distances in the order of the items. All but those of
+/// [`Self::approximate`] are exact.
 #[derive(Debug, Clone, PartialEq, Eq)]
 pub struct NeighbourGraph {
     items: usize,
@@ -59,8 +62,8 @@ impl NeighbourGraph {
     /// The graph of a changed collection, in which item `i` used to be item `sources[i]`, or is
     /// new. Only new items, and those that lost a neighbour, are compared with the rest.
     ///
-    /// If the items that stay keep their order, this equals [`Self::of_distances`]. Panics if a
-    /// source is not an item of this graph.
+    /// If this graph is exact and the items that stay keep their order, the result equals
+    /// [`Self::of_distances`]. Panics if a source is not an item of this graph.
     pub fn updated(
         &self,
         sources: &[Option<u32>],
