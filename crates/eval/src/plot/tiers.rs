@@ -1,4 +1,4 @@
-use std::{fmt::Write, ops::Range};
+use std::{cmp::Reverse, fmt::Write, ops::Range};
 
 use rayon::prelude::*;
 
@@ -73,15 +73,17 @@ impl TierImage {
     /// Draws the square with its corner at the origin, and the class names to its left.
     fn elements(&self) -> Vec<String> {
         let cell = SIDE / self.rows.len().max(1) as f64;
-        let mut squares = String::new();
-        let (mut names, mut last_name) = (String::new(), f64::NEG_INFINITY);
-        for (name, rows) in &self.classes {
+        let (mut squares, mut names, mut taken) = (String::new(), String::new(), Vec::new());
+        // Where names would overlap, the larger class gets its own.
+        let mut classes = Vec::from_iter(&self.classes);
+        classes.sort_by_key(|(_, rows)| Reverse(rows.len()));
+        for (name, rows) in classes {
             let (start, size) = (rows.start, rows.len());
             let _ = write!(squares, "M{start} {start}h{size}v{size}h-{size}z");
             let y = cell * (start as f64 + size as f64 / 2.0);
-            if y - last_name >= SMALL_FONT {
+            if taken.iter().all(|other: &f64| (y - other).abs() >= SMALL_FONT) {
                 names += &text(-5.0, y + 0.35 * SMALL_FONT, "end", name);
-                last_name = y;
+                taken.push(y);
             }
         }
         let mut elements = vec![

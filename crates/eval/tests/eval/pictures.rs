@@ -35,7 +35,7 @@ fn a_large_tier_image_shows_evenly_spaced_shapes() {
     let places: Vec<_> = (0..1200).map(f64::from).collect();
     let classes = truth(&("a".repeat(301) + &"b".repeat(899)));
     let svg = tier_images_svg(&[("", &tiers(&on_a_line(&places), &classes).unwrap())]);
-    assert!(svg.contains("M0 0h151v151h-151zM151 151h449v449h-449z"));
+    assert!(svg.contains("M151 151h449v449h-449zM0 0h151v151h-151z"));
 }
 
 #[test]
