@@ -41,7 +41,7 @@ def generate(kind: str, rows: int, columns: int) -> Table:
     table = 0.5 * table + classes[random.integers(len(classes), size=rows)]
     if kind == "histogram":
         return np.asarray(np.exp(table) / np.exp(table).sum(axis=1, keepdims=True))
-    return table / np.sqrt(np.arange(1, columns + 1, dtype=np.float32))
+    return np.asarray(table / np.sqrt(np.arange(1, columns + 1)), np.float32)
 
 
 def flat_index(rows: Table, metric: str, query: Table) -> faiss.Index:
