@@ -5,7 +5,7 @@ use std::{any::Any, fmt, sync::Arc};
 use shapeprint_mesh::Mesh;
 use shapeprint_vectors::Metric;
 
-use crate::{Method, MethodError};
+use crate::{LabelUse, Method, MethodError};
 
 /// What signatures must share in order to be compared.
 #[derive(Debug, Clone, PartialEq, Eq)]
@@ -44,6 +44,11 @@ impl AnyMethod {
         self.0.summary()
     }
 
+    /// [`Method::label_use`].
+    pub fn label_use(&self) -> LabelUse {
+        self.0.label_use()
+    }
+
     /// The name, version and options.
     pub fn stamp(&self) -> Stamp {
         self.0.stamp()
@@ -71,6 +76,7 @@ impl FittedMethod {
 pub(crate) trait ErasedMethod: Send + Sync {
     fn name(&self) -> &'static str;
     fn summary(&self) -> &'static str;
+    fn label_use(&self) -> LabelUse;
     fn stamp(&self) -> Stamp;
     fn sample_size(&self) -> usize;
     fn metric(&self) -> Option<Metric>;
@@ -78,7 +84,11 @@ pub(crate) trait ErasedMethod: Send + Sync {
     fn features(&self, shape: &Mesh) -> Result<Box<Features>, MethodError>;
     fn encode_features(&self, features: &Features) -> Result<Vec<u8>, MethodError>;
     fn decode_features(&self, bytes: &[u8]) -> Result<Box<Features>, MethodError>;
-    fn fit(self: Arc<Self>, sample: &[&Features]) -> Result<FittedMethod, MethodError>;
+    fn fit(
+        self: Arc<Self>,
+        sample: &[&Features],
+        classes: Option<&[usize]>,
+    ) -> Result<FittedMethod, MethodError>;
     fn decode_model(self: Arc<Self>, bytes: &[u8]) -> Result<FittedMethod, MethodError>;
 }
 
@@ -100,6 +110,10 @@ impl<M: Method> ErasedMethod for M {
 
     fn summary(&self) -> &'static str {
         M::SUMMARY
+    }
+
+    fn label_use(&self) -> LabelUse {
+        Method::label_use(self)
     }
 
     fn stamp(&self) -> Stamp {
@@ -131,9 +145,16 @@ impl<M: Method> ErasedMethod for M {
         Ok(Box::new(postcard::from_bytes::<M::Features>(bytes)?))
     }
 
-    fn fit(self: Arc<Self>, sample: &[&Features]) -> Result<FittedMethod, MethodError> {
+    fn fit(
+        self: Arc<Self>,
+        sample: &[&Features],
+        classes: Option<&[usize]>,
+    ) -> Result<FittedMethod, MethodError> {
         let sample: Vec<_> = sample.iter().map(|features| typed::<M>(*features)).collect();
-        let model = Method::fit(&*self, &sample)?;
+        let model = match classes {
+            Some(classes) => self.fit_labelled(&sample, classes)?,
+            None => Method::fit(&*self, &sample)?,
+        };
         Ok(FittedMethod(Box::new(WithModel { method: self, model })))
     }
 

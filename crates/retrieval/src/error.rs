@@ -33,6 +33,13 @@ pub enum Error {
     UnknownMethod { path: PathBuf, method: String },
     #[error("{path}: its {method} signatures are from an earlier version and need an update")]
     Stale { path: PathBuf, method: String },
+    #[error(
+        "{path}: its {method} model came from another index and is from an earlier version; \
+         borrow it again (--model-from), or fit one here (--method)"
+    )]
+    BorrowedStale { path: PathBuf, method: &'static str },
+    #[error("method {method} learns from labels of two classes or more, but {found}")]
+    TooFewLabels { method: &'static str, found: &'static str },
     #[error("{name}: has no {method} signature")]
     NoSignature { name: String, method: String },
     #[error("{path}: the stored copy of {name:?} is damaged")]

@@ -35,7 +35,7 @@ mod update;
 pub use any_method::{AnyMethod, FittedMethod, Stamp};
 pub use error::Error;
 pub use index::{Index, entry::Entry, file::FORMAT_VERSION};
-pub use method::{Method, MethodError};
+pub use method::{LabelUse, Method, MethodError};
 pub use search::{Costs, Hit, Ranker, Searcher};
 pub use shapeprint_vectors::{Metric, Reranking};
 pub use update::{

@@ -7,6 +7,17 @@ use shapeprint_vectors::Metric;
 /// Why a method could not describe a shape or fit a model. The caller adds the file's name.
 pub type MethodError = Box<dyn std::error::Error + Send + Sync>;
 
+/// Whether a method learns from labels.
+#[derive(Debug, Clone, Copy, PartialEq, Eq)]
+pub enum LabelUse {
+    /// It never sees one.
+    Ignored,
+    /// It gets [`Method::fit_labelled`] if any shape has a label, and else [`Method::fit`].
+    Optional,
+    /// It gets [`Method::fit_labelled`]. An update without labels fails.
+    Required,
+}
+
 /// A way from shapes to distances: shape → features → (with a fitted model) signature → distance.
 ///
 /// The implementing type is the method's options, and its [`Default`] is what the registry offers.
@@ -38,6 +49,21 @@ pub trait Method: Default + Serialize + DeserializeOwned + Send + Sync + 'static
     /// Learns from a sample, which an index orders by content hash. It holds at least one shape,
     /// perhaps only one, unless [`Method::sample_size`] is 0.
     fn fit(&self, sample: &[&Self::Features]) -> Result<Self::Model, MethodError>;
+
+    /// Whether the method learns from labels. If so, new or changed labels make an index refit it.
+    fn label_use(&self) -> LabelUse {
+        LabelUse::Ignored
+    }
+
+    /// Learns from a sample of labelled shapes. `classes` has a number for each, counted from 0
+    /// without gaps. An index gives at least two classes, and one with at least two shapes.
+    fn fit_labelled(
+        &self,
+        sample: &[&Self::Features],
+        _classes: &[usize],
+    ) -> Result<Self::Model, MethodError> {
+        self.fit(sample)
+    }
 
     /// One shape's signature: finite numbers, not necessarily as many for every shape.
     fn describe(

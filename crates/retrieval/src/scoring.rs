@@ -114,6 +114,6 @@ impl From<shapeprint_eval::Error> for Failure {
     }
 }
 
-fn match_labels(labels: &Labels, entries: &[Entry]) -> Matching {
+pub(crate) fn match_labels(labels: &Labels, entries: &[Entry]) -> Matching {
     labels.match_names(&entries.iter().map(|entry| &entry.name).collect::<Vec<_>>())
 }

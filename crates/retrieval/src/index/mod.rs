@@ -1,5 +1,6 @@
 //! The index file: what it holds, and the small edits to it.
 
+mod borrow;
 pub(crate) mod entry;
 pub(crate) mod file;
 pub(crate) mod model;
@@ -125,7 +126,7 @@ impl Index {
     pub(crate) fn drop_unused(&self) -> Result<(), Error> {
         let script = "DELETE FROM signatures WHERE hash NOT IN (SELECT hash FROM shapes);
                       DELETE FROM copies WHERE hash NOT IN (SELECT hash FROM shapes);
-                      DELETE FROM models WHERE NOT EXISTS (SELECT 1 FROM shapes)";
+                      DELETE FROM models WHERE NOT borrowed AND NOT EXISTS (SELECT 1 FROM shapes)";
         self.database.execute_batch(script).at(&self.path)
     }
 

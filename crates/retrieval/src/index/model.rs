@@ -3,7 +3,7 @@
 use rusqlite::{Connection, params};
 
 use super::entry::ContentHash;
-use crate::{AnyMethod, FittedMethod, Stamp, methods};
+use crate::{AnyMethod, FittedMethod, Stamp, methods, update::supervision::Supervision};
 
 /// A fitted model as stored. A method has two while a refit is under way.
 pub(crate) struct StoredModel {
@@ -15,13 +15,23 @@ pub(crate) struct StoredModel {
     pub collection_size: usize,
     /// Whether an update has run to its end with this model.
     pub complete: bool,
+    /// Whether it came from another index, and so is never refitted unasked.
+    pub borrowed: bool,
+}
+
+/// Where a new model comes from.
+pub(crate) enum Origin<'a> {
+    /// A fit on this many distinct shapes, with these labels.
+    Fitted(usize, &'a Supervision),
+    Borrowed,
 }
 
 impl StoredModel {
     /// Every model, the newest first.
     pub fn all(database: &Connection) -> rusqlite::Result<Vec<Self>> {
         let mut statement = database.prepare(
-            "SELECT id, method, version, options, custom_options, collection_size, complete
+            "SELECT id, method, version, options, custom_options, collection_size, complete,
+             borrowed
              FROM models ORDER BY id DESC",
         )?;
         let models = statement.query_map([], |row| {
@@ -31,6 +41,7 @@ impl StoredModel {
                 custom_options: row.get(4)?,
                 collection_size: row.get::<_, i64>(5)? as usize,
                 complete: row.get(6)?,
+                borrowed: row.get(7)?,
             })
         })?;
         models.collect()
@@ -41,21 +52,28 @@ impl StoredModel {
         database: &Connection,
         method: &AnyMethod,
         model: &[u8],
-        collection_size: usize,
+        origin: Origin,
     ) -> rusqlite::Result<i64> {
+        let (collection_size, labels, borrowed) = match origin {
+            Origin::Fitted(size, labels) => (size, postcard::to_stdvec(labels).ok(), false),
+            Origin::Borrowed => (0, None, true),
+        };
         let stamp = method.stamp();
         let custom = methods::named(method.name()).is_none_or(|default| default.stamp() != stamp);
         database.execute(
             "INSERT INTO models
-             (method, version, options, custom_options, collection_size, complete, model)
-             VALUES (?, ?, ?, ?, ?, FALSE, ?)",
+             (method, version, options, custom_options, collection_size, complete, model,
+              borrowed, labels)
+             VALUES (?, ?, ?, ?, ?, FALSE, ?, ?, ?)",
             params![
                 stamp.name,
                 stamp.version,
                 stamp.options,
                 custom,
                 collection_size as i64,
-                model
+                model,
+                borrowed,
+                labels
             ],
         )?;
         Ok(database.last_insert_rowid())
@@ -113,6 +131,18 @@ impl StoredModel {
         Some(chosen.unwrap_or_else(|| default.clone()))
     }
 
+    /// The model as stored.
+    pub fn bytes(&self, database: &Connection) -> rusqlite::Result<Vec<u8>> {
+        database.query_row("SELECT model FROM models WHERE id = ?", [self.id], |row| row.get(0))
+    }
+
+    /// The labels that the model was fitted with.
+    pub fn supervision(&self, database: &Connection) -> rusqlite::Result<Supervision> {
+        let query = "SELECT labels FROM models WHERE id = ?";
+        let bytes: Option<Vec<u8>> = database.query_row(query, [self.id], |row| row.get(0))?;
+        Ok(bytes.and_then(|bytes| postcard::from_bytes(&bytes).ok()).unwrap_or_default())
+    }
+
     /// The model, if it is exactly what `method` would use.
     pub fn load(
         &self,
@@ -122,8 +152,6 @@ impl StoredModel {
         if self.stamp != method.stamp() {
             return Ok(None);
         }
-        database.query_row("SELECT model FROM models WHERE id = ?", [self.id], |row| {
-            Ok(method.0.clone().decode_model(row.get_ref(0)?.as_blob()?).ok())
-        })
+        Ok(method.0.clone().decode_model(&self.bytes(database)?).ok())
     }
 }

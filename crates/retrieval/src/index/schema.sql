@@ -38,7 +38,9 @@ CREATE TABLE models (
     custom_options INTEGER NOT NULL,
     collection_size INTEGER NOT NULL,
     complete INTEGER NOT NULL,
-    model BLOB NOT NULL
+    model BLOB NOT NULL,
+    borrowed INTEGER NOT NULL DEFAULT FALSE,
+    labels BLOB
 );
 
 CREATE TABLE signatures (

@@ -5,6 +5,7 @@ mod pass;
 mod reconcile;
 pub(crate) mod report;
 pub(crate) mod source;
+pub(crate) mod supervision;
 mod walk;
 pub(crate) mod work_log;
 mod writer;
@@ -17,15 +18,17 @@ use std::{
 
 use rayon::prelude::*;
 use rusqlite::{Connection, Params};
+use shapeprint_eval::Labels;
 
 use self::{
     pass::{Content, Pass},
     report::{Observer, Progress, Report},
+    supervision::Supervision,
     work_log::WorkLog,
     writer::Writer,
 };
 use crate::{
-    AnyMethod, Entry, Error, FittedMethod, Index,
+    AnyMethod, Entry, Error, FittedMethod, Index, LabelUse,
     error::At,
     index::{
         entry::{ContentHash, decode_path, encode_path},
@@ -33,6 +36,7 @@ use crate::{
         model::StoredModel,
     },
     methods,
+    scoring::match_labels,
 };
 
 /// A model is refitted when the collection exceeds this many times the size it was fitted for.
@@ -44,6 +48,9 @@ pub struct UpdateOptions<'a> {
     /// A method to add, and to search with from now on. A new index gets [`methods::DEFAULT`]
     /// otherwise. The methods that an index already holds are kept current in any case.
     pub method: Option<AnyMethod>,
+    /// Classes to store, as by [`Index::apply_labels`]. Together with those stored before, they
+    /// reach the methods that [use labels](crate::Method::label_use), and no others.
+    pub labels: Option<&'a Labels>,
     /// Called as the work proceeds.
     pub progress: Option<&'a (dyn Fn(Progress) + Sync)>,
 }
@@ -67,7 +74,7 @@ impl Index {
         let methods = self.methods_to_update(options.method.as_ref())?;
         let observer = Observer::new(options.progress.unwrap_or(&|_| {}));
         file::begin_long_write(&self.database).at(&self.path)?;
-        let report = self.run_update(&roots, &methods, &log, &observer);
+        let report = self.run_update(&roots, &methods, options.labels, &log, &observer);
         file::end_long_write(&self.database).at(&self.path)?;
         report
     }
@@ -94,6 +101,17 @@ impl Index {
                 methods.extend(model.method(&self.known_methods));
             }
         }
+        for method in &methods[usize::from(asked.is_some())..] {
+            if let Some(model) = models.iter().find(|model| model.stamp.name == method.name())
+                && model.borrowed
+                && model.load(&self.database, method).at(&self.path)?.is_none()
+            {
+                return Err(Error::BorrowedStale {
+                    path: self.path.clone(),
+                    method: method.name(),
+                });
+            }
+        }
         Ok(methods)
     }
 
@@ -101,6 +119,7 @@ impl Index {
         &mut self,
         roots: &BTreeSet<PathBuf>,
         methods: &[AnyMethod],
+        labels: Option<&Labels>,
         log: &WorkLog,
         observer: &Observer,
     ) -> Result<Report, Error> {
@@ -112,7 +131,7 @@ impl Index {
         let known = self.entries()?;
         let before: HashMap<_, _> =
             known.iter().map(|entry| (entry.id, (entry.hash, entry.path.clone()))).collect();
-        let plan = self.plan(known, walk.files, roots, methods[0].name(), observer)?;
+        let plan = self.plan(known, walk.files, roots, &methods[0], labels, observer)?;
         for method in methods {
             self.run_pass(method, &plan, log, observer, &mut report)?;
         }
@@ -131,6 +150,7 @@ impl Index {
             }
             self.drop_unused()
         })?;
+        report.labels = labels.map(|labels| self.apply_labels(labels)).transpose()?;
         self.update_graphs(observer.notify)?;
 
         for entry in &after {
@@ -150,7 +170,8 @@ impl Index {
         mut known: Vec<Entry>,
         files: BTreeSet<PathBuf>,
         roots: &BTreeSet<PathBuf>,
-        main_method: &str,
+        main_method: &AnyMethod,
+        labels: Option<&Labels>,
         observer: &Observer,
     ) -> Result<Vec<Entry>, Error> {
         let home = self.real_path.parent().unwrap_or(&self.real_path);
@@ -158,10 +179,23 @@ impl Index {
         if let Some(old_home) = &old_home {
             reconcile::relocate(&mut known, old_home, home);
         }
-        let plan =
+        let mut plan =
             reconcile::reconcile(&known, &reconcile::identify(files, &known, observer), roots);
+        if let Some(labels) = labels {
+            for (shape, class) in match_labels(labels, &plan).truth.labelled() {
+                plan[shape].label = Some(class.into());
+            }
+        }
 
         let seen = hashes(&self.database, "SELECT hash FROM copies", []).at(&self.path)?;
+        // A method that cannot be fitted must not become the one to search with.
+        if main_method.label_use() != LabelUse::Ignored {
+            let contents = group(&plan, &seen);
+            let labels = Supervision::of(main_method, &contents);
+            if self.reusable_model(main_method, &contents, &labels)?.is_none() {
+                labels.check(main_method)?;
+            }
+        }
         let save = |(position, entry): (usize, &Entry)| match known.get(position) {
             Some(old) if old == entry && old_home.is_none() => Ok(()),
             _ if entry.missing || seen.contains(&entry.hash) => entry.save(&self.database),
@@ -174,7 +208,7 @@ impl Index {
         };
         self.edit(|| {
             self.set_setting("home", encode_path(home))?;
-            self.set_setting("method", main_method)?;
+            self.set_setting("method", main_method.name())?;
             plan.iter().enumerate().try_for_each(save).at(&self.path)
         })?;
         Ok(plan)
@@ -190,7 +224,8 @@ impl Index {
     ) -> Result<(), Error> {
         let copies = hashes(&self.database, "SELECT hash FROM copies", []).at(&self.path)?;
         let contents = group(plan, &copies);
-        let model = self.reusable_model(method, &contents)?;
+        let labels = Supervision::of(method, &contents);
+        let model = self.reusable_model(method, &contents, &labels)?;
         let query = "SELECT hash FROM signatures WHERE model = ?";
         let done =
             hashes(&self.database, query, [model.as_ref().map(|model| model.0)]).at(&self.path)?;
@@ -208,7 +243,7 @@ impl Index {
         pass.resume(&due)?;
         let model = match model {
             None if due.is_empty() => None,
-            None => pass.fit(&due)?.inspect(|_| report.fitted.push(method.name())),
+            None => pass.fit(&due, &labels)?.inspect(|_| report.fitted.push(method.name())),
             model => model,
         };
         if let Some(model) = model {
@@ -224,18 +259,24 @@ impl Index {
         Ok(())
     }
 
-    /// The method's newest model, unless it is stale or the collection has outgrown it.
+    /// The method's newest model, unless it is stale, or the collection or its labels have moved on.
     fn reusable_model(
         &self,
         method: &AnyMethod,
         contents: &[Content],
+        labels: &Supervision,
     ) -> Result<Option<(i64, FittedMethod)>, Error> {
         let models = StoredModel::all(&self.database).at(&self.path)?;
         let Some(model) = models.iter().find(|model| model.stamp.name == method.name()) else {
             return Ok(None);
         };
+        if !model.borrowed
+            && labels.departs_from(&model.supervision(&self.database).at(&self.path)?)
+        {
+            return Ok(None);
+        }
         let limit = model.collection_size.saturating_mul(OUTGROWN);
-        if method.0.sample_size() > 0 && contents.len() > limit {
+        if !model.borrowed && method.0.sample_size() > 0 && contents.len() > limit {
             // Unreadable files do not count, or they would cause a refit at every update.
             let sound = contents.par_iter().filter(|c| c.has_copy || c.read().is_ok());
             if sound.take_any(limit + 1).count() > limit {

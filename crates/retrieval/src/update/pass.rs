@@ -18,6 +18,7 @@ use super::{
     lock,
     report::{Observer, Progress},
     source::read_shape,
+    supervision::Supervision,
     work_log::WorkLog,
     writer::{Described, Writer},
 };
@@ -25,7 +26,11 @@ use crate::{
     AnyMethod, Entry, Error, FittedMethod, MethodError, Stamp,
     any_method::Features,
     error::At,
-    index::{entry::ContentHash, model::StoredModel, stored_copy},
+    index::{
+        entry::ContentHash,
+        model::{Origin, StoredModel},
+        stored_copy,
+    },
 };
 
 /// One distinct shape, and the entries that hold it.
@@ -89,11 +94,16 @@ impl Pass<'_> {
         })
     }
 
-    /// Fits and stores a model on the first usable `contents`, which are in order of hash.
-    /// Returns none if no shape is usable.
-    pub fn fit(&self, contents: &[&Content]) -> Result<Option<(i64, FittedMethod)>, Error> {
+    /// Fits and stores a model on the first usable `contents`, which are in order of hash, or on
+    /// labelled ones if there are `labels`. Returns none if no shape is usable.
+    pub fn fit(
+        &self,
+        contents: &[&Content],
+        labels: &Supervision,
+    ) -> Result<Option<(i64, FittedMethod)>, Error> {
         let size = self.method.0.sample_size();
-        let (mut sample, mut rest) = (Vec::new(), contents);
+        let candidates = labels.candidates(contents);
+        let (mut sample, mut rest) = (Vec::new(), &candidates[..]);
         while sample.len() < size && !rest.is_empty() {
             let round;
             (round, rest) = rest.split_at((size - sample.len()).min(rest.len()));
@@ -102,6 +112,7 @@ impl Pass<'_> {
             let mut prepared = lock(&self.state.prepared);
             sample.extend(round.iter().filter_map(|content| prepared.remove_entry(&content.hash)));
         }
+        let classes = labels.classes(self.method, sample.iter().map(|(hash, _)| hash))?;
         if size > 0 && sample.is_empty() {
             return Ok(None);
         }
@@ -114,7 +125,7 @@ impl Pass<'_> {
             if thread > 0 {
                 return queue.drain(|content| self.prepare_ahead(content));
             }
-            let fitted = guarded(|| self.method.0.clone().fit(&features));
+            let fitted = guarded(|| self.method.0.clone().fit(&features, classes.as_deref()));
             *lock(&outcome) = Some(fitted);
             queue.close();
             Ok(())
@@ -126,9 +137,10 @@ impl Pass<'_> {
         let model = fitted.0.encode().map_err(|cause| self.failure(cause))?;
         // Only failures within the sample's reach count, since the look-ahead's vary with timing.
         let failed = lock(&self.state.failed);
-        let reached = &contents[..contents.len() - rest.len()];
+        let reached = &candidates[..candidates.len() - rest.len()];
         let usable = contents.len() - reached.iter().filter(|c| failed.contains(&c.hash)).count();
-        let id = StoredModel::insert(&self.writer.database(), self.method, &model, usable);
+        let origin = Origin::Fitted(usable, labels);
+        let id = StoredModel::insert(&self.writer.database(), self.method, &model, origin);
         Ok(Some((id.at(self.index_path)?, fitted)))
     }
 

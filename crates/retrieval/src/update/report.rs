@@ -7,6 +7,8 @@ use std::{
     sync::Mutex,
 };
 
+use shapeprint_eval::Matching;
+
 /// What an update did.
 #[derive(Debug, Clone, Default, PartialEq, Eq)]
 #[non_exhaustive]
@@ -25,6 +27,8 @@ pub struct Report {
     pub computed: usize,
     /// The methods whose model was fitted, for the first time or again.
     pub fitted: Vec<&'static str>,
+    /// The shapes that [`UpdateOptions::labels`](crate::UpdateOptions::labels) found, if given.
+    pub labels: Option<Matching>,
     /// The files that could not be read or described, by path.
     pub skipped: Vec<Skipped>,
     /// How many files were passed over for each extension, in lower case; `""` for none.

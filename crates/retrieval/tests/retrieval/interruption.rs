@@ -21,7 +21,7 @@ fn update_calling(collection: &Collection, action: impl Fn(usize) + Sync) {
         }
         _ => {}
     };
-    let options = UpdateOptions { method: Some(radius()), progress: Some(&progress) };
+    let options = UpdateOptions { progress: Some(&progress), ..using(radius()) };
     with_threads(1, || collection.index().update(&[collection.path("shapes")], &options).unwrap());
 }
 

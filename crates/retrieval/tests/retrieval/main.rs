@@ -5,5 +5,6 @@ mod file;
 mod files_on_disk;
 mod fitting;
 mod interruption;
+mod labels;
 mod reranking;
 mod search;

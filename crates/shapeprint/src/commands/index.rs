@@ -34,9 +34,13 @@ pub struct Update {
         methods::DEFAULT
     ))]
     method: Option<AnyMethod>,
-    /// Store the classes in a .cla file, or a CSV or TSV file of name and class
+    /// Store the classes in a .cla file, or a CSV or TSV file of name and class; supervised
+    /// methods learn from them
     #[arg(long, value_name = "FILE")]
     labels: Option<PathBuf>,
+    /// Use the model fitted in another index, that of --method if given, and never refit it
+    #[arg(long, value_name = "INDEX")]
+    model_from: Option<PathBuf>,
     /// Print what was done as JSON
     #[arg(long)]
     json: bool,
@@ -55,12 +59,21 @@ impl Update {
         for path in &self.paths {
             fs::metadata(path).with_context(|| path.display().to_string())?;
         }
-        let mut index = Index::open_or_create(&self.output)?;
-        let report = update(&mut index, &self.paths, self.method)?;
+        let is_new = !self.output.exists();
+        let outcome = self.bring_up_to_date(labels.as_ref());
+        let is_empty = || {
+            Index::open(&self.output)
+                .and_then(|index| index.entries())
+                .is_ok_and(|entries| entries.is_empty())
+        };
+        if is_new && outcome.as_ref().is_err_and(is_slip) && is_empty() {
+            fs::remove_file(&self.output).with_context(|| self.output.display().to_string())?;
+        }
+        let mut report = outcome?;
         summarise(&self.output, &report);
         ensure!(report.shapes > 0, "{}: no shape was indexed", self.output.display());
-        if let Some((labels, file)) = labels.zip(self.labels) {
-            let truth = inputs::matched(index.apply_labels(&labels)?, &file)?;
+        if let Some((matching, file)) = report.labels.take().zip(self.labels) {
+            let truth = inputs::matched(matching, &file)?;
             console::note(format_args!("labelled {}", count(truth.shapes().len(), "shape")));
         }
         if !self.json {
@@ -81,10 +94,46 @@ impl Update {
             "unsupported": report.unsupported,
         }))
     }
+
+    fn bring_up_to_date(&self, labels: Option<&Labels>) -> Result<Report> {
+        let lender = self.model_from.as_ref().map(Index::open).transpose()?;
+        let mut index = Index::open_or_create(&self.output)?;
+        let mut method = self.method.clone();
+        if let Some(lender) = lender {
+            index.borrow_model(&lender, method.take().map(|method| method.name()))?;
+        }
+        update_with_labels(&mut index, &self.paths, method, labels)
+    }
+}
+
+/// Whether the arguments are at fault, so that running the command again would not help.
+fn is_slip(error: &anyhow::Error) -> bool {
+    use shapeprint_retrieval::Error::{
+        Empty, MethodNotIndexed, Stale, TooFewLabels, UnknownMethod,
+    };
+    matches!(
+        error.downcast_ref(),
+        Some(
+            TooFewLabels { .. }
+                | Empty { .. }
+                | MethodNotIndexed { .. }
+                | UnknownMethod { .. }
+                | Stale { .. }
+        )
+    )
 }
 
 /// Updates an index under a progress bar, and reports bad files as they are met.
 pub fn update(index: &mut Index, paths: &[PathBuf], method: Option<AnyMethod>) -> Result<Report> {
+    update_with_labels(index, paths, method, None)
+}
+
+fn update_with_labels(
+    index: &mut Index,
+    paths: &[PathBuf],
+    method: Option<AnyMethod>,
+    labels: Option<&Labels>,
+) -> Result<Report> {
     let bar = console::progress_bar("looking for files", 0);
     let begin = |message: String, length: usize| {
         bar.reset();
@@ -101,7 +150,7 @@ pub fn update(index: &mut Index, paths: &[PathBuf], method: Option<AnyMethod>) -
         }
         _ => {}
     };
-    Ok(index.update(paths, &UpdateOptions { method, progress: Some(&progress) })?)
+    Ok(index.update(paths, &UpdateOptions { method, labels, progress: Some(&progress) })?)
 }
 
 fn summarise(index: &Path, report: &Report) {

@@ -1,0 +1,82 @@
+//! The labels that a method learns from. No other part of an update reads a label.
+
+use std::collections::{BTreeMap, HashMap};
+
+use serde::{Deserialize, Serialize};
+use shapeprint_eval::MISCELLANEOUS;
+
+use super::pass::Content;
+use crate::{AnyMethod, Error, LabelUse, index::entry::ContentHash};
+
+/// A sample takes this many shapes of each class in turn, so that it holds pairs of many classes.
+const RUN: usize = 4;
+
+/// The class of each labelled content. It is stored with the model that it taught.
+#[derive(Default, Serialize, Deserialize)]
+pub(crate) struct Supervision(BTreeMap<ContentHash, String>);
+
+impl Supervision {
+    /// What `method` may see. Copies of one file whose labels disagree teach nothing.
+    pub(super) fn of(method: &AnyMethod, contents: &[Content]) -> Self {
+        if method.label_use() == LabelUse::Ignored {
+            return Self::default();
+        }
+        let labelled = contents.iter().filter_map(|content| {
+            let mut labels = content.entries.iter().filter_map(|entry| entry.label.as_ref());
+            let class = labels.next().filter(|class| *class != MISCELLANEOUS)?;
+            labels.all(|other| other == class).then(|| (content.hash, class.clone()))
+        });
+        Self(labelled.collect())
+    }
+
+    /// Whether some label is new or has changed since `earlier`.
+    pub(super) fn departs_from(&self, earlier: &Self) -> bool {
+        self.0.iter().any(|(hash, class)| earlier.0.get(hash) != Some(class))
+    }
+
+    /// Fails if these labels could not teach `method`, even with every shape usable.
+    pub(super) fn check(&self, method: &AnyMethod) -> Result<(), Error> {
+        self.classes(method, self.0.keys()).map(drop)
+    }
+
+    /// The contents to draw a sample from, best first: all of them if there are no labels.
+    pub(super) fn candidates<'a>(&self, contents: &[&'a Content<'a>]) -> Vec<&'a Content<'a>> {
+        if self.0.is_empty() {
+            return contents.to_vec();
+        }
+        let mut seen = HashMap::new();
+        let place = |&content: &&'a Content<'a>| {
+            let (first, count) =
+                seen.entry(self.0.get(&content.hash)?).or_insert((content.hash, 0));
+            *count += 1;
+            Some((((*count - 1) / RUN, *first), content))
+        };
+        let mut placed: Vec<_> = contents.iter().filter_map(place).collect();
+        placed.sort_by_key(|(turn, _)| *turn);
+        placed.into_iter().map(|(_, content)| content).collect()
+    }
+
+    /// The classes of a sample, numbered as they appear; none if `method` is to fit without.
+    pub(super) fn classes<'a>(
+        &self,
+        method: &AnyMethod,
+        sample: impl Iterator<Item = &'a ContentHash>,
+    ) -> Result<Option<Vec<usize>>, Error> {
+        if self.0.is_empty() && method.label_use() != LabelUse::Required {
+            return Ok(None);
+        }
+        let mut numbers = HashMap::new();
+        let number = |class| {
+            let next = numbers.len();
+            *numbers.entry(class).or_insert(next)
+        };
+        let classes: Vec<_> = sample.filter_map(|hash| self.0.get(hash)).map(number).collect();
+        let found = match numbers.len() {
+            0 => "no shape has a label",
+            1 => "all labelled shapes are of one class",
+            count if count == classes.len() => "no two different shapes share a class",
+            _ => return Ok(Some(classes)),
+        };
+        Err(Error::TooFewLabels { method: method.name(), found })
+    }
+}
