@@ -38,6 +38,7 @@ mod repair;
 mod sample;
 mod simd;
 mod simplify;
+mod voxels;
 
 pub use colour::{Colouring, Material, Materials, Rgb, Texture};
 pub use components::{Components, DisjointSets};
@@ -56,3 +57,4 @@ pub use repair::{Repaired, repair};
 pub use sample::{SurfacePoint, sample_surface};
 pub use simd::{prefetch, with_simd};
 pub use simplify::{Simplified, SimplifyOptions, Stop, Topology, simplify};
+pub use voxels::{VoxelGrid, voxelise};

@@ -10,3 +10,4 @@ mod repair;
 mod sample;
 mod shapes;
 mod simplify;
+mod voxels;
