@@ -1,5 +1,7 @@
 //! The spectral descriptors against closed forms, the heat flow and their invariances.
 
+mod views;
+
 use std::f64::consts::{LN_2, LN_10, PI};
 
 use approx::assert_relative_eq;

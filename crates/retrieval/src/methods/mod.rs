@@ -1,5 +1,6 @@
 //! The built-in methods and their registry.
 
+mod auto;
 mod codebook;
 mod metric;
 mod nonrigid;
@@ -8,6 +9,7 @@ mod shape_dna;
 mod shape_google;
 mod working_copy;
 
+pub use auto::Auto;
 pub use nonrigid::NonRigid;
 pub use rigid::Rigid;
 pub use shape_dna::ShapeDna;
@@ -16,11 +18,12 @@ pub use shape_google::ShapeGoogle;
 use crate::AnyMethod;
 
 /// The method that a new index uses unless told otherwise.
-pub const DEFAULT: &str = "nonrigid";
+pub const DEFAULT: &str = "auto";
 
 /// Every built-in method with its default options: one line for each.
 pub fn all() -> Vec<AnyMethod> {
     vec![
+        AnyMethod::new(Auto::default()),
         AnyMethod::new(Rigid::default()),
         AnyMethod::new(NonRigid::default()),
         AnyMethod::new(ShapeGoogle::default()),
