@@ -1,5 +1,6 @@
 //! The spectral descriptors against closed forms, the heat flow and their invariances.
 
+mod relief;
 mod views;
 
 use std::f64::consts::{LN_2, LN_10, PI};

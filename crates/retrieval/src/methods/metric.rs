@@ -12,7 +12,7 @@ const NEIGHBOURS: usize = 8;
 /// A sample earns one neighbour for this many shapes, so a handful of shapes teaches nothing.
 const SHAPES_PER_NEIGHBOUR: usize = 20;
 /// The variance between neighbours at which a direction's squared weight is halved.
-const HALVING_VARIANCE: f32 = 0.001;
+const HALVING_VARIANCE: f32 = 0.0005;
 
 /// A linear map that shrinks the directions in which near neighbours differ. Those are mostly the
 /// effects of pose and meshing.
@@ -58,5 +58,24 @@ impl NeighbourWhitening {
             return Err("the features are not of the kind that the model was fitted on".into());
         }
         Ok(self.map.dot(&aview1(signature)).to_vec())
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use approx::assert_relative_eq;
+
+    use super::*;
+
+    #[test]
+    fn whitening_shrinks_only_the_direction_in_which_neighbours_differ() {
+        // Ten pairs, far apart along one axis; partners differ by 0.1 along the other.
+        let sample: Vec<_> =
+            (0..20_u8).map(|i| vec![f32::from(i / 2), 0.1 * f32::from(i % 2)]).collect();
+        let shrunk = (1.0 + 0.01 / HALVING_VARIANCE).sqrt().recip();
+        let mapped = NeighbourWhitening::fit(&sample).unwrap().apply(&[1.0, 1.0]).unwrap();
+        assert_relative_eq!(mapped[..], [1.0, shrunk][..], max_relative = 1e-5);
+        let untrained = NeighbourWhitening::fit(&sample[..4]).unwrap();
+        assert_eq!(untrained.apply(&[1.0, 1.0]).unwrap(), [1.0, 1.0]);
     }
 }

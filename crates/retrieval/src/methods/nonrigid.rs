@@ -30,7 +30,7 @@ const SPECTRUM_WEIGHT: f32 = 0.2;
 #[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
 #[serde(default)]
 pub struct NonRigid {
-    /// The resolution of the copy that is described. Default 2,000.
+    /// The resolution of the copy that is described. Default 1,200.
     pub triangles: usize,
     /// How many non-zero eigenpairs. Default 15.
     pub modes: usize,
@@ -40,7 +40,7 @@ pub struct NonRigid {
 
 impl Default for NonRigid {
     fn default() -> Self {
-        Self { triangles: 2000, modes: 15, words: 128 }
+        Self { triangles: 1200, modes: 15, words: 128 }
     }
 }
 

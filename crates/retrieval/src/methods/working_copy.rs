@@ -3,25 +3,36 @@
 
 use rand::{SeedableRng, seq::IndexedRandom};
 use rand_pcg::Pcg64;
-use shapeprint_mesh::{Mesh, Point, SimplifyOptions, Topology, refine, simplify};
+use shapeprint_mesh::{Mesh, Point, SimplifyOptions, Topology, refine, repair, simplify};
 use shapeprint_spectral::{PreparedShape, ShapeOptions};
 
 use crate::MethodError;
 
+const LEAST_TRIANGLES: usize = 100;
+/// Thickness and the thinning of clouds take time quadratic in the size of the copy.
+const MOST_TRIANGLES: usize = 20_000;
 /// Eigenvalues err by about the square of this, far less than they differ between meshings.
 const TOLERANCE: f64 = 1e-2;
+/// Without triangles to follow, thin limbs need more points than a mesh has vertices.
+const POINTS_PER_TRIANGLE: usize = 3;
+/// See [`SimplifyOptions::evenness`].
+const EVENNESS: f64 = 0.01;
 /// No edge stays longer than this many times that of an even mesh with the wanted triangles.
 const LONGEST_EDGE: f64 = 5.0;
 
-/// A copy with about `triangles` triangles, or a cloud with at most as many points, prepared to give
-/// `modes` non-zero eigenpairs.
+/// A copy with about `triangles` triangles, or a cloud of like resolution, prepared to give `modes`
+/// non-zero eigenpairs.
 pub(super) fn prepare(
     shape: &Mesh,
     triangles: usize,
     modes: usize,
 ) -> Result<PreparedShape, MethodError> {
+    if !(LEAST_TRIANGLES..=MOST_TRIANGLES).contains(&triangles) {
+        let range = format!("from {LEAST_TRIANGLES} to {MOST_TRIANGLES}");
+        return Err(format!("`triangles` is {triangles}, but must be {range}").into());
+    }
     let copy = if shape.is_point_cloud() {
-        Mesh::point_cloud(spread_out(shape.positions(), triangles))?
+        Mesh::point_cloud(spread_out(shape.positions(), POINTS_PER_TRIANGLE * triangles))?
     } else {
         remeshed(shape, triangles)?
     };
@@ -32,20 +43,23 @@ pub(super) fn prepare(
 
 fn remeshed(shape: &Mesh, triangles: usize) -> Result<Mesh, MethodError> {
     // Colour would only be carried along.
-    let mut mesh = Mesh::new(shape.positions().to_vec(), shape.triangles().to_vec())?;
-    if mesh.triangles().len() > triangles.saturating_add(triangles / 4) {
+    let plain = Mesh::new(shape.positions().to_vec(), shape.triangles().to_vec())?;
+    // Either way duplicate triangles go, and do not count against the budget.
+    let mut mesh = if plain.triangles().len() > triangles + triangles / 4 {
         let target = SimplifyOptions::to_triangles(triangles);
-        mesh = simplify(
-            &mesh,
-            &SimplifyOptions { evenness: 0.01, topology: Topology::Free, ..target },
-        )?
-        .mesh;
+        let options = SimplifyOptions { evenness: EVENNESS, topology: Topology::Free, ..target };
+        simplify(&plain, &options)?.mesh
+    } else {
+        repair(&plain).mesh
+    };
+    if mesh.is_point_cloud() {
+        return Err(shapeprint_spectral::Error::NoArea.into());
     }
     if mesh.triangles().len() < triangles / 2 {
         mesh = refine(&mesh, 0.0, triangles)?;
     }
     let even_edge = (4.0 / 3f64.sqrt() * mesh.area() / triangles as f64).sqrt();
-    Ok(refine(&mesh, LONGEST_EDGE * even_edge, triangles.saturating_mul(2))?)
+    Ok(refine(&mesh, LONGEST_EDGE * even_edge, 2 * triangles)?)
 }
 
 /// At most `count` of the points, each as far as can be from those before it. A large cloud is first
@@ -55,7 +69,7 @@ fn spread_out(points: &[Point], count: usize) -> Vec<Point> {
         return points.to_vec();
     }
     let pool: Vec<Point> =
-        points.choose_multiple(&mut Pcg64::seed_from_u64(0), 8 * count).copied().collect();
+        points.choose_multiple(&mut Pcg64::seed_from_u64(0), 4 * count).copied().collect();
     let mut gaps = vec![f64::INFINITY; pool.len()];
     let mut next = pool[0];
     let take = |_| {

@@ -1,4 +1,4 @@
-//! Tests of the index, with a method simple enough to check by hand.
+//! Tests of the built-in methods, and of the index with a method simple enough to check by hand.
 
 mod auto;
 mod collection;
@@ -7,5 +7,6 @@ mod files_on_disk;
 mod fitting;
 mod interruption;
 mod labels;
+mod methods;
 mod reranking;
 mod search;
