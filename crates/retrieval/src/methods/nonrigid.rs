@@ -21,7 +21,7 @@ const LIMBS: usize = 12;
 const LIMB_WEIGHT: f32 = 0.5;
 const SPECTRUM_WEIGHT: f32 = 0.2;
 
-/// The `nonrigid` method: the most accurate one for shapes that change pose.
+/// The `nonrigid` method: finds shapes of the same kind, whatever their pose.
 ///
 /// A signature joins three views of a shape: a bag of words for what its surface is like (heat,
 /// curvature and thickness), the prominence of its limbs, and its lowest eigenvalues. A linear map,
@@ -72,7 +72,7 @@ pub struct Model {
 impl Method for NonRigid {
     const NAME: &'static str = "nonrigid";
     const VERSION: u32 = 1;
-    const SUMMARY: &'static str = "Limbs, thickness, curvature and spectrum: the best for any pose";
+    const SUMMARY: &'static str = "Limbs, thickness, curvature and spectrum: kinds of shape, in any pose";
 
     type Features = Features;
     type Model = Model;
