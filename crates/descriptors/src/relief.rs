@@ -14,7 +14,7 @@ const SCALES: [usize; 3] = [1, 3, 8];
 /// The slacks of [`inner_radii`], on a shape of area 1.
 const SLACKS: [f64; 2] = [0.015, 0.04];
 /// Neighbours that fix the tangent plane at a point of a cloud.
-const NEIGHBOURS: usize = 8;
+const NEIGHBOURS: usize = 10;
 
 /// How bent and how thick the shape is around each vertex of its repaired copy: 12 columns.
 ///
@@ -121,11 +121,15 @@ fn cloud_normals(points: &[Point], smoother: &Smoother) -> Result<Vec<Vector>, E
     let neighbours = nearest_neighbours(points, NEIGHBOURS);
     let around =
         |point: usize| neighbours.of(point).iter().map(|&other| other as usize).chain([point]);
-    let fitted_normal = |point| {
-        let count = around(point).count() as f64;
-        let mean = around(point).map(|other| points[other].coords).sum::<Vector>() / count;
-        let offsets = around(point).map(|other| points[other].coords - mean);
-        let axes = offsets.map(|v| v * v.transpose()).sum::<Matrix3<f64>>().symmetric_eigen();
+    let fitted_normal = |point: usize| {
+        let offsets = || around(point).map(|other| points[other] - points[point]);
+        // Weights fade to zero at the last neighbour, so a lopsided rim does not tilt the plane.
+        let rim = offsets().map(|v| v.norm_squared()).fold(f64::MIN_POSITIVE, f64::max);
+        let weighted = || offsets().map(|v| (v, 1.0 - v.norm_squared() / rim));
+        let total: f64 = weighted().map(|(_, weight)| weight).sum();
+        let mean = weighted().map(|(v, weight)| v * weight).sum::<Vector>() / total;
+        let moments = weighted().map(|(v, weight)| (v - mean) * (v - mean).transpose() * weight);
+        let axes = moments.sum::<Matrix3<f64>>().symmetric_eigen();
         axes.eigenvectors.column(axes.eigenvalues.imin()).into_owned()
     };
     let normals: Vec<Vector> = (0..points.len()).map(fitted_normal).collect();

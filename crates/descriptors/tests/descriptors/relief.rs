@@ -36,7 +36,7 @@ fn relief_of_a_sphere_has_its_closed_form_as_mesh_and_as_cloud() {
     let sphere = primitives::sphere(4);
     let cloud = Mesh::point_cloud(sphere.positions().to_vec()).unwrap();
     let radius = (4.0 * PI).sqrt().recip();
-    // The normals of a cloud are a few degrees off, which shrinks the balls.
+    // The normals of a cloud are slightly off, which shrinks the balls.
     for (shape, epsilon) in [(sphere, 0.01), (cloud, 0.1)] {
         let table = relief(&prepare(&shape, 1)).unwrap();
         for (part, steps) in table.axis_chunks_iter(Axis(1), 4).zip([1, 3, 8]) {
