@@ -49,7 +49,7 @@ def python_pipeline(folder: Path) -> list[NDArray[np.float64]]:
 def index_afresh(folder: Path, index: Path, threads: int) -> int:
     index.unlink(missing_ok=True)
     summary = shapeprint("index", folder, "-o", index, "--method", "nonrigid", "--threads", threads)
-    return int(summary["computed"])
+    return int(summary["shapes"])
 
 
 def measure(bench: Bench) -> Iterator[Row]:
