@@ -3,7 +3,8 @@
 //! [`Mesh`] is the one validated shape type of the workspace. A mesh without triangles is a point
 //! cloud. Nothing changes a mesh in place: [`repair()`], [`refine()`] and [`simplify()`] return a
 //! copy, and say where the original vertices went. [`Edges`], [`Components`] and [`Defects`]
-//! describe how triangles are joined, and [`KdTree`] and [`RayCaster`] answer spatial queries.
+//! describe how triangles are joined, and [`KdTree`], [`RayCaster`] and [`Proximity`] answer
+//! spatial queries. [`align()`] lays one shape on another, and measures how far they differ.
 //!
 //! ```
 //! use shapeprint_mesh::{Components, Mesh, primitives, repair};
@@ -20,6 +21,8 @@
 //! # Ok::<(), shapeprint_mesh::Error>(())
 //! ```
 
+mod align;
+mod box_tree;
 mod colour;
 mod components;
 mod defects;
@@ -32,6 +35,7 @@ mod measure;
 mod memory;
 mod mesh;
 pub mod primitives;
+mod proximity;
 mod rays;
 mod refine;
 mod repair;
@@ -40,6 +44,10 @@ mod simd;
 mod simplify;
 mod voxels;
 
+pub use align::{
+    AlignOptions, Alignable, Alignment, Alignments, Handedness, Motion, Size, align, icp,
+    largest_deviation,
+};
 pub use colour::{Colouring, Material, Materials, Rgb, Texture};
 pub use components::{Components, DisjointSets};
 pub use defects::Defects;
@@ -51,8 +59,9 @@ pub use kd_tree::{KdTree, Neighbours, nearest_neighbours};
 pub use measure::Bounds;
 pub use memory::reserve_large;
 pub use mesh::{Mesh, Point, Triangle, Vector};
+pub use proximity::{Closest, Proximity};
 pub use rays::{Hit, RayCaster};
-pub use refine::{refine, subdivide};
+pub use refine::{refine, split_edges, subdivide};
 pub use repair::{Repaired, repair};
 pub use sample::{SurfacePoint, sample_surface};
 pub use simd::{prefetch, with_simd};

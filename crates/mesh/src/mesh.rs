@@ -121,6 +121,20 @@ impl Mesh {
         [self.positions[a as usize], self.positions[b as usize], self.positions[c as usize]]
     }
 
+    /// The number of triangles, or of points in a cloud.
+    pub fn elements(&self) -> usize {
+        if self.is_point_cloud() { self.positions.len() } else { self.triangles.len() }
+    }
+
+    /// The vertices of a triangle, or a point of a cloud taken three times.
+    ///
+    /// # Panics
+    /// If a mesh has no such triangle.
+    #[inline]
+    pub fn element(&self, number: u32) -> Triangle {
+        if self.is_point_cloud() { [number; 3] } else { self.triangles[number as usize] }
+    }
+
     /// A triangle's normal by the right-hand rule, as long as its area.
     #[inline]
     pub fn area_vector(&self, triangle: &Triangle) -> Vector {

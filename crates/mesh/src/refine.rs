@@ -8,12 +8,17 @@ const SHARE_OF_LONGEST: f64 = 0.61;
 ///
 /// The surface and its colour stay as they are, and the original vertices keep their numbers.
 pub fn subdivide(mesh: &Mesh) -> Result<Mesh, Error> {
+    split_edges(mesh, |_| true)
+}
+
+/// Halves the edges that `choose` picks, given their two vertices. Otherwise like [`subdivide`].
+pub fn split_edges(mesh: &Mesh, choose: impl FnMut(&[u32; 2]) -> bool) -> Result<Mesh, Error> {
     let count = 4 * mesh.triangles().len();
     if count > Mesh::MAX_TRIANGLES {
         return Err(Error::TooLarge { what: "triangles", count, limit: Mesh::MAX_TRIANGLES });
     }
     let edges = Edges::new(mesh);
-    Ok(split(mesh, &edges, &vec![true; edges.ends().len()]))
+    Ok(split(mesh, &edges, &edges.ends().iter().map(choose).collect::<Vec<_>>()))
 }
 
 /// Halves long edges, in rounds from the longest down, until none exceeds `max_edge_length` or

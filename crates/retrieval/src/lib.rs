@@ -5,6 +5,7 @@
 //! and stores every shape's signature. [`Index::searcher`] loads one method's signatures into a
 //! [`Searcher`], which ranks them against any shape. Searches are re-ranked on a graph of nearest
 //! neighbours; [`Searcher::ranker`] chooses another [`Reranking`], or none.
+//! [`find_duplicates`] and [`Index::duplicates`] find the files that hold one shape.
 //!
 //! ```
 //! use shapeprint_mesh::primitives::{cube, sphere, torus};
@@ -24,6 +25,7 @@
 //! ```
 
 mod any_method;
+mod duplicates;
 mod error;
 mod index;
 mod method;
@@ -33,6 +35,7 @@ mod search;
 mod update;
 
 pub use any_method::{AnyMethod, FittedMethod, Stamp};
+pub use duplicates::{DuplicateOptions, Duplicates, Likeness, Pair, Tolerance, find_duplicates};
 pub use error::Error;
 pub use index::{Index, entry::Entry, file::FORMAT_VERSION};
 pub use method::{LabelUse, Method, MethodError};

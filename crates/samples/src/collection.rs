@@ -1,12 +1,13 @@
-use std::f64::consts::TAU;
-
-use nalgebra::{Quaternion, Similarity3, UnitQuaternion};
+use nalgebra::Similarity3;
 use rand::{Rng, SeedableRng};
 use rand_pcg::Pcg64;
 use rayon::prelude::*;
 use shapeprint_mesh::{Mesh, Vector};
 
-use crate::{Creature, CreatureOptions, Error, Proportions, Species, error::check_range};
+use crate::{
+    Creature, CreatureOptions, Error, Proportions, Species, error::check_range,
+    transform::random_rotation,
+};
 
 /// What a [`collection`] holds.
 #[derive(Debug, Clone, Copy, PartialEq)]
@@ -87,14 +88,8 @@ fn sample(
     Ok(Sample { name: format!("{class}/{class}_{number:02}"), class, mesh })
 }
 
-/// The rotation is uniform: Shoemake, "Uniform random rotations", 1992.
 fn random_similarity(rng: &mut impl Rng) -> Similarity3<f64> {
-    let share: f64 = rng.random();
-    let [(a, b), (c, d)] = [share, 1.0 - share].map(|share| {
-        let (sin, cos) = rng.random_range(0.0..TAU).sin_cos();
-        (share.sqrt() * sin, share.sqrt() * cos)
-    });
-    let rotation = UnitQuaternion::new_normalize(Quaternion::new(a, b, c, d));
+    let rotation = random_rotation(rng);
     let scale = 10.0_f64.powf(rng.random_range(-1.0..1.0));
     let shift = Vector::from_fn(|_, _| scale * rng.random_range(-2.0..2.0));
     Similarity3::from_parts(shift.into(), rotation, scale)

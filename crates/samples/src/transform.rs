@@ -6,10 +6,13 @@ use nalgebra::{Matrix4, Quaternion, UnitQuaternion};
 use rand::{Rng, SeedableRng, seq::SliceRandom};
 use rand_pcg::Pcg64;
 use shapeprint_mesh::{
-    Colouring, Materials, Mesh, Point, SimplifyOptions, Vector, simplify, subdivide,
+    Colouring, Materials, Mesh, Point, SimplifyOptions, Vector, simplify, split_edges,
 };
 
 use crate::{Error, error::check_range};
+
+/// Before it is simplified, a mesh gains this factor of triangles, so that new edges can survive.
+const DETOUR: f64 = 1.25;
 
 /// One change to a shape. Lengths are shares of the shape's [radius](Mesh::radius).
 #[derive(Debug, Clone, Copy, PartialEq)]
@@ -29,10 +32,11 @@ pub enum Transformation {
         /// The standard deviation on each axis, from 0 to 1.
         deviation: f64,
     },
-    /// Subdivides, then simplifies under random weights. Textures become vertex colours, and a
-    /// point cloud stays as it is.
+    /// Splits random edges. Above a ratio of 1 that is all, and the surface stays exactly as it was.
+    /// Otherwise the mesh is then simplified under random weights, which loses detail and turns
+    /// textures into vertex colours. A point cloud stays as it is.
     Remesh {
-        /// Triangles after to triangles before, from 0.001 to 16. Below 1, detail is lost.
+        /// About how many triangles there are afterwards for each before, from 0.001 to 16.
         ratio: f64,
     },
     /// Shuffles the vertices and the triangles.
@@ -136,8 +140,14 @@ fn gaussian(random: &mut impl Rng) -> f64 {
     (-2.0 * (1.0 - random.random::<f64>()).ln()).sqrt() * (TAU * random.random::<f64>()).cos()
 }
 
-pub(crate) fn random_rotation(random: &mut impl Rng) -> UnitQuaternion<f64> {
-    UnitQuaternion::from_quaternion(Quaternion::from([(); 4].map(|()| gaussian(random))))
+/// Shoemake, "Uniform random rotations", 1992.
+pub(crate) fn random_rotation(rng: &mut impl Rng) -> UnitQuaternion<f64> {
+    let share: f64 = rng.random();
+    let [(a, b), (c, d)] = [share, 1.0 - share].map(|share| {
+        let (sin, cos) = rng.random_range(0.0..TAU).sin_cos();
+        (share.sqrt() * sin, share.sqrt() * cos)
+    });
+    UnitQuaternion::new_normalize(Quaternion::new(a, b, c, d))
 }
 
 /// Seeded by the position, so that a soup does not come apart. Adding zero turns -0 into 0.
@@ -150,11 +160,18 @@ fn noise_at(position: &Point, seed: u64) -> Vector {
 }
 
 fn remeshed(mesh: &Mesh, ratio: f64, random: &mut Pcg64) -> Result<Transformed, Error> {
-    let target = (mesh.triangles().len() as f64 * ratio).ceil() as usize;
+    let count = |mesh: &Mesh| mesh.triangles().len() as f64;
+    let goal = count(mesh) * if ratio > 1.0 { ratio } else { DETOUR };
     let mut fine = mesh.clone();
-    while fine.triangles().len() < 2 * target {
-        fine = subdivide(&fine)?;
+    while count(&fine) < 0.995 * goal {
+        // Each side that is split adds a triangle.
+        let share = ((goal / count(&fine) - 1.0) / 3.0).min(0.5);
+        fine = split_edges(&fine, |_| random.random_bool(share))?;
     }
+    if ratio > 1.0 {
+        return Ok(Transformed { mesh: fine, ..Transformed::in_place(mesh.clone()) });
+    }
+    let target = (count(mesh) * ratio).ceil() as usize;
     let weights: Vec<f64> =
         fine.positions().iter().map(|_| random.random_range(1.0..4.0)).collect();
     let vertex_weights = Some(&weights[..]);

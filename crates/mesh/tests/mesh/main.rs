@@ -1,5 +1,6 @@
 //! Tests of the mesh crate against closed forms, invariances and brute force.
 
+mod align;
 mod colour;
 mod frame;
 mod measure;

@@ -1,6 +1,7 @@
 //! The index file: what it holds, and the small edits to it.
 
 mod borrow;
+mod duplicates;
 pub(crate) mod entry;
 pub(crate) mod file;
 pub(crate) mod model;

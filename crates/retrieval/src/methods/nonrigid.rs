@@ -72,7 +72,8 @@ pub struct Model {
 impl Method for NonRigid {
     const NAME: &'static str = "nonrigid";
     const VERSION: u32 = 1;
-    const SUMMARY: &'static str = "Limbs, thickness, curvature and spectrum: kinds of shape, in any pose";
+    const SUMMARY: &'static str =
+        "Limbs, thickness, curvature and spectrum: kinds of shape, in any pose";
 
     type Features = Features;
     type Model = Model;

@@ -2,11 +2,13 @@
 
 mod auto;
 mod collection;
+mod duplicates;
 mod file;
 mod files_on_disk;
 mod fitting;
 mod interruption;
 mod labels;
 mod methods;
+mod parts;
 mod reranking;
 mod search;

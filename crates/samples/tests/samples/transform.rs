@@ -50,10 +50,10 @@ fn noise_has_the_stated_deviation_and_keeps_a_soup_together() {
 #[test]
 fn remeshing_changes_the_triangles_and_keeps_the_solid() {
     let ring = primitives::torus(24);
-    for (ratio, tolerance) in [(0.5, 1e-2), (2.5, 1e-3)] {
+    for (ratio, tolerance) in [(0.5, 1e-2), (2.5, 1e-12)] {
         let copy = transform(&ring, &[Remesh { ratio }], 4).unwrap();
         let expected = ratio * ring.triangles().len() as f64;
-        assert_relative_eq!(copy.mesh.triangles().len() as f64, expected, max_relative = 0.01);
+        assert_relative_eq!(copy.mesh.triangles().len() as f64, expected, max_relative = 0.05);
         assert_relative_eq!(copy.mesh.volume(), ring.volume(), max_relative = tolerance);
         assert_eq!(copy.vertex_map.len(), ring.positions().len());
     }

@@ -4,6 +4,7 @@ mod convert;
 mod demo;
 mod describe;
 mod distances;
+mod duplicates;
 mod eval;
 pub mod index;
 mod info;
@@ -25,6 +26,7 @@ pub enum Command {
     List(list::List),
     Remove(remove::Remove),
     Search(search::Search),
+    Duplicates(duplicates::FindDuplicates),
     Distances(distances::Distances),
     Eval(eval::Eval),
 }
@@ -42,6 +44,7 @@ impl Command {
             Self::List(command) => command.run(),
             Self::Remove(command) => command.run(),
             Self::Search(command) => command.run(),
+            Self::Duplicates(command) => command.run(),
             Self::Distances(command) => command.run(),
             Self::Eval(command) => command.run(),
         }

@@ -41,7 +41,7 @@ pub struct Transform {
 #[derive(clap::Args)]
 #[group(required = true, multiple = true)]
 struct Changes {
-    /// Triangulate anew, with RATIO times as many triangles; below 1, detail is lost
+    /// Triangulate anew, with about RATIO times as many triangles; at 1 or less, detail is lost
     #[arg(long, value_name = "RATIO")]
     remesh: Option<f64>,
     /// Add Gaussian noise, whose deviation is this share of the shape's radius

@@ -10,7 +10,7 @@ use crate::folder::Folder;
 fn every_command_has_an_example_and_takes_threads() {
     let folder = Folder::new();
     let commands = "demo info convert spectrum describe index list remove search distances eval";
-    for command in commands.split(' ') {
+    for command in commands.split(' ').chain(["transform", "duplicates"]) {
         let help = folder.run(&format!("{command} --help"));
         assert!(help.contains(&format!("  shapeprint {command} ")), "{help}");
         assert!(help.contains("--threads"), "{help}");

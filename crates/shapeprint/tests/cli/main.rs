@@ -2,6 +2,7 @@
 
 mod comparison;
 mod conventions;
+mod duplicates;
 mod folder;
 mod retrieval;
 mod shapes;

@@ -1,0 +1,154 @@
+use approx::assert_relative_eq;
+use rand::Rng;
+use shapeprint_mesh::{
+    AlignOptions, Alignable, Alignments, Handedness, Mesh, Motion, Point, Proximity, Size, Vector,
+    align, icp, largest_deviation,
+    primitives::{cube, sphere, square, torus},
+    sample_surface, subdivide,
+};
+
+use crate::shapes::{PLACEMENTS, placed, random, random_vector, scrambled, soup, tangle};
+
+fn deviation(a: &Mesh, b: &Mesh) -> f64 {
+    let [a, b] = [a, b].map(|shape| Alignable::new(shape).unwrap());
+    largest_deviation(&a, &b, &Motion::identity())
+}
+
+/// Has no symmetry.
+fn twisted() -> Mesh {
+    let twist = |p: &Point| Point::new(1.5 * p.x + 0.2 * p.y * p.y, p.y, p.z + 0.3 * p.x * p.y);
+    torus(8).map_positions(|p| twist(&(p + Vector::new(0.3, 0.0, 0.0)))).unwrap()
+}
+
+fn dented(mesh: &Mesh, vertex: usize, depth: f64) -> Mesh {
+    let (at, inward) = (mesh.positions()[vertex], -mesh.vertex_normals()[vertex]);
+    mesh.map_positions(|p| if *p == at { p + inward * depth } else { *p }).unwrap()
+}
+
+#[test]
+fn no_point_of_any_triangle_is_closer_than_the_closest() {
+    let mut random = random(1);
+    for mesh in (0..12).map(tangle).chain([torus(6)]).filter(|mesh| !mesh.is_point_cloud()) {
+        let proximity = Proximity::new(mesh.clone());
+        for _ in 0..100 {
+            let query = Point::from(random_vector(&mut random) * 3.0);
+            let found = proximity.closest(&query).unwrap();
+            let corners = mesh.corners(&mesh.triangles()[found.element as usize]);
+            let blend = (0..3).map(|i| corners[i].coords * f64::from(found.weights[i]));
+            assert_relative_eq!(blend.sum::<Vector>(), found.position.coords, epsilon = 1e-6);
+            assert!(found.weights.iter().all(|&weight| weight >= 0.0));
+            // The condition for the least distance to a convex set.
+            let outward = query - found.position;
+            assert!(corners.iter().all(|c| (c - found.position).dot(&outward) < 1e-12));
+            let alone = mesh.triangles().iter().map(|t| {
+                let single = Mesh::new(mesh.corners(t).to_vec(), vec![[0, 1, 2]]).unwrap();
+                Proximity::new(single).closest(&query).unwrap().distance
+            });
+            assert_eq!(alone.fold(f64::INFINITY, f64::min), found.distance);
+            assert_eq!(proximity.closest_within(&query, 0.999 * found.distance), None);
+        }
+    }
+}
+
+#[test]
+fn closest_points_hold_at_any_scale_in_clouds_and_far_away() {
+    let mut random = random(2);
+    for placement @ (scale, offset) in PLACEMENTS {
+        let points = placed(&torus(9), placement).positions().to_vec();
+        let proximity = Proximity::new(Mesh::point_cloud(points.clone()).unwrap());
+        for reach in [0.5, 2.0, 1e7] {
+            let query = Point::from([offset; 3]) + random_vector(&mut random) * reach * scale;
+            let least = points.iter().map(|p| (p - query).norm()).fold(f64::INFINITY, f64::min);
+            assert_eq!(proximity.closest(&query).unwrap().distance, least);
+        }
+        assert_eq!(proximity.closest(&Point::from([f64::NAN; 3])), None);
+    }
+    let empty = Proximity::new(Mesh::point_cloud(Vec::new()).unwrap());
+    assert_eq!(empty.closest(&Point::origin()), None);
+}
+
+#[test]
+fn deviation_is_found_inside_a_triangle_and_from_either_side() {
+    // Every vertex of each lies on the other, and the middle of the hole is 1/6 from its rim.
+    let full = square(3);
+    let rim = full.triangles().iter().enumerate().filter(|(t, _)| t / 2 != 4).map(|(_, t)| *t);
+    let holed = Mesh::new(full.positions().to_vec(), rim.collect()).unwrap();
+    for found in [deviation(&square(1), &holed), deviation(&holed, &square(1))] {
+        assert!((1.0 / 6.0 - 1e-12..=1.021 / 6.0).contains(&found), "{found}");
+    }
+    assert!(deviation(&cube(7), &cube(3)) < 1e-5);
+}
+
+#[test]
+fn deviation_bounds_dense_samples_closely() {
+    let (a, b) = (sphere(1), placed(&sphere(2), (1.0, 0.01)));
+    let one_way = |from: &Mesh, to: &Mesh| {
+        let (to, samples) = (Proximity::new(to.clone()), sample_surface(from, 20_000, 0).unwrap());
+        let points = samples.iter().map(|s| s.position).chain(from.positions().iter().copied());
+        points.map(|p| to.closest(&p).unwrap().distance).fold(0.0, f64::max)
+    };
+    let sampled = one_way(&a, &b).max(one_way(&b, &a));
+    assert!((sampled..1.05 * sampled).contains(&deviation(&a, &b)));
+}
+
+#[test]
+fn icp_recovers_a_motion_and_a_scale() {
+    let fixed = twisted();
+    let rotation = nalgebra::Rotation3::from_euler_angles(0.1, -0.08, 0.12).into_inner();
+    let truth = Motion { rotation, scale: 1.07, translation: Vector::new(0.05, -0.1, 0.02) };
+    let moving = subdivide(&fixed).unwrap().map_positions(|p| truth.inverse().apply(p)).unwrap();
+    let [moving, fixed] = [moving, fixed].map(|shape| Alignable::new(&shape).unwrap());
+    let found = icp(&moving, &fixed, &Motion::identity(), Size::Fit);
+    assert_relative_eq!(found.rotation, truth.rotation, epsilon = 1e-5);
+    assert_relative_eq!(found.translation, truth.translation, epsilon = 1e-5);
+    assert_relative_eq!(found.scale, truth.scale, epsilon = 1e-5);
+    assert_eq!(icp(&moving, &fixed, &Motion::identity(), Size::Keep).scale, 1.0);
+}
+
+#[test]
+fn copies_align_however_ambiguous_their_axes() {
+    let mut random = random(3);
+    let cloud = |mesh: &Mesh| Mesh::point_cloud(mesh.positions().to_vec()).unwrap();
+    let line = Mesh::point_cloud([0.0, 1.0, 5.0].map(|x| Point::new(x, 0.0, 0.0)).to_vec());
+    let mut shapes = vec![twisted(), cube(1), square(2), sphere(2), torus(9), line.unwrap()];
+    for plain in [cube(9), sphere(3), torus(20), square(12)] {
+        let marked = dented(&plain, random.random_range(0..plain.positions().len()), 0.02);
+        shapes.extend([cloud(&plain), cloud(&marked), marked]);
+    }
+    for (number, shape) in shapes.iter().enumerate() {
+        let placement @ (scale, _) = PLACEMENTS[number % 4];
+        let copy =
+            if shape.is_point_cloud() { shape.clone() } else { soup(&subdivide(shape).unwrap()) };
+        let mut options = AlignOptions::within(1e-3 * scale);
+        options.size = if scale == 1.0 { Size::Keep } else { Size::Fit };
+        let found = align(shape, &placed(&scrambled(&copy, 4), placement), &options).unwrap();
+        let found = found.unwrap_or_else(|| panic!("shape {number} was not aligned"));
+        assert!(found.deviation < 1e-4 * scale, "shape {number}: {found:?}");
+        assert_relative_eq!(found.motion.rotation.determinant(), 1.0, epsilon = 1e-9);
+    }
+}
+
+#[test]
+fn a_mirror_image_needs_a_reflection_and_a_dent_is_noticed() {
+    let right = twisted();
+    let left = right.map_positions(|p| Point::new(-p.x, p.y, p.z)).unwrap();
+    let mut options = AlignOptions::within(0.005);
+    assert_eq!(align(&left, &right, &options), Ok(None));
+    assert_eq!(align(&dented(&right, 17, 0.02), &right, &options), Ok(None));
+    options.handedness = Handedness::Mirrored;
+    let motion = align(&left, &right, &options).unwrap().unwrap().motion;
+    assert_relative_eq!(motion.apply(&left.positions()[5]), right.positions()[5], epsilon = 1e-6);
+}
+
+#[test]
+fn a_brick_has_four_alignments_and_bad_input_is_refused() {
+    let brick = cube(1).map_positions(|p| Point::new(p.x, 2.0 * p.y, 3.0 * p.z)).unwrap();
+    let brick = Alignable::new(&brick).unwrap();
+    assert_eq!(Alignments::new(&brick, &brick, &AlignOptions::within(1e-3)).unwrap().count(), 4);
+    assert!(Alignments::new(&brick, &brick, &AlignOptions::within(f64::NAN)).is_err());
+    for scale in [0.0, 1e200] {
+        assert!(Alignable::new(&cube(1).map_positions(|p| p * scale).unwrap()).is_err());
+    }
+    let lost = Motion { scale: f64::NAN, ..Motion::identity() };
+    assert_eq!(largest_deviation(&brick, &brick, &lost), f64::INFINITY);
+}

@@ -1,0 +1,71 @@
+//! How far a mesh's facets can be from the smooth surface that they stand for.
+
+use nalgebra::Matrix3;
+use shapeprint_mesh::{Edges, Groups, Mesh, Triangle, Vector};
+
+/// A sharper turn, in radians, is a corner of the design. A 45° chamfer is one.
+const SHARPEST: f64 = 0.7;
+
+/// A generous estimate of the sag of the facets and boundary edges around each vertex.
+///
+/// Facets of width h that meet at an angle θ sag by h θ / 8 on a cylinder and h θ / 3 on a sphere.
+/// This takes h θ / 2. Flat faces and sharp corners give 0.
+pub(super) struct Chords {
+    /// For each vertex, the sum of s sᵀ over the sag vectors s of its edges. The direction matters:
+    /// a cylinder's facets say nothing about its length.
+    tensors: Vec<Matrix3<f64>>,
+}
+
+impl Chords {
+    pub fn new(mesh: &Mesh) -> Self {
+        let (edges, at) = (Edges::new(mesh), |vertex: u32| mesh.positions()[vertex as usize]);
+        let mut tensors = vec![Matrix3::zeros(); mesh.positions().len()];
+        let mut add = |vertex: u32, sag: Vector| tensors[vertex as usize] += sag * sag.transpose();
+        let mut boundary = Vec::new();
+        for (edge, &[a, b]) in edges.ends().iter().enumerate() {
+            let along = (at(b) - at(a)).normalize();
+            let wing = |side: u32| {
+                let apex = at(mesh.triangles()[side as usize / 3][(side as usize + 2) % 3]) - at(a);
+                apex - along * along.dot(&apex)
+            };
+            match *edges.sides(edge) {
+                [_] => boundary.extend([(a, b), (b, a)]),
+                [first, ref others @ ..] => {
+                    for sag in others.iter().filter_map(|&other| sag(wing(first), wing(other))) {
+                        add(a, sag);
+                        add(b, sag);
+                    }
+                }
+                [] => {}
+            }
+        }
+        let along_boundary = Groups::new(mesh.positions().len(), boundary.iter().copied());
+        for vertex in 0..mesh.positions().len() as u32 {
+            if let [before, after] = *along_boundary.of(vertex as usize)
+                && let Some(sag) = sag(at(before) - at(vertex), at(after) - at(vertex))
+            {
+                add(vertex, sag);
+            }
+        }
+        Self { tensors }
+    }
+
+    /// No less than the sag anywhere, in any direction.
+    pub fn largest(&self) -> f64 {
+        self.tensors.iter().map(Matrix3::trace).fold(0.0, f64::max).sqrt()
+    }
+
+    /// The sag along a unit vector, at a point of a triangle.
+    pub fn at(&self, corners: Triangle, weights: [f32; 3], direction: &Vector) -> f64 {
+        let sag = |v: u32| direction.dot(&(self.tensors[v as usize] * direction)).abs().sqrt();
+        (0..3).map(|i| sag(corners[i]) * f64::from(weights[i])).sum()
+    }
+}
+
+/// For two chords that leave one point.
+fn sag(one: Vector, other: Vector) -> Option<Vector> {
+    let lengths = [one.norm(), other.norm()];
+    // As long as the chord of the angle, which is close enough to the angle.
+    let turn = one / lengths[0] + other / lengths[1];
+    (turn.norm() < SHARPEST).then(|| turn * (lengths[0].min(lengths[1]) / 2.0))
+}

@@ -1,0 +1,119 @@
+//! The verdict on one pair.
+
+use shapeprint_mesh::{AlignOptions, Alignable, Alignment, Alignments, Handedness, Motion, Size};
+
+use super::{chords::Chords, colour, gaps::explained, tolerance::Leeway};
+
+/// How many alignments of a symmetric shape are tried for one on which the colours agree. A cube
+/// has 24.
+const POSES_FOR_COLOUR: usize = 48;
+/// How many alignments are tried for one whose deviation has an explanation.
+const POSES_FOR_SHAPE: usize = 4;
+
+/// What aligning one shape on another showed.
+#[derive(Debug, Clone, Copy, PartialEq)]
+#[non_exhaustive]
+pub struct Likeness {
+    /// The farthest that a point of either is from the other, in the first shape's units.
+    pub deviation: f64,
+    /// The most that was allowed, in the same units.
+    pub tolerance: f64,
+    /// The distance from the first shape's centroid to its farthest vertex.
+    pub radius: f64,
+    /// From the second shape's coordinates to the first's.
+    pub motion: Motion,
+    /// Whether the colours differ, or only one shape has any.
+    pub is_recoloured: bool,
+}
+
+impl Likeness {
+    /// The second shape's size over the first's; exactly 1 if they count as equal.
+    pub fn scale(&self) -> f64 {
+        self.motion.scale.recip()
+    }
+
+    /// Whether only a reflection lays one on the other.
+    pub fn is_mirrored(&self) -> bool {
+        self.motion.rotation.determinant() < 0.0
+    }
+
+    /// Whether size, handedness and colour are all the same.
+    pub fn is_duplicate(&self) -> bool {
+        self.scale() == 1.0 && !self.is_mirrored() && !self.is_recoloured
+    }
+}
+
+pub(super) struct Shape {
+    pub alignable: Alignable,
+    pub chords: Chords,
+    is_coloured: bool,
+}
+
+impl Shape {
+    pub fn new(alignable: Alignable) -> Self {
+        let mesh = alignable.mesh();
+        Self { chords: Chords::new(mesh), is_coloured: colour::is_coloured(mesh), alignable }
+    }
+}
+
+pub(super) struct Comparison<'a> {
+    pub fixed: &'a Shape,
+    pub moving: &'a Shape,
+    pub leeway: Leeway,
+    pub may_be_same_size: bool,
+}
+
+impl Comparison<'_> {
+    /// A shape that is its own mirror image is found unreflected first.
+    pub fn verdict(&self) -> Option<Likeness> {
+        [Handedness::Same, Handedness::Mirrored].into_iter().find_map(|hand| self.sized(hand))
+    }
+
+    fn sized(&self, handedness: Handedness) -> Option<Likeness> {
+        let Leeway { rounding, granted, most } = self.leeway;
+        let is_rescaled = |scale: f64| scale.ln().abs() > granted;
+        let ratio = self.fixed.alignable.frame().scale / self.moving.alignable.frame().scale;
+        let rigid = self.may_be_same_size.then(|| self.fit(handedness, Size::Keep, most)).flatten();
+        match rigid {
+            _ if !is_rescaled(ratio) => rigid,
+            None => self.fit(handedness, Size::Fit, most).filter(|fit| is_rescaled(fit.scale())),
+            // A slight change of size can hide in coarse facets, but then undoing it fits exactly.
+            Some(_) => self
+                .fit(handedness, Size::Fit, rounding)
+                .filter(|fit| is_rescaled(fit.scale()))
+                .or(rigid),
+        }
+    }
+
+    fn fit(&self, handedness: Handedness, size: Size, share: f64) -> Option<Likeness> {
+        let (moving, fixed) = (&self.moving.alignable, &self.fixed.alignable);
+        let mut options = AlignOptions::within(share * fixed.radius());
+        (options.size, options.handedness) = (size, handedness);
+        let mut alignments = Alignments::new(moving, fixed, &options).ok()?;
+        let first = alignments.by_ref().take(POSES_FOR_SHAPE).find_map(|a| self.judged(a))?;
+        if !(first.is_recoloured && self.fixed.is_coloured && self.moving.is_coloured) {
+            return Some(first);
+        }
+        let mut others = alignments.take(POSES_FOR_COLOUR).filter_map(|a| self.judged(a));
+        others.find(|other| !other.is_recoloured).or(Some(first))
+    }
+
+    fn judged(&self, alignment: Alignment) -> Option<Likeness> {
+        let Alignment { motion, deviation, .. } = alignment;
+        let (moving, fixed, back) = (self.moving, self.fixed, motion.inverse());
+        let radius = fixed.alignable.radius();
+        let mut tolerance = self.leeway.granted * radius;
+        if deviation > tolerance {
+            let sag = explained(moving, fixed, &alignment, tolerance);
+            tolerance = (tolerance + sag).min(self.leeway.most * radius);
+        }
+        let agrees = |from: &Shape, to: &Shape, motion| {
+            from.is_coloured && colour::agrees(&from.alignable, &to.alignable, motion)
+        };
+        (deviation <= tolerance).then(|| {
+            let is_recoloured = (moving.is_coloured || fixed.is_coloured)
+                && !(agrees(moving, fixed, &motion) && agrees(fixed, moving, &back));
+            Likeness { deviation, tolerance, radius, motion, is_recoloured }
+        })
+    }
+}

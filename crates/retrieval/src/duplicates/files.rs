@@ -1,0 +1,123 @@
+//! The distinct, readable files among those named.
+
+use std::{
+    collections::{BTreeSet, HashMap},
+    fs,
+    hash::Hash,
+    io,
+    path::{Path, PathBuf},
+    sync::{
+        Mutex, PoisonError,
+        atomic::{AtomicUsize, Ordering},
+    },
+};
+
+use rayon::prelude::*;
+use shapeprint_mesh::Alignable;
+use shapeprint_mesh_io::{ReadOptions, Warning, read_with};
+use xxhash_rust::xxh3::Xxh3Default;
+
+use super::{DuplicateOptions, Duplicates, comparison::Shape, summary::Summary};
+use crate::Skipped;
+
+type File = (String, PathBuf);
+
+pub(super) struct Files<'a> {
+    usable: Vec<&'a File>,
+    links: Vec<Vec<String>>,
+    options: DuplicateOptions<'a>,
+    /// Each file takes one step to be read and one to be settled.
+    steps: AtomicUsize,
+    total_steps: usize,
+    skipped: Mutex<BTreeSet<Skipped>>,
+    warnings: Mutex<BTreeSet<String>>,
+}
+
+impl<'a> Files<'a> {
+    /// The usable files are numbered as their summaries are.
+    pub fn survey(named: &'a [File], options: &DuplicateOptions<'a>) -> (Self, Vec<Summary>) {
+        let (mut skipped, mut by_identity) = (BTreeSet::new(), HashMap::<_, Vec<&File>>::new());
+        for file in named {
+            match identity(&file.1) {
+                Ok(identity) => by_identity.entry(identity).or_default().push(file),
+                Err(cause) => _ = skipped.insert(skip(&file.1, cause)),
+            }
+        }
+        let mut aliases: Vec<Vec<&File>> = by_identity.into_values().collect();
+        for names in aliases.iter_mut().filter(|names| names.len() > 1) {
+            let is_indirect = |path: &Path| !path.canonicalize().is_ok_and(|real| real == path);
+            names.sort_by_cached_key(|(name, path)| (path.is_symlink(), is_indirect(path), name));
+        }
+        aliases.sort();
+        let linked = aliases.iter().filter(|names| names.len() > 1);
+        let mut files = Self {
+            usable: Vec::new(),
+            links: linked.map(|names| names.iter().map(|file| file.0.clone()).collect()).collect(),
+            options: *options,
+            steps: AtomicUsize::new(0),
+            total_steps: 2 * aliases.len(),
+            skipped: Mutex::new(skipped),
+            warnings: Mutex::default(),
+        };
+        let summarise = |names: &Vec<&'a File>| {
+            let shape = files.read(&names[0].1, &ReadOptions::WITHOUT_TEXTURES);
+            let summary = shape.map(|(shape, _)| Summary::new(&shape, options.tolerance));
+            files.advance(if summary.is_some() { 1 } else { 2 });
+            Some((names[0], summary?))
+        };
+        let (usable, summaries) = aliases.par_iter().filter_map(summarise).unzip();
+        files.usable = usable;
+        (files, summaries)
+    }
+
+    pub fn name(&self, shape: usize) -> &str {
+        &self.usable[shape].0
+    }
+
+    pub fn load(&self, shape: usize) -> Option<Shape> {
+        let (shape, warnings) = self.read(&self.usable[shape].1, &ReadOptions::default())?;
+        let mut all = self.warnings.lock().unwrap_or_else(PoisonError::into_inner);
+        all.extend(warnings.iter().map(Warning::to_string));
+        drop(all);
+        Some(Shape::new(shape))
+    }
+
+    fn read(&self, path: &Path, options: &ReadOptions) -> Option<(Alignable, Vec<Warning>)> {
+        let model = read_with(path, options)
+            .map_err(|fault| Skipped { path: path.into(), message: fault.to_string() });
+        let shape = model.and_then(|model| {
+            Ok((Alignable::new(&model.mesh).map_err(|cause| skip(path, cause))?, model.warnings))
+        });
+        let note = |file| self.skipped.lock().unwrap_or_else(PoisonError::into_inner).insert(file);
+        shape.map_err(note).ok()
+    }
+
+    pub fn advance(&self, steps: usize) {
+        let done = self.steps.fetch_add(steps, Ordering::Relaxed) + steps;
+        self.options.progress.inspect(|progress| progress(done, self.total_steps));
+    }
+
+    /// Adds what was learnt about the files themselves.
+    pub fn report(self, found: Duplicates) -> Duplicates {
+        fn list<T>(set: Mutex<BTreeSet<T>>) -> Vec<T> {
+            set.into_inner().unwrap_or_else(PoisonError::into_inner).into_iter().collect()
+        }
+        let (skipped, warnings) = (list(self.skipped), list(self.warnings));
+        Duplicates { links: self.links, skipped, warnings, ..found }
+    }
+}
+
+fn skip(path: &Path, cause: impl std::fmt::Display) -> Skipped {
+    Skipped { path: path.into(), message: format!("{}: {cause}", path.display()) }
+}
+
+/// Equal for every link to one file. It is a digest, since a handle would keep the file open.
+fn identity(path: &Path) -> io::Result<u128> {
+    // Opening a pipe would wait.
+    if !fs::metadata(path)?.is_file() {
+        return Err(io::Error::other("not a regular file"));
+    }
+    let mut hasher = Xxh3Default::new();
+    same_file::Handle::from_path(path)?.hash(&mut hasher);
+    Ok(hasher.digest128())
+}
