@@ -1,3 +1,5 @@
+use std::ops::RangeInclusive;
+
 /// The most times, energies or samples that a descriptor may have.
 const MOST_COLUMNS: usize = 10_000;
 
@@ -14,6 +16,12 @@ pub enum Error {
     OneCutEigenspace { found: usize },
     #[error("the basis of the views is damaged; fit it again")]
     DamagedBasis,
+    #[error("`{name}` is {value}, but must be from {least} to {most}")]
+    OutOfRange { name: &'static str, value: usize, least: usize, most: usize },
+    #[error("this descriptor needs triangles with area, and the shape has only points")]
+    NoSurface,
+    #[error("the shape is too thin to cover a pixel in any view")]
+    Invisible,
     #[error(transparent)]
     Mesh(#[from] shapeprint_mesh::Error),
     #[error(transparent)]
@@ -33,6 +41,15 @@ pub(crate) fn require(
 
 pub(crate) fn check_count(name: &'static str, count: usize) -> Result<(), Error> {
     require((1..=MOST_COLUMNS).contains(&count), name, count as f64, "from 1 to 10000")
+}
+
+pub(crate) fn check_range(
+    name: &'static str,
+    value: usize,
+    range: RangeInclusive<usize>,
+) -> Result<(), Error> {
+    let (least, most) = (*range.start(), *range.end());
+    if range.contains(&value) { Ok(()) } else { Err(Error::OutOfRange { name, value, least, most }) }
 }
 
 pub(crate) fn check_positive(name: &'static str, value: f64) -> Result<(), Error> {

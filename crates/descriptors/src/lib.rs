@@ -9,6 +9,7 @@
 //! Three more measure what the spectrum misses: [`relief()`] (curvature and thickness at several
 //! scales), the [`inner_radii`] behind it, and the [`prominences`] of any function's peaks.
 //! [`views`] describes any polygon soup or point cloud by its depth views.
+//! [`global`] holds the classical descriptors of rigid shapes, which take any polygon soup.
 //!
 //! ```
 //! use shapeprint_descriptors::{HksOptions, Times, hks};
@@ -27,6 +28,7 @@
 //! ```
 
 mod error;
+pub mod global;
 mod hks;
 mod prominence;
 mod relief;
