@@ -49,7 +49,11 @@ pub(crate) fn check_range(
     range: RangeInclusive<usize>,
 ) -> Result<(), Error> {
     let (least, most) = (*range.start(), *range.end());
-    if range.contains(&value) { Ok(()) } else { Err(Error::OutOfRange { name, value, least, most }) }
+    if range.contains(&value) {
+        Ok(())
+    } else {
+        Err(Error::OutOfRange { name, value, least, most })
+    }
 }
 
 pub(crate) fn check_positive(name: &'static str, value: f64) -> Result<(), Error> {

@@ -2,6 +2,7 @@
 
 use std::{any::Any, fmt, sync::Arc};
 
+use rayon::prelude::*;
 use shapeprint_mesh::Mesh;
 use shapeprint_vectors::Metric;
 
@@ -52,6 +53,18 @@ impl AnyMethod {
     /// The name, version and options.
     pub fn stamp(&self) -> Stamp {
         self.0.stamp()
+    }
+
+    /// Fits the method without an index or labels, on as many of `shapes` as it wants, evenly spaced.
+    pub fn fit(&self, shapes: &[Mesh]) -> Result<FittedMethod, MethodError> {
+        if shapes.is_empty() && self.0.sample_size() > 0 {
+            return Err(format!("method {} needs shapes to learn from", self.name()).into());
+        }
+        let count = self.0.sample_size().min(shapes.len());
+        let features = |place: usize| self.0.features(&shapes[place * shapes.len() / count]);
+        let sample: Vec<_> = (0..count).into_par_iter().map(features).collect();
+        let sample = sample.into_iter().collect::<Result<Vec<_>, _>>()?;
+        self.0.clone().fit(&sample.iter().map(|features| &**features).collect::<Vec<_>>(), None)
     }
 }
 

@@ -7,7 +7,10 @@ use serde::{Deserialize, Serialize};
 use shapeprint_mesh::{Mesh, Vector};
 use shapeprint_render::{Camera, Image, Renderer, Scene};
 
-use super::{aligned::Aligned, surface::{Ball, normalised}};
+use super::{
+    aligned::Aligned,
+    surface::{Ball, normalised},
+};
 use crate::{Error, error::check_range};
 
 /// Options of [`depth_buffer`].

@@ -25,7 +25,8 @@ pub struct DistributionOptions {
     pub bins: usize,
     /// Points drawn from the surface. Default 8,192.
     pub points: usize,
-    /// How many pairs, triples or quadruples each point starts. Default 32.
+    /// How many pairs, triples or quadruples each point starts: at most 1,000, and a quarter of the
+    /// points. Default 32.
     pub rounds: usize,
     /// Seeds the points. Default 0.
     pub seed: u64,
@@ -83,9 +84,10 @@ fn distribution<const N: usize>(
     limit: f32,
 ) -> Result<Vec<f32>, Error> {
     check_range("bins", options.bins, 1..=256)?;
-    check_range("rounds", options.rounds, 1..=1000)?;
     let points = sample(&normalised(shape)?, options.points, options.seed)?;
     let count = points.len();
+    // With more, a point would come round to meet itself.
+    check_range("rounds", options.rounds, 1..=(count / 4).min(1000))?;
     let [x, y, z] = [0, 1, 2].map(|axis| {
         let mut coordinates: Vec<f32> = points.iter().map(|point| point[axis] as f32).collect();
         coordinates.extend(points.iter().cycle().take(BATCH).map(|point| point[axis] as f32));

@@ -20,6 +20,7 @@ const BATCH: usize = 64;
 /// functions with up to `rings / 2` degrees exactly. Mirroring an axis maps it onto itself.
 #[derive(Debug, Clone, PartialEq)]
 pub struct SphereGrid {
+    rings: usize,
     directions: Vec<Vector>,
     solid_angles: Vec<f32>,
 }
@@ -39,7 +40,7 @@ impl SphereGrid {
             directions.extend(longitudes.iter().map(|(y, x)| Vector::new(x * width, y * width, z)));
             solid_angles.resize(directions.len(), (weight * step) as f32);
         }
-        Ok(Self { directions, solid_angles })
+        Ok(Self { rings, directions, solid_angles })
     }
 
     /// Unit vectors.
@@ -47,8 +48,19 @@ impl SphereGrid {
         &self.directions
     }
 
+    /// The number of the direction whose cell of latitude and longitude holds `vector`.
+    pub fn cell(&self, vector: &Vector) -> usize {
+        let steps = |angle: f64| (angle / PI * self.rings as f64) as usize;
+        let ring = steps(vector.xy().norm().atan2(vector.z)).min(self.rings - 1);
+        ring * 2 * self.rings + steps(vector.y.atan2(vector.x) + 2.0 * PI) % (2 * self.rings)
+    }
+
     /// The [`harmonic_coefficients`] of functions, each a row with a value for each direction.
-    pub fn transform(&self, mut functions: Array2<f32>, degrees: usize) -> Result<Array2<f32>, Error> {
+    pub fn transform(
+        &self,
+        mut functions: Array2<f32>,
+        degrees: usize,
+    ) -> Result<Array2<f32>, Error> {
         check_columns(functions.view(), &self.directions)?;
         functions *= &ndarray::aview1(&self.solid_angles);
         harmonic_coefficients(&self.directions, functions.view(), degrees)
@@ -112,7 +124,10 @@ impl Recurrence {
             let rise = |l: f64| ((4.0 * l * l - 1.0) / (l * l - m * m)).sqrt();
             let factors = (order..degrees).map(|degree| {
                 let l = degree as f64;
-                [rise(l + 1.0) as f32, if degree == order { 0.0 } else { (rise(l + 1.0) / rise(l)) as f32 }]
+                [
+                    rise(l + 1.0) as f32,
+                    if degree == order { 0.0 } else { (rise(l + 1.0) / rise(l)) as f32 },
+                ]
             });
             (square.sqrt() as f32, factors.collect())
         };
@@ -136,7 +151,8 @@ impl Recurrence {
                     (0..BATCH).for_each(|i| row[i] = legendre[i] * wave[i]);
                 }
                 for i in 0..BATCH {
-                    (before[i], legendre[i]) = (legendre[i], up * z[i] * legendre[i] - back * before[i]);
+                    (before[i], legendre[i]) =
+                        (legendre[i], up * z[i] * legendre[i] - back * before[i]);
                 }
             }
             for i in 0..BATCH {

@@ -40,7 +40,7 @@ pub struct SectorOptions {
     pub shells: usize,
     /// Harmonic degrees kept, at most 32. Default 12.
     pub degrees: usize,
-    /// Points drawn from the surface. Default 16,384.
+    /// Points drawn from the surface. Default 32,768.
     pub points: usize,
     /// Seeds the points. Default 0.
     pub seed: u64,
@@ -48,7 +48,7 @@ pub struct SectorOptions {
 
 impl Default for SectorOptions {
     fn default() -> Self {
-        Self { shells: 6, degrees: 12, points: 16_384, seed: 0 }
+        Self { shells: 6, degrees: 12, points: 32_768, seed: 0 }
     }
 }
 
@@ -72,7 +72,8 @@ pub fn local_shells(
         ball.check()?;
         let mut histogram = vec![0.0; options.shells];
         let per_radius = ball.radius.recip();
-        let squares = points.iter().map(|point| ((point - ball.centre) * per_radius).norm_squared());
+        let squares =
+            points.iter().map(|point| ((point - ball.centre) * per_radius).norm_squared());
         for square in squares.filter(|&square| square <= 1.0) {
             for (shell, share) in nearest_bins((square as f32).sqrt(), options.shells) {
                 histogram[shell] += share;

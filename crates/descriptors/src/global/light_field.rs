@@ -11,7 +11,10 @@ use serde::{Deserialize, Serialize};
 use shapeprint_mesh::{Frame, Mesh, Point, Vector, with_simd};
 use shapeprint_render::{Camera, Renderer, Scene};
 
-use super::{silhouette::{self, FEATURES}, surface::sample};
+use super::{
+    silhouette::{self, FEATURES},
+    surface::sample,
+};
 use crate::{Error, error::check_range};
 
 /// Surface points drawn into each silhouette, so that wires and sheets seen edge on show.
@@ -45,7 +48,10 @@ static ROTATIONS: LazyLock<Vec<[u8; VIEWS]>> = LazyLock::new(|| {
         let nearness = |view: &u8| CORNERS[usize::from(*view)].dot(&direction).abs();
         (0..VIEWS as u8).max_by(|a, b| nearness(a).total_cmp(&nearness(b))).unwrap_or(0)
     };
-    edges.iter().map(|edge| CORNERS.map(|corner| view_along(edge * edges[0].tr_mul(&corner)))).collect()
+    edges
+        .iter()
+        .map(|edge| CORNERS.map(|corner| view_along(edge * edges[0].tr_mul(&corner))))
+        .collect()
 });
 
 /// Options of [`light_field`].
@@ -126,7 +132,10 @@ pub fn light_field_distance(a: &[f32], b: &[f32]) -> f32 {
                 for (between, &view) in between.iter().zip(rotation) {
                     sums.iter_mut().zip(&between[usize::from(view)]).for_each(|(sum, d)| *sum += d);
                 }
-                least.iter_mut().zip(sums).for_each(|(least, sum)| *least = if sum < *least { sum } else { *least });
+                least
+                    .iter_mut()
+                    .zip(sums)
+                    .for_each(|(least, sum)| *least = if sum < *least { sum } else { *least });
             }
             let best = |first: usize, step: usize| {
                 (0..FIELDS).map(|other| least[first + other * step]).fold(f32::INFINITY, f32::min)

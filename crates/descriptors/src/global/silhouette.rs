@@ -148,7 +148,8 @@ mod tests {
             terms.iter().map(|&(p, q, f)| f * x.powi(p as i32) * y.powi(q as i32)).sum()
         };
         let radii = (0..300).map(|ring| (f64::from(ring) + 0.5) / 300.0);
-        let places: Vec<_> = radii.flat_map(|r| (0..32).map(move |k| (r, TURNS[4 * k] * r))).collect();
+        let places: Vec<_> =
+            radii.flat_map(|r| (0..32).map(move |k| (r, TURNS[4 * k] * r))).collect();
         let table: Vec<Vec<_>> = (ZERNIKE.iter())
             .map(|terms| places.iter().map(|(r, z)| value(terms, z.re, z.im) * r.sqrt()).collect())
             .collect();

@@ -41,11 +41,15 @@ pub(super) fn sample(shape: &Mesh, count: usize, seed: u64) -> Result<Vec<Point>
     check_range("points", count, 16..=MOST_POINTS)?;
     let cloud = shape.positions();
     if !shape.is_point_cloud() || cloud.is_empty() {
-        return Ok(sample_surface(shape, count, seed)?.iter().map(|point| point.position).collect());
+        return Ok(sample_surface(shape, count, seed)?
+            .iter()
+            .map(|point| point.position)
+            .collect());
     }
     let mut random = Pcg64Mcg::seed_from_u64(seed);
     let pick = |stratum: usize| {
-        let place = stratum as u64 * cloud.len() as u64 + random.random_range(0..cloud.len() as u64);
+        let place =
+            stratum as u64 * cloud.len() as u64 + random.random_range(0..cloud.len() as u64);
         cloud[(place / count as u64) as usize]
     };
     let mut points: Vec<Point> = (0..count).map(pick).collect();

@@ -75,14 +75,23 @@ pub fn radialised_extent(shape: &Mesh, options: &VoxelOptions) -> Result<Vec<f32
     let grid = options.voxelise(&normalised(shape)?, &Ball::WHOLE)?;
     let (sphere, half) = (options.sphere()?, options.resolution as f32 / 2.0);
     let steps = options.resolution;
-    let mut extents = Array2::zeros((options.shells, sphere.directions().len()));
+    let mut extents = Array2::<f32>::zeros((options.shells, sphere.directions().len()));
+    let mut hit = |ray: usize, reach: f32| {
+        if let Some(extent) = extents.get_mut([(reach * options.shells as f32) as usize, ray]) {
+            *extent = extent.max(reach * reach);
+        }
+    };
+    // Far out, rays lie more than a voxel apart, so each voxel also counts for the nearest one.
+    for offset in grid.marked().map(|voxel| grid.position(voxel).coords / Ball::WHOLE.radius) {
+        hit(sphere.cell(&offset), offset.norm() as f32);
+    }
     for (ray, direction) in sphere.directions().iter().enumerate() {
         let direction = direction.cast::<f32>() * half;
         for step in 0..steps {
             let reach = (step as f32 + 0.5) / steps as f32;
             let voxel = direction.map(|part| (part * reach + half) as u32 as usize);
             if grid[voxel.into()] {
-                extents[[(reach * options.shells as f32) as usize, ray]] = reach * reach;
+                hit(ray, reach);
             }
         }
     }
@@ -103,7 +112,11 @@ pub fn shd(shape: &Mesh, options: &VoxelOptions) -> Result<Vec<f32>, Error> {
 }
 
 /// A row of [`shd`] for the surface in and next to each ball; zeros where there is none.
-pub fn local_shd(shape: &Mesh, balls: &[Ball], options: &VoxelOptions) -> Result<Array2<f32>, Error> {
+pub fn local_shd(
+    shape: &Mesh,
+    balls: &[Ball],
+    options: &VoxelOptions,
+) -> Result<Array2<f32>, Error> {
     options.check()?;
     let sphere = options.sphere()?;
     let mut rows = Array2::zeros((balls.len(), options.shells * options.degrees));
@@ -132,8 +145,9 @@ fn nearness(
 ) -> Result<Array2<f32>, Error> {
     let width = WIDTH * options.resolution as f32 / 2.0;
     let reach = (3.0 * width).ceil() as u8;
-    let gaussian: Vec<f32> =
-        (0..=u16::from(reach).pow(2)).map(|square| (-f32::from(square) / width.powi(2)).exp()).collect();
+    let gaussian: Vec<f32> = (0..=u16::from(reach).pow(2))
+        .map(|square| (-f32::from(square) / width.powi(2)).exp())
+        .collect();
     let squares = options.voxelise(shape, ball)?.squared_distances(reach);
     let field = squares.map(|&square| gaussian.get(usize::from(square)).copied().unwrap_or(0.0));
 

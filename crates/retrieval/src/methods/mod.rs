@@ -4,6 +4,7 @@ mod auto;
 mod codebook;
 mod metric;
 mod nonrigid;
+pub mod princeton;
 mod rigid;
 mod shape_dna;
 mod shape_google;
@@ -22,13 +23,15 @@ pub const DEFAULT: &str = "auto";
 
 /// Every built-in method with its default options: one line for each.
 pub fn all() -> Vec<AnyMethod> {
-    vec![
+    let mut methods = vec![
         AnyMethod::new(Auto::default()),
         AnyMethod::new(Rigid::default()),
         AnyMethod::new(NonRigid::default()),
         AnyMethod::new(ShapeGoogle::default()),
         AnyMethod::new(ShapeDna::default()),
-    ]
+    ];
+    methods.extend(princeton::all());
+    methods
 }
 
 /// The built-in method of this name, with its default options.
