@@ -29,7 +29,7 @@ Change = Callable[[Positions, Triangles], tuple[Positions, Triangles]]
 
 def articulated_mcgill(folder: Path) -> Collection:
     tokens = iter((folder / "articulated.cla").read_text().split()[4:])
-    shapes = {}
+    shapes: Collection = {}
     for name in tokens:
         _parent, count = next(tokens), int(next(tokens))
         shapes |= {folder / f"b{next(tokens)}.off": name for _ in range(count)}

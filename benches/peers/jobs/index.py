@@ -38,7 +38,7 @@ def heat_signatures(path: Path) -> tuple[NDArray[np.float32], NDArray[np.float64
     return np.log(heat).astype(np.float32), mass.diagonal()
 
 
-def python_pipeline(folder: Path) -> list[NDArray[np.float64]]:
+def python_pipeline(folder: Path) -> list[NDArray[np.number]]:
     shapes = [heat_signatures(path) for path in sorted(folder.glob("*.off"))]
     model = faiss.Kmeans(len(TIMES), WORDS)
     model.train(np.concatenate([rows for rows, _ in shapes]))
@@ -56,8 +56,8 @@ def measure(bench: Bench) -> Iterator[Row]:
     for name in ("mcgill", "tosca"):
         folder, index = bench.data / name, bench.scratch / "timed.index"
         peer_seconds, bags = best_time(1, partial(python_pipeline, folder))
-        one, count = best_time(2, partial(index_afresh, folder, index, 1))
-        two, _ = best_time(2, partial(index_afresh, folder, index, 2))
+        one, count = best_time(3, partial(index_afresh, folder, index, 1))
+        two, _ = best_time(3, partial(index_afresh, folder, index, 2))
         if count != len(bags):
             raise RuntimeError(f"{name}: indexed {count} shapes, but the peer {len(bags)}")
         job = f"Index {name}, {count} shapes"
