@@ -7,9 +7,9 @@ use std::f32::consts::PI;
 
 use nalgebra::Vector3;
 use serde::{Deserialize, Serialize};
-use shapeprint_mesh::{Mesh, with_simd};
+use shapeprint_mesh::{Mesh, Point, Vector, sample_surface, with_simd};
 
-use super::surface::{nearest_bins, normalised, root_shares, sample};
+use super::surface::{POINTS, nearest_bins, normalised, root_shares, sample};
 use crate::{Error, error::check_range};
 
 /// Values are counted in this many bins, which are then shared among those of the signature.
@@ -84,7 +84,7 @@ fn distribution<const N: usize>(
     limit: f32,
 ) -> Result<Vec<f32>, Error> {
     check_range("bins", options.bins, 1..=256)?;
-    let points = sample(&normalised(shape)?, options.points, options.seed)?;
+    let points = unit_points(shape, options.points, options.seed)?;
     let count = points.len();
     // With more, a point would come round to meet itself.
     check_range("rounds", options.rounds, 1..=(count / 4).min(1000))?;
@@ -129,6 +129,26 @@ fn distribution<const N: usize>(
         }
     }
     Ok(root_shares(histogram))
+}
+
+/// Points in random order, around the origin and with a root mean square radius of 1.
+///
+/// No measure needs the principal axes, which cost more than all the rest, so an ordinary surface is
+/// sampled as it lies and its points are normalised instead.
+fn unit_points(shape: &Mesh, count: usize, seed: u64) -> Result<Vec<Point>, Error> {
+    check_range("points", count, POINTS)?;
+    if let Ok(samples) = sample_surface(shape, count, seed) {
+        let offsets = || samples.iter().map(|sample| sample.position - samples[0].position);
+        let centre = offsets().sum::<Vector>() / count as f64;
+        let square = offsets().map(|v| (v - centre).norm_squared()).sum::<f64>() / count as f64;
+        // Other areas may be mere rounding, or have lost digits to underflow.
+        let area = shape.area_vector(&shape.triangles()[samples[0].triangle as usize]).norm();
+        if (1e-100..1e100).contains(&square) && area > 1e-12 * square {
+            let per_radius = square.sqrt().recip();
+            return Ok(offsets().map(|offset| ((offset - centre) * per_radius).into()).collect());
+        }
+    }
+    sample(&normalised(shape)?, count, seed)
 }
 
 /// The nearest fine bin of a value from 0 to 1, in the low bits. The angle between points that

@@ -1,5 +1,7 @@
 //! The steps that most global descriptors share.
 
+use std::ops::RangeInclusive;
+
 use rand::{Rng, SeedableRng, seq::SliceRandom};
 use rand_pcg::Pcg64Mcg;
 use shapeprint_mesh::{Frame, Mesh, Point, sample_surface};
@@ -9,7 +11,8 @@ use crate::{
     error::{check_positive, check_range, require},
 };
 
-const MOST_POINTS: usize = 1 << 22;
+/// How many points may be drawn from a shape.
+pub(super) const POINTS: RangeInclusive<usize> = 16..=1 << 22;
 
 /// A region of space, in the shape's own coordinates and units.
 #[derive(Debug, Clone, Copy, PartialEq)]
@@ -38,7 +41,7 @@ pub(super) fn normalised(shape: &Mesh) -> Result<Mesh, Error> {
 
 /// Points in random order, spread evenly over a surface or among the points of a cloud.
 pub(super) fn sample(shape: &Mesh, count: usize, seed: u64) -> Result<Vec<Point>, Error> {
-    check_range("points", count, 16..=MOST_POINTS)?;
+    check_range("points", count, POINTS)?;
     let cloud = shape.positions();
     if !shape.is_point_cloud() || cloud.is_empty() {
         return Ok(sample_surface(shape, count, seed)?
