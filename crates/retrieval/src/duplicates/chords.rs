@@ -5,6 +5,8 @@ use shapeprint_mesh::{Edges, Groups, Mesh, Triangle, Vector};
 
 /// A sharper turn, in radians, is a corner of the design. A 45° chamfer is one.
 const SHARPEST: f64 = 0.7;
+/// A vertex whose facets sag by less than this share of their width lies on a flat face.
+const FLAT: f64 = 1e-3;
 
 /// A generous estimate of the sag of the facets and boundary edges around each vertex.
 ///
@@ -14,6 +16,8 @@ pub(super) struct Chords {
     /// For each vertex, the sum of s sᵀ over the sag vectors s of its edges. The direction matters:
     /// a cylinder's facets say nothing about its length.
     tensors: Vec<Matrix3<f64>>,
+    /// Whether most of the area is curved and away from corners, as on a scan or a sculpture.
+    pub is_free_form: bool,
 }
 
 impl Chords {
@@ -21,7 +25,7 @@ impl Chords {
         let (edges, at) = (Edges::new(mesh), |vertex: u32| mesh.positions()[vertex as usize]);
         let mut tensors = vec![Matrix3::zeros(); mesh.positions().len()];
         let mut add = |vertex: u32, sag: Vector| tensors[vertex as usize] += sag * sag.transpose();
-        let mut boundary = Vec::new();
+        let (mut boundary, mut is_corner) = (Vec::new(), vec![false; mesh.positions().len()]);
         for (edge, &[a, b]) in edges.ends().iter().enumerate() {
             let along = (at(b) - at(a)).normalize();
             let wing = |side: u32| {
@@ -31,9 +35,13 @@ impl Chords {
             match *edges.sides(edge) {
                 [_] => boundary.extend([(a, b), (b, a)]),
                 [first, ref others @ ..] => {
-                    for sag in others.iter().filter_map(|&other| sag(wing(first), wing(other))) {
-                        add(a, sag);
-                        add(b, sag);
+                    for sag in others.iter().map(|&other| sag(wing(first), wing(other))) {
+                        for end in [a, b] {
+                            match sag {
+                                Some(sag) => add(end, sag),
+                                None => is_corner[end as usize] = true,
+                            }
+                        }
                     }
                 }
                 [] => {}
@@ -47,7 +55,10 @@ impl Chords {
                 add(vertex, sag);
             }
         }
-        Self { tensors }
+        let areas = mesh.vertex_areas();
+        let is_curved = |&v: &usize| !is_corner[v] && tensors[v].trace() > FLAT * FLAT * areas[v];
+        let curved: f64 = (0..areas.len()).filter(is_curved).map(|v| areas[v]).sum();
+        Self { is_free_form: curved > areas.iter().sum::<f64>() / 2.0, tensors }
     }
 
     /// No less than the sag anywhere, in any direction.

@@ -4,12 +4,17 @@ use shapeprint_mesh::{Alignment, Motion, Triangle};
 
 use super::comparison::Shape;
 
-/// A gap is among the widest if it has this share of the widest that was probed.
-const WIDE: f64 = 0.7;
 /// Gaps below this share of the deviation may come from the alignment, and tell nothing.
 const MISFIT: f64 = 0.4;
-/// Unexplained gaps on a smaller share of the area are stray errors of remeshing.
-const SMALLEST_EDIT: f64 = 0.001;
+/// A gap that no sag explains is an edit if it has this share of the deviation...
+const DEEP: f64 = 0.9;
+/// ...or if such gaps cover this share of the area.
+const BROAD: f64 = 0.001;
+/// Remeshing a free form errs all over: the deviation is at most this many times the gap that
+/// [`COMMON`] of the area exceeds, or [`SLIGHT`] of the radius.
+const OUTLIER: f64 = 5.0;
+const COMMON: f64 = 0.01;
+const SLIGHT: f64 = 0.002;
 
 /// How far the surfaces are apart at a point, and how far either's facets sag that way.
 struct Gap {
@@ -18,10 +23,9 @@ struct Gap {
     area: f64,
 }
 
-/// The median sag, by area, where the surfaces are farthest apart, in the fixed shape's units; or 0
-/// if some patch is farther off than `granted` and its own sag allow.
+/// How much deviation beyond `granted` is due to facets, in the fixed shape's units.
 ///
-/// Coarse facets elsewhere explain nothing: a disc's rim does not excuse a hole that has moved.
+/// Only the facets where the surfaces part count: a disc's rim does not excuse a hole that has moved.
 pub(super) fn explained(
     moving: &Shape,
     fixed: &Shape,
@@ -30,22 +34,26 @@ pub(super) fn explained(
 ) -> f64 {
     let mut gaps = probe(moving, fixed, &motion, 1.0);
     gaps.extend(probe(fixed, moving, &motion.inverse(), motion.scale));
-    let is_edit = |gap: &&Gap| gap.distance > (granted + gap.sag).max(MISFIT * deviation);
-    let edited: f64 = gaps.iter().filter(is_edit).map(|gap| gap.area).sum();
+    gaps.sort_by(|a, b| b.distance.total_cmp(&a.distance));
     // Each of the two surfaces is covered twice, by its vertices and by its triangles.
-    if edited > SMALLEST_EDIT * 4.0 * fixed.alignable.mesh().area() {
-        return 0.0;
+    let area = 4.0 * fixed.alignable.mesh().area();
+    let telling = || gaps.iter().take_while(|gap| gap.distance >= MISFIT * deviation);
+    let sag = telling().map(|gap| gap.sag).fold(0.0, f64::max);
+
+    // Remeshing rounds off the tips of a free form, so its gaps need not be explained one by one.
+    if moving.chords.is_free_form && fixed.chords.is_free_form {
+        let mut covered = 0.0;
+        let common = gaps.iter().find(|gap| {
+            covered += gap.area;
+            covered > COMMON * area
+        });
+        let usual = common.map_or(0.0, |gap| OUTLIER * gap.distance);
+        return sag.min(usual.max(SLIGHT * fixed.alignable.radius()));
     }
-    let widest = gaps.iter().map(|gap| gap.distance).fold(0.0, f64::max);
-    let least = (WIDE * widest).max(MISFIT * deviation);
-    gaps.retain(|gap| gap.distance >= least);
-    gaps.sort_by(|a, b| a.sag.total_cmp(&b.sag));
-    let mut to_go = gaps.iter().map(|gap| gap.area).sum::<f64>() / 2.0;
-    let median = gaps.iter().find(|gap| {
-        to_go -= gap.area;
-        to_go < 0.0
-    });
-    median.map_or(0.0, |gap| gap.sag)
+    let unexplained = || telling().filter(|gap| gap.distance > granted + gap.sag);
+    let is_edited = unexplained().any(|gap| gap.distance >= DEEP * deviation)
+        || unexplained().map(|gap| gap.area).sum::<f64>() > BROAD * area;
+    if is_edited { 0.0 } else { sag }
 }
 
 /// At the vertices and triangle centres of `from`. Lengths on `to` are multiplied by `unit`.
@@ -56,7 +64,9 @@ fn probe(from: &Shape, to: &Shape, motion: &Motion, unit: f64) -> Vec<Gap> {
         let point = motion.apply(&(a + ((b - a) + (c - a)) / 3.0));
         let at = target.closest(&point)?;
         let way = (point - at.position).try_normalize(0.0)?;
-        let own = from.chords.at(corners, [1.0 / 3.0; 3], &motion.rotation.tr_mul(&way));
+        // Vertices lie on the smooth surface, so a spike cannot explain itself.
+        let weight = if corners[0] == corners[1] { 0.0 } else { 1.0 / 3.0 };
+        let own = from.chords.at(corners, [weight; 3], &motion.rotation.tr_mul(&way));
         let other = to.chords.at(target.mesh().element(at.element), at.weights, &way);
         Some(Gap {
             distance: at.distance * unit,

@@ -68,7 +68,11 @@ fn copies_are_found_in_any_format_pose_and_triangulation() {
 #[test]
 fn near_misses_are_not_alike() {
     let ball = primitives::sphere(4);
-    let pimple = |p: &Point| if *p == ball.positions()[99] { p * 1.005 } else { *p };
+    let block = primitives::cube(32);
+    let spike =
+        |p: &Point| if *p == Point::new(0.5, 0.5, 1.0) { Point::new(0.5, 0.5, 1.004) } else { *p };
+    let tip = ball.positions()[99];
+    let pimple = |to: f64| ball.map_positions(|p| if *p == tip { p * to } else { *p }).unwrap();
     let cases = [
         ("M3 and M4", screw(3.0, 20.0, 24), screw(4.0, 20.0, 24)),
         ("long M3 and M4", rod(3.0, 16), rod(4.0, 16)),
@@ -81,7 +85,9 @@ fn near_misses_are_not_alike() {
         ("gauges", plate(1.0, [30.0, 10.0], 16), plate(1.1, [30.0, 10.0], 16)),
         ("teeth", gear(30, 1.0), gear(31, 1.0)),
         ("keyway", gear(30, 1.0), gear(30, 9.0)),
-        ("pimple", ball.map_positions(pimple).unwrap(), ball.clone()),
+        ("pimple", pimple(1.002), ball.clone()),
+        ("remeshed pimple", pimple(1.008), changed(&ball, Remesh { ratio: 2.0 })),
+        ("spike", block.map_positions(spike).unwrap(), primitives::cube(1)),
         ("cloud", Mesh::point_cloud(ball.positions().to_vec()).unwrap(), ball.clone()),
     ];
     for (case, one, other) in cases {
