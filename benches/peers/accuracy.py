@@ -19,6 +19,7 @@ from bench import Positions, Triangles
 from command import build_binary, shapeprint
 
 METHODS = ("nonrigid", "shape-google", "shapedna")
+RERANKINGS = ("none", "diffusion", "transduction")
 SCORES = ("nearest_neighbour", "first_tier", "second_tier", "e_measure", "dcg", "map")
 # The articulated McGill classes that the defaults were chosen on.
 TUNING_CLASSES = ("Crabs", "Octopuses", "Spiders")
@@ -98,13 +99,15 @@ def score_rows(name: str, shapes: Collection, method: str, folder: Path) -> Iter
     labels = folder / "labels.csv"
     with labels.open("w", newline="") as file:
         csv.writer(file).writerows((path.name, label) for path, label in shapes.items())
-    result = shapeprint("eval", indexed(shapes, method, folder), "--labels", labels)
-    yield [name, method, *(f"{100 * result['micro'][score]:.1f}" for score in SCORES)]
-    if name == "mcgill":
-        others = [row for label, row in result["classes"].items() if label not in TUNING_CLASSES]
-        queries = [row["queries"] for row in others]
-        means = (np.average([row[score] for row in others], weights=queries) for score in SCORES)
-        yield ["mcgill, queries of untuned classes", method, *(f"{100 * m:.1f}" for m in means)]
+    index = indexed(shapes, method, folder)
+    for result in shapeprint("eval", index, "--labels", labels, "--rerank", ",".join(RERANKINGS)):
+        title = result["name"]
+        yield [name, title, *(f"{100 * result['micro'][score]:.1f}" for score in SCORES)]
+        if name == "mcgill":
+            rows = [row for label, row in result["classes"].items() if label not in TUNING_CLASSES]
+            queries = [row["queries"] for row in rows]
+            means = (np.average([row[score] for row in rows], weights=queries) for score in SCORES)
+            yield ["mcgill, queries of untuned classes", title, *(f"{100 * m:.1f}" for m in means)]
 
 
 def remeshing_row(name: str, shapes: Collection, method: str, folder: Path) -> list[str]:
