@@ -11,6 +11,8 @@ pub enum Error {
     LimbsTouch { species: &'static str },
     #[error(transparent)]
     Mesh(#[from] shapeprint_mesh::Error),
+    #[error(transparent)]
+    Distances(#[from] shapeprint_geodesic::Error),
 }
 
 pub(crate) fn check_range(

@@ -34,4 +34,4 @@ pub use creature::{Creature, CreatureOptions};
 pub use error::Error;
 pub use proportions::Proportions;
 pub use species::Species;
-pub use transform::{Transformation, Transformed, transform};
+pub use transform::{Distortion, Transformation, Transformed, transform};
