@@ -1,6 +1,7 @@
 //! Sets of vectors: exact nearest neighbours, neighbour graphs and re-ranking on them.
 //!
 //! A [`Scanner`] holds rows of numbers and finds those nearest to a query under a [`Metric`].
+//! A [`HammingScanner`] does the same for bit strings.
 //! A [`NeighbourGraph`] lists the nearest neighbours of every item, from a scanner or from any
 //! distance function. A [`Reranking`] uses those lists to bring closer the results that the
 //! collection links to a query. [`fuse`] makes one distance of several.
@@ -28,6 +29,7 @@
 
 mod error;
 mod graph;
+mod hamming;
 mod metric;
 mod neighbour;
 mod rerank;
@@ -35,6 +37,7 @@ mod scan;
 
 pub use error::Error;
 pub use graph::NeighbourGraph;
+pub use hamming::HammingScanner;
 pub use metric::{Metric, fuse, with_simd};
 pub use neighbour::{Neighbour, nearest_of};
 pub use rerank::{Reranking, rerank_matrix};

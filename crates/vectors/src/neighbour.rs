@@ -69,6 +69,14 @@ impl Best {
         }
     }
 
+    /// Joins two sets of lists, query by query.
+    pub fn merge(mut first: Vec<Self>, second: Vec<Self>) -> Vec<Self> {
+        for (best, other) in first.iter_mut().zip(second) {
+            other.into_sorted().into_iter().for_each(|neighbour| best.offer(neighbour));
+        }
+        first
+    }
+
     pub fn into_sorted(self) -> Vec<Neighbour> {
         let mut sorted = self.kept.into_vec();
         sorted.sort_unstable();

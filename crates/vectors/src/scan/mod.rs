@@ -136,7 +136,7 @@ impl Scanner {
             let part = |number: usize| number * step..blocks.min((number + 1) * step);
             let found = (0..blocks.div_ceil(step).max(1)).into_par_iter();
             let found = found.map(|number| self.scan_blocks(batch, part(number), count));
-            found.reduce_with(merge).into_iter().flatten().map(Best::into_sorted)
+            found.reduce_with(Best::merge).into_iter().flatten().map(Best::into_sorted)
         };
         batches.flat_map_iter(search).collect()
     }
@@ -148,13 +148,6 @@ impl Scanner {
         self.instructions.scan(self, blocks, &mut searches);
         searches.into_iter().map(|search| search.best).collect()
     }
-}
-
-fn merge(mut first: Vec<Best>, second: Vec<Best>) -> Vec<Best> {
-    for (best, other) in first.iter_mut().zip(second) {
-        other.into_sorted().into_iter().for_each(|neighbour| best.offer(neighbour));
-    }
-    first
 }
 
 /// The largest magnitude, or NaN if there is one.
