@@ -4,6 +4,9 @@
 //! by [nearest word](Vocabulary::nearest) or by [soft shares](Vocabulary::soft_codes), and pools
 //! the codes into a [bag](Vocabulary::bag). [`Idf`] reweights bags so that rare words count more.
 //!
+//! Given groups of signatures that should match, [`Whitening`] learns a better distance and
+//! [`Hasher`] learns short codes.
+//!
 //! Rows are borrowed `ndarray` views of `f32` or `f64` with any strides. Results do not depend on
 //! the number of threads.
 //!
@@ -22,6 +25,7 @@
 //! ```
 
 mod error;
+mod hashing;
 mod idf;
 mod kmeans;
 mod pooling;
@@ -29,10 +33,13 @@ mod real;
 mod seeding;
 mod tiles;
 mod vocabulary;
+mod whitening;
 
 pub use error::Error;
+pub use hashing::{HashOptions, Hasher};
 pub use idf::Idf;
 pub use kmeans::{Clustering, KMeansOptions, kmeans};
 pub use pooling::{Quantisation, pool};
 pub use real::Real;
 pub use vocabulary::Vocabulary;
+pub use whitening::Whitening;
