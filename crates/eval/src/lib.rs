@@ -41,4 +41,4 @@ pub use ground_truth::{GroundTruth, MISCELLANEOUS};
 pub use labels::{Ambiguity, Category, Label, Labels, Matching};
 pub use matrix_file::{evaluate_matrix_file, read_matrix, write_matrix};
 pub use plot::{TierImage, class_scores_svg, precision_recall_svg, tier_images_svg};
-pub use scores::Scores;
+pub use scores::{Scores, average_precision};

@@ -76,17 +76,35 @@ impl Scorer {
             found / self.discounts[1 + shift..][..relevant].iter().sum::<f64>()
         };
         let page = E_MEASURE_DEPTH.min(self.results);
-        let precisions = (1..=relevant).map(|hit| precision_at_hit(places, hit));
         Scores {
             nearest_neighbour: hits(1),
             first_tier: hits(relevant) / relevant as f64,
             second_tier: hits(2 * relevant) / relevant as f64,
             e_measure: 2.0 * hits(page) / (page + relevant) as f64,
             dcg: gain(0),
-            average_precision: precisions.sum::<f64>() / relevant as f64,
+            average_precision: mean_precision(places),
             ndcg: gain(1),
         }
     }
+}
+
+/// The average precision of one query, given each result's distance and whether it is right.
+///
+/// Among equal distances the wrong results come first, so ties never help. `None` if none is right.
+///
+/// ```
+/// let results = [(0.5, true), (0.1, true), (0.5, false), (0.9, false)];
+/// assert_eq!(shapeprint_eval::average_precision(results), Some((1.0 + 2.0 / 3.0) / 2.0));
+/// ```
+pub fn average_precision(results: impl IntoIterator<Item = (f32, bool)>) -> Option<f64> {
+    let mut results: Vec<_> = results.into_iter().collect();
+    results.sort_unstable_by(|a, b| a.0.total_cmp(&b.0).then(a.1.cmp(&b.1)));
+    let places: Vec<_> = (1..=results.len()).filter(|&place| results[place - 1].1).collect();
+    (!places.is_empty()).then(|| mean_precision(&places))
+}
+
+fn mean_precision(places: &[usize]) -> f64 {
+    (1..=places.len()).map(|hit| precision_at_hit(places, hit)).sum::<f64>() / places.len() as f64
 }
 
 /// `hit` counts from 1.

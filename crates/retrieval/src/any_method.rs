@@ -93,6 +93,7 @@ pub(crate) trait ErasedMethod: Send + Sync {
     fn stamp(&self) -> Stamp;
     fn sample_size(&self) -> usize;
     fn metric(&self) -> Option<Metric>;
+    fn has_bit_signatures(&self) -> bool;
     fn with_options(&self, json: &str) -> Option<AnyMethod>;
     fn features(&self, shape: &Mesh) -> Result<Box<Features>, MethodError>;
     fn encode_features(&self, features: &Features) -> Result<Vec<u8>, MethodError>;
@@ -140,6 +141,10 @@ impl<M: Method> ErasedMethod for M {
 
     fn metric(&self) -> Option<Metric> {
         Method::metric(self)
+    }
+
+    fn has_bit_signatures(&self) -> bool {
+        Method::has_bit_signatures(self)
     }
 
     fn with_options(&self, json: &str) -> Option<AnyMethod> {

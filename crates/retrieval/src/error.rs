@@ -42,6 +42,8 @@ pub enum Error {
     TooFewLabels { method: &'static str, found: &'static str },
     #[error("{name}: has no {method} signature")]
     NoSignature { name: String, method: String },
+    #[error("{path}: no indexed shape is a right answer to the query")]
+    NoRightAnswer { path: PathBuf },
     #[error("{path}: the stored copy of {name:?} is damaged")]
     DamagedCopy { path: PathBuf, name: String },
     #[error("method {method}: {cause}")]

@@ -26,10 +26,12 @@
 
 mod any_method;
 mod duplicates;
+mod bits;
 mod error;
 mod index;
 mod method;
 pub mod methods;
+mod robustness;
 mod scoring;
 mod search;
 mod update;
@@ -39,6 +41,7 @@ pub use duplicates::{DuplicateOptions, Duplicates, Likeness, Pair, Tolerance, fi
 pub use error::Error;
 pub use index::{Index, entry::Entry, file::FORMAT_VERSION};
 pub use method::{LabelUse, Method, MethodError};
+pub use robustness::Robustness;
 pub use search::{Costs, Hit, Ranker, Searcher};
 pub use shapeprint_vectors::{Metric, Reranking};
 pub use update::{

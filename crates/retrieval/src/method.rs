@@ -80,4 +80,11 @@ pub trait Method: Default + Serialize + DeserializeOwned + Send + Sync + 'static
     fn metric(&self) -> Option<Metric> {
         None
     }
+
+    /// Whether signatures are bit strings of one length, 16 bits to each whole number, and
+    /// [`Method::distance`] counts the bits that differ. An index then scans them with a
+    /// [`HammingScanner`](shapeprint_vectors::HammingScanner).
+    fn has_bit_signatures(&self) -> bool {
+        false
+    }
 }

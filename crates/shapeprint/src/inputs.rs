@@ -1,12 +1,13 @@
 //! Opening what several commands read, with its warnings.
 
-use std::path::Path;
+use std::path::{Path, PathBuf};
 
 use anyhow::{Context, Result, ensure};
 use shapeprint_eval::{GroundTruth, Matching};
 use shapeprint_mesh::Mesh;
-use shapeprint_mesh_io::ReadOptions;
+use shapeprint_mesh_io::{Format, ReadOptions};
 use shapeprint_retrieval::{Error, Index, Reranking, Searcher};
+use walkdir::WalkDir;
 
 use crate::{commands::index::update, console};
 
@@ -14,6 +15,17 @@ pub fn shape(path: &Path, options: &ReadOptions) -> Result<Mesh> {
     let model = shapeprint_mesh_io::read_with(path, options)?;
     model.warnings.iter().for_each(console::warn);
     Ok(model.mesh)
+}
+
+/// The shape files under a folder, relative to it.
+pub fn shape_names(folder: &Path) -> Vec<PathBuf> {
+    let items = WalkDir::new(folder).follow_links(true).sort_by_file_name().into_iter();
+    let skip = |fault: &walkdir::Error| console::note(format_args!("skipped {fault}"));
+    items
+        .filter_map(|item| item.inspect_err(skip).ok())
+        .filter(|item| item.file_type().is_file() && Format::from_path(item.path()).is_some())
+        .filter_map(|item| Some(item.path().strip_prefix(folder).ok()?.to_owned()))
+        .collect()
 }
 
 #[derive(Clone, Copy, clap::ValueEnum)]

@@ -30,6 +30,12 @@ impl PointDescriptors {
         }
     }
 
+    /// The same without the first `count` columns.
+    pub(super) fn after(&self, count: usize) -> Self {
+        let rows = self.rows.view().split_at(Axis(1), count.min(self.rows.ncols())).1.to_owned();
+        Self { rows, shares: self.shares.clone() }
+    }
+
     /// `count` rows at equal steps of area.
     fn evenly(&self, count: usize) -> impl Iterator<Item = ArrayView1<'_, f32>> {
         let mut passed = 0.5;
@@ -38,6 +44,28 @@ impl PointDescriptors {
             passed += f64::from(share) * count as f64;
             std::iter::repeat_n(row, passed as usize - before)
         })
+    }
+}
+
+impl Codebook {
+    /// For each word, how the rows near it deviate from it: the vector of Jégou, Douze, Schmid and
+    /// Pérez, "Aggregating local descriptors into a compact image representation", 2010, with soft
+    /// shares, and divided by the square root of the word's share.
+    pub(super) fn deviations(&self, shape: &PointDescriptors) -> Result<Vec<f32>, MethodError> {
+        /// As [`SOFTNESS`].
+        const WIDTH: f64 = 0.5;
+        /// Words with less of the area than this count for little.
+        const SMALL_SHARE: f32 = 0.003;
+        if shape.rows.ncols() != self.projection.nrows() {
+            return Err("the descriptors are not of the kind that the model was fitted on".into());
+        }
+        let (rows, spread) = (shape.rows.dot(&self.projection), self.sigma / SOFTNESS);
+        let codes = Vocabulary::new(self.words.clone())?.soft_codes(rows.view(), WIDTH * spread)?;
+        let weights = codes * ArrayView1::from(&shape.shares).insert_axis(Axis(1));
+        let shares = weights.sum_axis(Axis(0)).insert_axis(Axis(1));
+        let sums = weights.t().dot(&rows) - &self.words * &shares;
+        let scales = shares.mapv(|share| (share + SMALL_SHARE).sqrt() * spread as f32);
+        Ok((sums / scales).into_iter().collect())
     }
 }
 

@@ -2,17 +2,22 @@
 
 mod auto;
 mod codebook;
+mod hash;
+mod healing;
 mod metric;
 mod nonrigid;
 pub mod princeton;
 mod rigid;
+mod robust;
 mod shape_dna;
 mod shape_google;
 mod working_copy;
 
 pub use auto::Auto;
+pub use hash::{Hash, HashSupervised, with_bits};
 pub use nonrigid::NonRigid;
 pub use rigid::Rigid;
+pub use robust::Robust;
 pub use shape_dna::ShapeDna;
 pub use shape_google::ShapeGoogle;
 
@@ -27,6 +32,9 @@ pub fn all() -> Vec<AnyMethod> {
         AnyMethod::new(Auto::default()),
         AnyMethod::new(Rigid::default()),
         AnyMethod::new(NonRigid::default()),
+        AnyMethod::new(Robust::default()),
+        AnyMethod::new(Hash::default()),
+        AnyMethod::new(HashSupervised::default()),
         AnyMethod::new(ShapeGoogle::default()),
         AnyMethod::new(ShapeDna::default()),
     ];

@@ -14,7 +14,7 @@ use super::{
 use crate::{Method, MethodError, Metric};
 
 /// Times of the heat kernel signature, at an area of 1.
-const TIMES: [f64; 4] = [0.015, 0.04, 0.1, 0.3];
+pub(super) const TIMES: [f64; 4] = [0.015, 0.04, 0.1, 0.3];
 /// Peaks kept at each time.
 const LIMBS: usize = 12;
 /// What limbs and eigenvalues count for, beside a bag of length 1.
@@ -47,14 +47,14 @@ impl Default for NonRigid {
 /// What [`NonRigid`] measures on one shape.
 #[derive(Debug, Clone, Serialize, Deserialize)]
 pub struct Features {
-    points: PointDescriptors,
+    pub(super) points: PointDescriptors,
     /// For each time, the [`LIMBS`] largest prominences of the logarithm of the heat signature.
     limbs: Vec<f32>,
     log_spectrum: Vec<f32>,
 }
 
 impl Features {
-    fn joined(&self, codebook: &Codebook) -> Result<Vec<f32>, MethodError> {
+    pub(super) fn joined(&self, codebook: &Codebook) -> Result<Vec<f32>, MethodError> {
         let mut signature = codebook.bag(&self.points)?;
         signature.extend(self.limbs.iter().map(|prominence| LIMB_WEIGHT * prominence.sqrt()));
         signature.extend(self.log_spectrum.iter().map(|value| SPECTRUM_WEIGHT * value));

@@ -32,9 +32,7 @@ impl Searcher {
 impl Ranker<'_> {
     /// The `top` indexed shapes closest to a shape.
     pub fn search(&self, query: &Mesh, top: usize) -> Result<Vec<Hit>, Error> {
-        let describe =
-            |method: &Signatures| method.fitted.describe(query).map_err(|e| method.failure(e));
-        let query = self.searcher.methods.iter().map(describe).collect::<Result<Vec<_>, _>>()?;
+        let query = self.describe(query)?;
         self.hits(&query.iter().map(Vec::as_slice).collect::<Vec<_>>(), None, top)
     }
 
@@ -53,14 +51,31 @@ impl Ranker<'_> {
     /// The distance from one entry to each entry, as a search by its name would give them. Those
     /// without a signature are infinitely far from all others.
     pub fn distances(&self, from: usize) -> Result<Vec<f32>, Error> {
-        let items = &self.searcher.items;
         let Some(itself) = self.searcher.item(from) else {
-            return Ok((0..items.len()).map(|to| self.searcher.distance(from, to)).collect());
+            let entries = 0..self.searcher.items.len();
+            return Ok(entries.map(|to| self.searcher.distance(from, to)).collect());
         };
-        let mut row = self.plain_distances(&self.signatures_of(itself))?;
-        row[itself as usize] = 0.0;
+        self.row(&self.signatures_of(itself), Some(itself))
+    }
+
+    /// The distance from a shape to each entry, as a search would give them.
+    pub fn query_distances(&self, query: &Mesh) -> Result<Vec<f32>, Error> {
+        self.row(&self.describe(query)?.iter().map(Vec::as_slice).collect::<Vec<_>>(), None)
+    }
+
+    fn describe(&self, shape: &Mesh) -> Result<Vec<Vec<f32>>, Error> {
+        let describe =
+            |method: &Signatures| method.fitted.describe(shape).map_err(|e| method.failure(e));
+        self.searcher.methods.iter().map(describe).collect()
+    }
+
+    fn row(&self, query: &[&[f32]], itself: Option<u32>) -> Result<Vec<f32>, Error> {
+        let (items, mut row) = (&self.searcher.items, self.plain_distances(query)?);
+        if let Some(itself) = itself {
+            row[itself as usize] = 0.0;
+        }
         if let Some(how) = self.reranking {
-            how.apply_to_row(&mut row, Some(itself), |item| self.neighbours(item))
+            how.apply_to_row(&mut row, itself, |item| self.neighbours(item))
                 .map_err(|cause| self.searcher.methods[0].failure(cause))?;
         }
         Ok(items.iter().map(|item| item.map_or(f32::INFINITY, |item| row[item as usize])).collect())

@@ -4,10 +4,12 @@ use std::sync::OnceLock;
 
 use ndarray::Array2;
 use rayon::prelude::*;
-use shapeprint_vectors::{Neighbour, NeighbourGraph, Reranking, Scanner, nearest_of};
+use shapeprint_vectors::{
+    HammingScanner, Neighbour, NeighbourGraph, Reranking, Scanner, nearest_of,
+};
 
 use crate::{
-    Error, FittedMethod, Index, MethodError, Stamp,
+    Error, FittedMethod, Index, MethodError, Stamp, bits,
     error::At,
     index::{entry::ContentHash, model::StoredModel, stored_graph::StoredGraph},
 };
@@ -25,6 +27,8 @@ pub(crate) struct Signatures {
     pub stamp: Stamp,
     pub fitted: FittedMethod,
     rows: Rows,
+    /// The same signatures packed, if they are bit strings.
+    codes: Option<HammingScanner>,
     /// The stored graph, if it is not of exactly these items, and its number for each of them.
     outdated: Option<(NeighbourGraph, Vec<Option<u32>>)>,
     graph: OnceLock<NeighbourGraph>,
@@ -59,6 +63,12 @@ impl Signatures {
             }
             _ => Rows::Other(starts().zip(&ends).map(|(a, &b)| numbers[a..b].into()).collect()),
         };
+        let codes = match &rows {
+            Rows::Other(rows) if method.has_bit_signatures() && !rows.is_empty() => {
+                Some(packed(rows).map_err(failure)?)
+            }
+            _ => None,
+        };
         let (graph, outdated) = match StoredGraph::load(&index.database, model.id).at(&index.path)?
         {
             Some(stored) if stored.hashes == hashes => (stored.graph.into(), None),
@@ -68,7 +78,7 @@ impl Signatures {
             }
             None => (OnceLock::new(), None),
         };
-        Ok(Self { stamp: model.stamp.clone(), fitted, rows, outdated, graph })
+        Ok(Self { stamp: model.stamp.clone(), fitted, rows, codes, outdated, graph })
     }
 
     pub fn len(&self) -> u32 {
@@ -101,6 +111,10 @@ impl Signatures {
     }
 
     pub fn nearest(&self, query: &[f32], count: usize) -> Result<Vec<Neighbour>, Error> {
+        if let Some(codes) = &self.codes {
+            let code: Vec<u64> = bits::to_words(query).collect();
+            return codes.nearest(&code, count).map_err(|cause| self.failure(cause));
+        }
         match &self.rows {
             Rows::Vectors(rows) => rows.nearest(query, count).map_err(|cause| self.failure(cause)),
             Rows::Other(_) => Ok(nearest_of(self.distances(query)?, count)),
@@ -153,4 +167,10 @@ impl Signatures {
     fn is_unlinked(&self, item: u32) -> bool {
         self.outdated.as_ref().is_none_or(|(_, sources)| sources[item as usize].is_none())
     }
+}
+
+fn packed(signatures: &[Box<[f32]>]) -> Result<HammingScanner, MethodError> {
+    let size = (signatures.len(), bits::to_words(&signatures[0]).count());
+    let words = signatures.iter().flat_map(|signature| bits::to_words(signature)).collect();
+    Ok(HammingScanner::new(Array2::from_shape_vec(size, words)?.view())?)
 }

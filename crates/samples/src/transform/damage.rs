@@ -87,7 +87,9 @@ pub(super) fn random_vertices(
     random: &mut Pcg64,
 ) -> Result<Vec<u32>, Error> {
     if mesh.is_point_cloud() {
-        return Ok((0..count).map(|_| random.random_range(0..mesh.positions().len() as u32)).collect());
+        return Ok((0..count)
+            .map(|_| random.random_range(0..mesh.positions().len() as u32))
+            .collect());
     }
     // A small stratified draw would follow the numbering of the triangles.
     let samples = sample_surface(mesh, 64 * count, random.random())?;

@@ -205,7 +205,9 @@ impl Transformation {
                 let noisy = mesh.map_positions(|p| p + noise_at(p, seed) * length)?;
                 Ok(Transformed::in_place(noisy))
             }
-            Self::Remesh { .. } | Self::ShortCuts { .. } if mesh.is_point_cloud() => Ok(Transformed::in_place(mesh.clone())),
+            Self::Remesh { .. } | Self::ShortCuts { .. } if mesh.is_point_cloud() => {
+                Ok(Transformed::in_place(mesh.clone()))
+            }
             Self::Remesh { ratio } => remeshed(mesh, ratio, random),
             Self::Renumber => {
                 let [vertices, triangles] =
@@ -317,7 +319,8 @@ fn rearranged(
     let mut vertex_map = vec![None; mesh.positions().len()];
     vertices.iter().zip(0..).for_each(|(&old, new)| vertex_map[old as usize] = Some(new));
     let renamed = pick(mesh.triangles(), triangles).into_iter();
-    let renamed = renamed.map(|t| corners.map(|corner| vertex_map[t[corner] as usize].unwrap_or(0)));
+    let renamed =
+        renamed.map(|t| corners.map(|corner| vertex_map[t[corner] as usize].unwrap_or(0)));
     let plain = Mesh::new(pick(mesh.positions(), vertices), renamed.collect())?;
     let coloured = match mesh.colouring() {
         None => Ok(plain),

@@ -87,6 +87,8 @@ fn degenerate_shapes_give_a_valid_map_or_an_error() {
             assert_eq!(copy.vertex_map.len(), shape.positions().len(), "{kind}");
             assert!(copy.vertex_map.iter().all(|&v| (v as usize) < copy.mesh.positions().len()));
         }
-        assert!(Distortion::Holes.at(0, &shape).is_err() && Distortion::Cloud.at(6, &shape).is_err());
+        assert!(
+            Distortion::Holes.at(0, &shape).is_err() && Distortion::Cloud.at(6, &shape).is_err()
+        );
     }
 }

@@ -1,5 +1,6 @@
 //! Tests of the public interface.
 
+mod distortion;
 mod transform;
 
 use approx::assert_relative_eq;

@@ -10,6 +10,7 @@ pub mod index;
 mod info;
 mod list;
 mod remove;
+mod robustness;
 mod search;
 mod spectrum;
 mod transform;
@@ -29,6 +30,7 @@ pub enum Command {
     Duplicates(duplicates::FindDuplicates),
     Distances(distances::Distances),
     Eval(eval::Eval),
+    Robustness(robustness::Benchmark),
 }
 
 impl Command {
@@ -47,6 +49,7 @@ impl Command {
             Self::Duplicates(command) => command.run(),
             Self::Distances(command) => command.run(),
             Self::Eval(command) => command.run(),
+            Self::Robustness(command) => command.run(),
         }
     }
 }

@@ -5,22 +5,24 @@ use std::{
 };
 
 use anyhow::{Context, Result, ensure};
+use clap::builder::{PossibleValuesParser, TypedValueParser};
 use rayon::prelude::*;
 use shapeprint_mesh::Mesh;
 use shapeprint_mesh_io::{Format, ReadOptions};
-use shapeprint_samples::{Transformation, transform};
-use walkdir::WalkDir;
+use shapeprint_samples::{Distortion, Transformation, transform};
 use xxhash_rust::xxh3::xxh3_64_with_seed;
 
 use crate::{Usage, console, inputs, output::Output};
 
 const WRITABLE: [&str; 5] = ["off", "obj", "ply", "stl", "xyz"];
 
-/// Write moved, rescaled, noisy or remeshed copies of a shape or of a folder's shapes
+/// Write moved, rescaled, damaged or resampled copies of a shape or of a folder's shapes
 ///
 /// The changes apply in the order in which they are listed below. Inputs are never changed.
 #[derive(clap::Args)]
-#[command(after_help = "Example:\n  shapeprint transform models/ -o turned/ --rigid --seed 1")]
+#[command(after_help = "Examples:
+  shapeprint transform models/ -o turned/ --rigid --seed 1
+  shapeprint transform cat.off -o scan.ply --kind holes,noise --strength 3")]
 pub struct Transform {
     /// A shape, or a folder of them
     #[arg(value_name = "IN")]
@@ -30,6 +32,10 @@ pub struct Transform {
     output: PathBuf,
     #[command(flatten)]
     changes: Changes,
+    /// The strength of --kind
+    #[arg(long, value_name = "1-5", default_value_t = 3, requires = "kind")]
+    #[arg(value_parser = clap::value_parser!(u8).range(1..=5))]
+    strength: u8,
     /// The same seed and file name give the same copy
     #[arg(long, value_name = "N", default_value_t = 0)]
     seed: u64,
@@ -41,9 +47,15 @@ pub struct Transform {
 #[derive(clap::Args)]
 #[group(required = true, multiple = true)]
 struct Changes {
+    /// Transformations of the robustness benchmark, in the order given
+    #[arg(long, value_name = "KIND,...", value_delimiter = ',', value_parser = distortion_parser())]
+    kind: Vec<Distortion>,
     /// Triangulate anew, with about RATIO times as many triangles; at 1 or less, detail is lost
     #[arg(long, value_name = "RATIO")]
     remesh: Option<f64>,
+    /// Replace the surface by N random points on it
+    #[arg(long, value_name = "N")]
+    points: Option<usize>,
     /// Add Gaussian noise, whose deviation is this share of the shape's radius
     #[arg(long, value_name = "SHARE")]
     noise: Option<f64>,
@@ -65,6 +77,7 @@ impl Changes {
     fn steps(&self) -> impl Iterator<Item = Transformation> {
         let steps = [
             self.remesh.map(|ratio| Transformation::Remesh { ratio }),
+            self.points.map(|points| Transformation::Cloud { points }),
             self.noise.map(|deviation| Transformation::Noise { deviation }),
             self.mirror.then_some(Transformation::Mirror),
             self.scale.map(|factor| Transformation::Scale { factor }),
@@ -73,6 +86,16 @@ impl Changes {
         ];
         steps.into_iter().flatten()
     }
+}
+
+pub fn distortion_parser() -> impl TypedValueParser<Value = Distortion> {
+    PossibleValuesParser::new(Distortion::all().map(Distortion::name))
+        .try_map(|name| Distortion::all().find(|kind| kind.name() == name).ok_or("unknown kind"))
+}
+
+/// Gives each file its own random numbers.
+pub fn seed_for(name: &Path, seed: u64) -> u64 {
+    name.iter().fold(seed, |seed, part| xxh3_64_with_seed(part.to_string_lossy().as_bytes(), seed))
 }
 
 impl Transform {
@@ -90,11 +113,10 @@ impl Transform {
 
     fn changed(&self, path: &Path, name: &Path) -> Result<Mesh> {
         let shape = inputs::shape(path, &ReadOptions::default())?;
-        let seed = name.iter().fold(self.seed, |seed, part| {
-            xxh3_64_with_seed(part.to_string_lossy().as_bytes(), seed)
-        });
-        let steps: Vec<_> = self.changes.steps().collect();
-        Ok(transform(&shape, &steps, seed).with_context(|| path.display().to_string())?.mesh)
+        let kinds = self.changes.kind.iter().map(|kind| kind.at(self.strength, &shape));
+        let steps: Result<Vec<_>, _> = kinds.chain(self.changes.steps().map(Ok)).collect();
+        let copy = steps.and_then(|steps| transform(&shape, &steps, seed_for(name, self.seed)));
+        Ok(copy.with_context(|| path.display().to_string())?.mesh)
     }
 
     fn copy_folder(&self) -> Result<()> {
@@ -105,7 +127,7 @@ impl Transform {
         let is_inside = existing.is_some_and(|folder| folder.starts_with(&root));
         ensure!(!is_inside, "{output}: is inside {input}, which is never changed");
 
-        let names = self.shape_names();
+        let names = inputs::shape_names(&self.input);
         let sources: HashSet<PathBuf> =
             names.iter().filter_map(|name| root.join(name).canonicalize().ok()).collect();
         let targets = self.targets(&names);
@@ -133,17 +155,6 @@ impl Transform {
         ensure!(written > 0, "{input}: no shape was transformed");
         console::note(format_args!("{output}: wrote {}", console::count(written, "shape")));
         Ok(())
-    }
-
-    /// The shape files under the input folder, relative to it.
-    fn shape_names(&self) -> Vec<PathBuf> {
-        let items = WalkDir::new(&self.input).follow_links(true).sort_by_file_name().into_iter();
-        let skip = |fault: &walkdir::Error| console::note(format_args!("skipped {fault}"));
-        items
-            .filter_map(|item| item.inspect_err(skip).ok())
-            .filter(|item| item.file_type().is_file() && Format::from_path(item.path()).is_some())
-            .filter_map(|item| Some(item.path().strip_prefix(&self.input).ok()?.to_owned()))
-            .collect()
     }
 
     /// A copy whose name is taken, as when `a.obj` and `a.stl` both become PLY, is `a.stl.ply`.
