@@ -1,5 +1,6 @@
 //! Tests of the public interface.
 
+mod hashing;
 mod kmeans;
 mod pooling;
 

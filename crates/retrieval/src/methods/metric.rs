@@ -1,9 +1,9 @@
 //! Learning a distance between signatures.
 
-use nalgebra::DMatrix;
-use ndarray::{Array2, Axis, aview1};
+use ndarray::{Array2, aview1};
 use rayon::prelude::*;
 use serde::{Deserialize, Serialize};
+use shapeprint_bof::Whitening;
 
 use crate::{MethodError, Metric};
 
@@ -17,9 +17,7 @@ const HALVING_VARIANCE: f32 = 0.0005;
 /// A linear map that shrinks the directions in which near neighbours differ. Those are mostly the
 /// effects of pose and meshing.
 ///
-/// This is the within-class covariance normalisation of Hatch, Kajarekar and Stolcke ("Within-class
-/// covariance normalization for SVM-based speaker recognition", 2006), with neighbours in place of
-/// classes. It lengthens no distance.
+/// It is a [`Whitening`] with neighbours in place of classes.
 #[derive(Debug, Clone, Serialize, Deserialize)]
 pub(super) struct NeighbourWhitening {
     map: Array2<f32>,
@@ -42,15 +40,10 @@ impl NeighbourWhitening {
         };
         let differences: Vec<f32> = sample.par_iter().flat_map_iter(differences_around).collect();
         let differences = Array2::from_shape_vec((sample.len() * neighbours, length), differences)?;
-        let pairs = differences.len_of(Axis(0)).max(1) as f32;
-        let scatter = differences.t().dot(&differences) / (pairs * HALVING_VARIANCE);
-
-        let mut inverse = DMatrix::<f64>::identity(length, length);
-        let softened =
-            &inverse + DMatrix::from_fn(length, length, |i, j| f64::from(scatter[[i, j]]));
-        let factor = softened.cholesky().ok_or("the signatures of the sample are not finite")?;
-        factor.l_dirty().solve_lower_triangular_mut(&mut inverse);
-        Ok(Self { map: Array2::from_shape_fn((length, length), |place| inverse[place] as f32) })
+        let map = Whitening::of_differences(differences.view(), HALVING_VARIANCE.into())?.map;
+        Ok(Self {
+            map: Array2::from_shape_fn(map.dim(), |(row, column)| map[[column, row]] as f32),
+        })
     }
 
     pub fn apply(&self, signature: &[f32]) -> Result<Vec<f32>, MethodError> {

@@ -46,9 +46,7 @@ fn remeshed(shape: &Mesh, triangles: usize) -> Result<Mesh, MethodError> {
     let plain = Mesh::new(shape.positions().to_vec(), shape.triangles().to_vec())?;
     // Either way duplicate triangles go, and do not count against the budget.
     let mut mesh = if plain.triangles().len() > triangles + triangles / 4 {
-        let target = SimplifyOptions::to_triangles(triangles);
-        let options = SimplifyOptions { evenness: EVENNESS, topology: Topology::Free, ..target };
-        simplify(&plain, &options)?.mesh
+        simplified(&plain, triangles)?
     } else {
         repair(&plain).mesh
     };
@@ -60,6 +58,12 @@ fn remeshed(shape: &Mesh, triangles: usize) -> Result<Mesh, MethodError> {
     }
     let even_edge = (4.0 / 3f64.sqrt() * mesh.area() / triangles as f64).sqrt();
     Ok(refine(&mesh, LONGEST_EDGE * even_edge, 2 * triangles)?)
+}
+
+pub(super) fn simplified(mesh: &Mesh, triangles: usize) -> Result<Mesh, MethodError> {
+    let target = SimplifyOptions::to_triangles(triangles);
+    let options = SimplifyOptions { evenness: EVENNESS, topology: Topology::Free, ..target };
+    Ok(simplify(mesh, &options)?.mesh)
 }
 
 /// At most `count` of the points, each as far as can be from those before it. A large cloud is first

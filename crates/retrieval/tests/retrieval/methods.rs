@@ -8,7 +8,7 @@ use shapeprint_mesh::{
 };
 use shapeprint_retrieval::{
     Method,
-    methods::{NonRigid, ShapeDna, ShapeGoogle},
+    methods::{Hash, NonRigid, Robust, ShapeDna, ShapeGoogle},
 };
 use shapeprint_samples::{CollectionOptions, Placement, Sample, collection};
 
@@ -146,6 +146,18 @@ for_each_method!(
     tells_shapes_apart_after_fitting_on_one,
     describes_awkward_shapes
 );
+
+#[test]
+fn methods_that_learn_from_copies_take_awkward_shapes_and_a_single_one() {
+    describes_awkward_shapes::<Robust>();
+    describes_awkward_shapes::<Hash>();
+    finds_the_original_of_a_remeshed_copy::<Robust>();
+    for shape in [primitives::sphere(3), primitives::cube(1)] {
+        let fitted = Fitted::<Hash>::on([&shape]);
+        assert_eq!(fitted.distances(&shape), [0.0]);
+        assert!(fitted.distances(&primitives::torus(12))[0] > 0.0);
+    }
+}
 
 #[test]
 fn a_point_cloud_finds_its_mesh() {

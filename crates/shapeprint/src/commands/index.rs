@@ -10,6 +10,7 @@ use shapeprint_eval::Labels;
 use shapeprint_retrieval::{AnyMethod, Index, Progress, Report, UpdateOptions, methods};
 
 use crate::{
+    Usage,
     console::{self, count},
     inputs,
 };
@@ -41,6 +42,10 @@ pub struct Update {
     /// Use the model fitted in another index, that of --method if given, and never refit it
     #[arg(long, value_name = "INDEX")]
     model_from: Option<PathBuf>,
+    /// The length of the codes of hash or hash-supervised [default: 1024 or 64]
+    #[arg(long, value_name = "N", requires = "method", conflicts_with = "model_from")]
+    #[arg(value_parser = clap::value_parser!(u16).range(1..=16_384))]
+    bits: Option<u16>,
     /// Print what was done as JSON
     #[arg(long)]
     json: bool,
@@ -53,7 +58,11 @@ fn method_parser() -> impl TypedValueParser<Value = AnyMethod> {
 }
 
 impl Update {
-    pub fn run(self) -> Result<()> {
+    pub fn run(mut self) -> Result<()> {
+        if let Some((method, bits)) = self.method.as_mut().zip(self.bits) {
+            let no_bits = || Usage("--bits is for --method hash or hash-supervised".into());
+            *method = methods::with_bits(method.name(), bits.into()).ok_or_else(no_bits)?;
+        }
         // A slip in the arguments must neither leave an empty index nor show only after the work.
         let labels = self.labels.as_ref().map(Labels::read).transpose()?;
         for path in &self.paths {

@@ -5,6 +5,7 @@ mod conventions;
 mod duplicates;
 mod folder;
 mod retrieval;
+mod robustness;
 mod shapes;
 #[cfg(target_os = "linux")]
 mod survival;
