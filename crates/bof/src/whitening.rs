@@ -13,6 +13,8 @@ use crate::{
 
 /// The variance that every direction is taken to have, over the mean variance within groups.
 const RIDGE: f64 = 0.2;
+/// Its limit over the median variance of a column, so that a few loud columns do not drown the rest.
+const MOST_RIDGE: f64 = 2.0;
 /// Where groups have no spread of their own, this share of the whole spread stands in for it.
 const LEAST_SPREAD: f64 = 1e-6;
 
@@ -55,7 +57,8 @@ impl Whitening {
     }
 
     /// From the differences between each row and the mean of its group. `groups` has a number for
-    /// each row, and v is a fifth of the mean variance of those differences.
+    /// each row, and v is a fifth of the mean variance of those differences, or twice the median
+    /// over the columns if that is less.
     pub fn of_groups<T: Real>(rows: ArrayView2<T>, groups: &[usize]) -> Result<Self, Error> {
         let grouped = Grouped::new(rows, groups)?;
         Self::of_differences(grouped.differences.view(), grouped.halving)
@@ -87,10 +90,14 @@ impl Grouped {
             mean /= members.len() as f64;
             members.iter().for_each(|&row| differences.row_mut(row).scaled_add(-1.0, &mean));
         }
-        let within = differences.iter().map(|entry| entry * entry).sum::<f64>() / rows.len() as f64;
+        let mut within = differences.var_axis(Axis(0), 0.0).to_vec();
+        let mean = within.iter().sum::<f64>() / within.len() as f64;
+        within.retain(|&variance| variance > 0.0);
+        within.sort_by(f64::total_cmp);
+        let median = within.get(within.len() / 2).unwrap_or(&0.0);
         // The last two terms keep rounding error from passing for a difference.
         let floor = LEAST_SPREAD * spread + (1e-8 * magnitude).powi(2) + f64::MIN_POSITIVE;
-        Ok(Self { means, differences, halving: RIDGE * within + floor })
+        Ok(Self { means, differences, halving: (RIDGE * mean).min(MOST_RIDGE * median) + floor })
     }
 
     /// The map of [`Whitening::of_groups`], scaled so that groups have a spread of about 1.

@@ -48,13 +48,18 @@ fn best_ends(
             continue;
         };
         let ways = edge_distances(mesh, &triangles[first])?;
+        // A tube must not reuse an edge.
+        let touching = triangles.iter().filter(|t| t.iter().any(|v| triangles[first].contains(v)));
+        let near: Vec<u32> = touching.flatten().copied().collect();
         let normal = mesh.area_vector(&triangles[first]);
         for (second, triangle) in triangles.iter().enumerate().filter(|(_, t)| is_free(t)) {
             let way = triangle.iter().map(|&v| ways[v as usize]).fold(f64::MAX, f64::min);
             let gap = mesh.corners(triangle)[0] - mesh.positions()[start as usize];
             let is_facing = normal.dot(&gap) > 0.0 && mesh.area_vector(triangle).dot(&gap) < 0.0;
             let merit = (is_facing, way.min(1e3 * margin) / (gap.norm() + margin));
-            if way > 0.0 && best.is_none_or(|(highest, _)| merit > highest) {
+            if best.is_none_or(|(highest, _)| merit > highest)
+                && !triangle.iter().any(|v| near.contains(v))
+            {
                 best = Some((merit, [first, second]));
             }
         }
