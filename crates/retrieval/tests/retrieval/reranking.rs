@@ -190,9 +190,13 @@ fn every_method_scans_by_its_own_distance_and_finds_a_copy_first() {
         shapeprint_mesh_io::write(collection.path(format!("shapes/{number}.off")), &shape).unwrap();
     }
     let query = shapeprint_mesh_io::read(collection.path("shapes/1.off")).unwrap();
+    let labels =
+        shapeprint_eval::Labels::from_pairs([("0.off", "a"), ("1.off", "b"), ("2.off", "a")]);
     for method in methods::all() {
         let (name, mut index) = (method.name(), collection.index_at(method.name()));
-        index.update(&[collection.path("shapes")], &using(method)).unwrap();
+        let options =
+            shapeprint_retrieval::UpdateOptions { labels: Some(&labels), ..using(method) };
+        index.update(&[collection.path("shapes")], &options).unwrap();
         let searcher = index.searcher(None).unwrap();
         let expected = [0, 1, 2].map(|to| searcher.distance(1, to));
         assert_eq!(searcher.ranker(None).distances(1).unwrap(), expected, "{name}");
