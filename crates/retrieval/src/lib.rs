@@ -25,8 +25,8 @@
 //! ```
 
 mod any_method;
-mod duplicates;
 mod bits;
+mod duplicates;
 mod error;
 mod index;
 mod method;

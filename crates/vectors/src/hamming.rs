@@ -1,5 +1,7 @@
 //! Exact nearest neighbours among bit strings.
 
+use std::hint::black_box;
+
 use ndarray::{ArrayView2, Axis, aview1};
 use rayon::prelude::*;
 
@@ -120,40 +122,40 @@ fn scan_for(query: &[u64], rows: &HammingScanner, first: usize, tile: &[Lanes], 
     // Rows come in order, so one that only ties with the farthest cannot enter.
     let mut reach = best.reach.min(u32::MAX as f32) as u64;
     for (number, block) in (first..).zip(tile.chunks_exact(query.len())) {
-        let mut distances = [0; BLOCK];
-        for (word, Lanes(others)) in query.iter().zip(block) {
-            for lane in 0..BLOCK {
-                distances[lane] += u64::from((word ^ others[lane]).count_ones());
-            }
-        }
         // The top bit of a difference tells that a distance is below the reach.
-        let signs =
-            distances.iter().fold(0, |signs, distance| signs | distance.wrapping_sub(reach));
-        if signs >> 63 == 1 {
-            reach = offer(number * BLOCK..rows.rows, query, block, reach, best);
+        let below = |signs: u64, distance: &u64| signs | distance.wrapping_sub(reach);
+        if distances(query, block).iter().fold(0, below) >> 63 == 0 {
+            continue;
+        }
+        // Measuring again in this rare case keeps the sums above in registers.
+        let distances = black_box(distances(query, black_box(block)));
+        let mut near = 0_u32;
+        for (lane, &distance) in distances.iter().enumerate() {
+            near |= u32::from(distance < reach) << lane;
+        }
+        while near != 0 {
+            let lane = near.trailing_zeros() as usize;
+            near &= near - 1;
+            if distances[lane] < reach && number * BLOCK + lane < rows.rows {
+                let index = (number * BLOCK + lane) as u32;
+                best.offer(Neighbour { index, distance: distances[lane] as f32 });
+                reach = best.reach.min(u32::MAX as f32) as u64;
+            }
         }
     }
 }
 
-/// Measures a block again, row by row, which keeps the scan's sums in registers.
 #[inline(always)]
-fn offer(
-    rows: std::ops::Range<usize>,
-    query: &[u64],
-    block: &[Lanes],
-    mut reach: u64,
-    best: &mut Best,
-) -> u64 {
-    let block = std::hint::black_box(block);
-    for (lane, row) in rows.take(BLOCK).enumerate() {
-        let words = query.iter().zip(block);
-        let distance: u32 = words.map(|(word, others)| (word ^ others.0[lane]).count_ones()).sum();
-        if u64::from(distance) < reach {
-            best.offer(Neighbour { index: row as u32, distance: distance as f32 });
-            reach = best.reach.min(u32::MAX as f32) as u64;
+fn distances(query: &[u64], block: &[Lanes]) -> [u64; BLOCK] {
+    let mut distances = [0; BLOCK];
+    for (word, others) in query.iter().zip(block) {
+        // Otherwise the compiler vectorises across the words of a long code, with slow gathers.
+        let Lanes(others) = if query.len() > 2 { black_box(others) } else { others };
+        for lane in 0..BLOCK {
+            distances[lane] += u64::from((word ^ others[lane]).count_ones());
         }
     }
-    reach
+    distances
 }
 
 /// The scan compiled for each set of instructions that this processor has, the fastest first.
