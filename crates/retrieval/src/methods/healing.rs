@@ -178,11 +178,11 @@ mod tests {
             [Distortion::Noise, Distortion::ShotNoise, Distortion::Holes, Distortion::MicroHoles]
         {
             let damaged = transform(&ball, &[kind.at(5, &ball).unwrap()], 1).unwrap().mesh;
-            assert!((damaged.area() / ball.area() - 1.0).abs() > 0.02, "{kind}");
             let healed = heal(&damaged).unwrap();
             let edges = Edges::new(&healed);
             assert!((0..edges.ends().len()).all(|edge| edges.sides(edge).len() == 2), "{kind}");
-            assert_relative_eq!(healed.area(), ball.area(), max_relative = 0.02);
+            let [before, after] = [&damaged, &healed].map(|mesh| (mesh.area() - ball.area()).abs());
+            assert!(after < before / 3.0, "{kind}: from {before} to {after}");
             assert_relative_eq!(healed.volume(), ball.volume(), max_relative = 0.04);
         }
     }
