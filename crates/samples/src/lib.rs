@@ -3,8 +3,9 @@
 //! A [`Creature`] is one individual of a [`Species`], with its own [`Proportions`]. It is meshed
 //! once, at rest, and every [`pose`](Creature::pose) moves those same vertices, nearly keeping
 //! distances along the surface. [`collection`] makes a labelled set in which each [`Sample`] is
-//! another individual in another pose, with a mesh of its own. [`transform()`] makes moved, noisy
-//! or remeshed copies of any shape.
+//! another individual in another pose, with a mesh of its own. [`figures()`] makes people who differ
+//! only in build, each in many poses. [`transform()`] makes moved, noisy or remeshed copies of any
+//! shape.
 //!
 //! ```
 //! use shapeprint_samples::{CollectionOptions, Creature, Species, collection};
@@ -21,6 +22,7 @@ mod collection;
 mod cone;
 mod creature;
 mod error;
+mod figures;
 mod pose;
 mod proportions;
 mod skeleton;
@@ -32,6 +34,7 @@ mod transform;
 pub use collection::{CollectionOptions, Placement, Sample, collection};
 pub use creature::{Creature, CreatureOptions};
 pub use error::Error;
+pub use figures::{Figure, FigureOptions, figures};
 pub use proportions::Proportions;
 pub use species::Species;
 pub use transform::{Distortion, Transformation, Transformed, transform};

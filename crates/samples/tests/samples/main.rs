@@ -1,6 +1,7 @@
 //! Tests of the public interface.
 
 mod distortion;
+mod figures;
 mod transform;
 
 use approx::assert_relative_eq;
