@@ -28,6 +28,32 @@ pub enum Error {
         /// The most words that these rows allow.
         distinct: usize,
     },
+    /// A row's sparse code is out of the number type's range, or too ill-conditioned to find.
+    #[error(
+        "row {row} has no accurate code; raise the penalty, or bring the atoms' lengths near 1"
+    )]
+    Unsolved {
+        /// The row.
+        row: usize,
+    },
+    /// Supervision has nothing to learn from.
+    #[error(
+        "{sets} sets in {classes} classes hold no triplet: it takes two classes, one with two sets"
+    )]
+    NoTriplet {
+        /// The number of sets.
+        sets: usize,
+        /// The number of classes among them.
+        classes: usize,
+    },
+    /// One of several sets of rows is at fault.
+    #[error("set {set}: {cause}")]
+    InSet {
+        /// Its place among them.
+        set: usize,
+        /// What is wrong with it.
+        cause: Box<Error>,
+    },
     /// Two inputs disagree in size.
     #[error("expected {expected} {what}, found {found}")]
     Mismatch {
@@ -48,6 +74,12 @@ pub enum Error {
         /// Its range, in words.
         requirement: &'static str,
     },
+}
+
+impl Error {
+    pub(crate) fn in_set(self, set: usize) -> Self {
+        Self::InSet { set, cause: Box::new(self) }
+    }
 }
 
 pub(crate) fn check_count(what: &'static str, expected: usize, found: usize) -> Result<(), Error> {

@@ -7,6 +7,10 @@
 //! Given groups of signatures that should match, [`Whitening`] learns a better distance and
 //! [`Hasher`] learns short codes.
 //!
+//! A [`Dictionary`] codes each row as a sum of a few atoms instead, by the [lasso](Dictionary::lasso)
+//! or by [matching pursuit](Dictionary::omp), and pools those codes. [`learn_dictionary`] finds atoms
+//! that fit the rows, and [`supervise_dictionary`] moves them until bags separate labelled classes.
+//!
 //! Rows are borrowed `ndarray` views of `f32` or `f64` with any strides. Results do not depend on
 //! the number of threads.
 //!
@@ -21,6 +25,11 @@
 //! let areas = [1.0, 1.0, 1.0, 3.0];
 //! let bag = vocabulary.bag(rows.view(), Some(&areas), Quantisation::Hard)?;
 //! assert_eq!(bag, [0.5, 0.5]);
+//!
+//! use shapeprint_bof::{Dictionary, Penalty};
+//! let dictionary = Dictionary::new(array![[1.0, 0.0], [0.0, 1.0]])?;
+//! let codes = dictionary.lasso(array![[3.0, 0.5]].view(), Penalty::lasso(1.0))?;
+//! assert_eq!(codes.to_dense(), array![[2.0, 0.0]]);
 //! # Ok::<(), shapeprint_bof::Error>(())
 //! ```
 
@@ -31,6 +40,7 @@ mod kmeans;
 mod pooling;
 mod real;
 mod seeding;
+mod sparse;
 mod tiles;
 mod vocabulary;
 mod whitening;
@@ -41,5 +51,9 @@ pub use idf::Idf;
 pub use kmeans::{Clustering, KMeansOptions, kmeans};
 pub use pooling::{Quantisation, pool};
 pub use real::Real;
+pub use sparse::{
+    Dictionary, DictionaryOptions, LabelledSet, MAX_ATOMS, OmpOptions, Penalty, Supervised,
+    SupervisionOptions, TripletLoss, learn_dictionary, soft_root, supervise_dictionary,
+};
 pub use vocabulary::Vocabulary;
 pub use whitening::Whitening;

@@ -77,7 +77,7 @@ impl<T: Real> Vocabulary<T> {
 }
 
 /// One weight for each of `rows` rows, summing to 1.
-fn normalised(weights: Option<&[f64]>, rows: usize) -> Result<Vec<f64>, Error> {
+pub(crate) fn normalised(weights: Option<&[f64]>, rows: usize) -> Result<Vec<f64>, Error> {
     let Some(weights) = weights else { return Ok(vec![1.0 / rows as f64; rows]) };
     check_count("weights", rows, weights.len())?;
     check_not_negative(weights.iter().copied(), |row| format!("the weight of row {row}"))?;
