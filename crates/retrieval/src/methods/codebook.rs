@@ -17,8 +17,8 @@ const SOFTNESS: f64 = 0.3;
 /// A descriptor at each vertex, and the share of the area that the vertex stands for.
 #[derive(Debug, Clone, Serialize, Deserialize)]
 pub struct PointDescriptors {
-    rows: Array2<f32>,
-    shares: Vec<f32>,
+    pub(super) rows: Array2<f32>,
+    pub(super) shares: Vec<f32>,
 }
 
 impl PointDescriptors {
@@ -80,13 +80,8 @@ pub struct Codebook {
 impl Codebook {
     /// Learns `words` words, or as many as the sample has distinct rows.
     pub(super) fn fit(sample: &[&PointDescriptors], words: usize) -> Result<Self, MethodError> {
-        let first = sample.first().ok_or("a vocabulary needs at least one shape")?;
-        let per_shape = words.clamp(1, 10_000).saturating_mul(ROWS_PER_WORD).div_ceil(sample.len());
-        let mut rows = Array2::zeros((0, first.rows.ncols()));
-        for row in sample.iter().flat_map(|shape| shape.evenly(per_shape)) {
-            rows.push_row(row)?;
-        }
-        let projection = half_whitening(&rows);
+        let rows = sample_rows(sample, words)?;
+        let projection = whitening(&rows, 0.25);
         let rows = rows.dot(&projection);
         let cluster = |words| {
             kmeans(rows.view(), &KMeansOptions { tolerance: 1e-3, ..KMeansOptions::new(words) })
@@ -115,9 +110,23 @@ impl Codebook {
     }
 }
 
-/// Scales each column to variance 1, then each principal axis by its variance to the power −¼.
-/// Descriptors at neighbouring scales repeat each other, and full whitening would magnify noise.
-fn half_whitening(rows: &Array2<f32>) -> Array2<f32> {
+/// Rows enough to learn `words` words from: equally from each shape, and evenly by area.
+pub(super) fn sample_rows(
+    sample: &[&PointDescriptors],
+    words: usize,
+) -> Result<Array2<f32>, MethodError> {
+    let first = sample.first().ok_or("a vocabulary needs at least one shape")?;
+    let per_shape = words.clamp(1, 10_000).saturating_mul(ROWS_PER_WORD).div_ceil(sample.len());
+    let mut rows = Array2::zeros((0, first.rows.ncols()));
+    for row in sample.iter().flat_map(|shape| shape.evenly(per_shape)) {
+        rows.push_row(row)?;
+    }
+    Ok(rows)
+}
+
+/// Scales each column to variance 1, then divides each principal axis by its variance to a `power`.
+/// Descriptors at neighbouring scales repeat each other; a power of ½ undoes that, but magnifies noise.
+pub(super) fn whitening(rows: &Array2<f32>, power: f64) -> Array2<f32> {
     let (count, columns) = rows.dim();
     let centred = rows - rows.sum_axis(Axis(0)) / count as f32;
     let covariance = centred.t().dot(&centred) / count as f32;
@@ -125,7 +134,7 @@ fn half_whitening(rows: &Array2<f32>) -> Array2<f32> {
     let correlation = |i, j| f64::from(covariance[[i, j]] / (spreads[i] * spreads[j]));
     let axes = DMatrix::from_fn(columns, columns, correlation).symmetric_eigen();
     Array2::from_shape_fn((columns, columns), |(column, axis)| {
-        let gain = (axes.eigenvalues[axis].max(0.0) + 0.02).powf(-0.25);
+        let gain = (axes.eigenvalues[axis].max(0.0) + 0.02).powf(-power);
         (axes.eigenvectors[(column, axis)] * gain) as f32 / spreads[column]
     })
 }

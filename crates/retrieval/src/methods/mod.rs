@@ -1,5 +1,6 @@
 //! The built-in methods and their registry.
 
+mod atom_book;
 mod auto;
 mod codebook;
 mod hash;
@@ -11,6 +12,7 @@ mod rigid;
 mod robust;
 mod shape_dna;
 mod shape_google;
+mod sparse;
 mod working_copy;
 
 pub use auto::Auto;
@@ -20,6 +22,7 @@ pub use rigid::Rigid;
 pub use robust::Robust;
 pub use shape_dna::ShapeDna;
 pub use shape_google::ShapeGoogle;
+pub use sparse::{Quantised, Sparse, SparseSupervised};
 
 use crate::AnyMethod;
 
@@ -37,6 +40,9 @@ pub fn all() -> Vec<AnyMethod> {
         AnyMethod::new(HashSupervised::default()),
         AnyMethod::new(ShapeGoogle::default()),
         AnyMethod::new(ShapeDna::default()),
+        AnyMethod::new(Quantised::default()),
+        AnyMethod::new(Sparse::default()),
+        AnyMethod::new(SparseSupervised::default()),
     ];
     methods.extend(princeton::all());
     methods

@@ -2,6 +2,7 @@
 
 mod auto;
 mod collection;
+mod dictionaries;
 mod duplicates;
 mod file;
 mod files_on_disk;

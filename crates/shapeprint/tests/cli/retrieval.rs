@@ -123,3 +123,21 @@ fn demo_scores_well_and_its_report_stands_alone() {
     folder.add(&theirs, &primitives::cube(1));
     folder.refuses(1, "demo -o out", "holds another shape");
 }
+
+#[test]
+fn a_supervised_model_needs_labels_and_can_be_lent() {
+    let folder = Folder::with_shapes(4);
+    folder.refuses(1, "index shapes -o i --method sparse-supervised", "no shape has a label");
+    folder.write("one.csv", "m0.off,a\nm1.off,a\n");
+    folder.refuses(1, "index shapes -o i --method sparse-supervised --labels one.csv", "one class");
+    assert!(!folder.path("i").exists());
+
+    folder.write("two.csv", "m0.off,a\nm1.off,b\nm2.off,a\n");
+    let fitted = |arguments| folder.json(arguments)["fitted"].clone();
+    let lender = "index shapes -o i --method sparse-supervised --labels two.csv";
+    assert_eq!(fitted(lender), json!(["sparse-supervised"]));
+    folder.refuses(1, "index shapes -o j --model-from i --method sparse", "only sparse-supervised");
+    assert_eq!(fitted("index shapes/ring -o j --model-from i"), json!([]));
+    assert_eq!(fitted("index shapes -o j --labels one.csv"), json!([]));
+    assert_eq!(folder.json("search j ball/m0.off"), folder.json("search i ball/m0.off"));
+}
