@@ -15,7 +15,7 @@ use crate::{
     real::checked_magnitude,
 };
 
-/// The most atoms in a dictionary. Their inner products then take 128 MiB.
+/// The most atoms in a dictionary. Tables of their pairs then take 256 MiB.
 pub const MAX_ATOMS: usize = 4096;
 /// Below this, the square of a table's largest entry comes too close to vanishing.
 const LEAST_MAGNITUDE: f64 = 1e-100;

@@ -2,7 +2,7 @@
 //!
 //! The lasso follows the active-set method of Osborne, Presnell and Turlach ("On the LASSO and its
 //! dual", 2000), with the steps of Goldfarb and Idnani ("A numerically stable dual method for solving
-//! strictly convex quadratic programs", 1983): the atom that breaks the optimality conditions most
+//! strictly convex quadratic programs", 1983): an atom that breaks the optimality conditions
 //! grows until it meets them, and any atom that reaches zero on the way leaves. That also settles
 //! atoms that depend on those in use. Correlations are computed afresh at each step, so the
 //! stopping test is a true check of the conditions.
@@ -107,9 +107,11 @@ impl<'b> Solver<'b> {
     fn lasso<S: Simd>(&mut self, simd: S, Penalty { l1, l2 }: Penalty) -> bool {
         let allowance = TOLERANCE * dot(simd, &self.row, &self.row).sqrt();
         for _ in 0..1000 + 20 * self.basis.count() {
-            let (atom, strength) = self.most_correlated(simd);
             let tolerance = self.basis.longest * (allowance + ROUNDING * self.magnitude());
-            if strength - l1 > tolerance {
+            // An atom lowers the objective by the square of its excess over its distance from those
+            // in use. The distance from one of them is a cheap guess at that, and saves most drops.
+            let anchor = self.support.atoms.first().copied();
+            if let Some(atom) = self.most_correlated(simd, l1 + tolerance, anchor) {
                 self.admit(simd, atom, l1, l2);
                 continue;
             }
@@ -177,10 +179,7 @@ impl<'b> Solver<'b> {
         let most = options.atoms.min(self.basis.atoms.columns);
         let enough = if options.residual > 0.0 { options.residual.powi(2) } else { f64::MIN };
         while self.values.len() < most && squared_residual > enough {
-            let (atom, strength) = self.most_correlated(simd);
-            if strength <= negligible {
-                break;
-            }
+            let Some(atom) = self.most_correlated(simd, negligible, None) else { break };
             let pivot = self.support.project(simd, self.basis, 0.0, atom);
             if pivot <= DEPENDENT * self.basis.lengths[atom].powi(2) {
                 break;
@@ -214,26 +213,38 @@ impl<'b> Solver<'b> {
         terms.map(|(&atom, value)| value.abs() * self.basis.lengths[atom]).sum()
     }
 
-    /// Updates the correlations. Returns the unused atom with the strongest, and that times its
-    /// appeal, which is 0 if there is none.
+    /// Updates the correlations. Returns the unused atom whose correlation, times its appeal,
+    /// exceeds `threshold` most, if any does. An `anchor` weighs those excesses by its leverage.
     #[inline(always)]
-    fn most_correlated<S: Simd>(&mut self, simd: S) -> (usize, f64) {
+    fn most_correlated<S: Simd>(
+        &mut self,
+        simd: S,
+        threshold: f64,
+        anchor: Option<usize>,
+    ) -> Option<usize> {
         const NUMBER_BITS: u64 = MAX_ATOMS as u64 - 1;
         let terms =
             self.support.atoms.iter().zip(&self.values).map(|(&atom, value)| (atom, -value));
         self.basis.gram.combine(simd, Some(&self.row_correlations), terms, &mut self.correlations);
 
         // With the atom's number in its lowest bits, one maximum finds both.
-        let keep = simd.splat_f64s(f64::from_bits(u64::MAX >> 1 & !NUMBER_BITS));
-        let mut best = simd.splat_f64s(0.0);
-        let [correlations, appeals, numbers] =
-            [&self.correlations, &self.appeal, &self.numbers].map(|row| S::as_simd_f64s(row).0);
-        for ((&correlation, &appeal), &number) in correlations.iter().zip(appeals).zip(numbers) {
-            let strength = simd.and_f64s(simd.mul_f64s(correlation, appeal), keep);
-            best = simd.max_f64s(best, simd.or_f64s(strength, number));
+        let keep = simd.splat_f64s(f64::from_bits(!NUMBER_BITS));
+        let (zero, threshold) = (simd.splat_f64s(0.0), simd.splat_f64s(threshold));
+        let leverage = self.basis.leverage.row(anchor.unwrap_or(self.basis.count()));
+        let [correlations, appeals, leverage, numbers] =
+            [&self.correlations, &self.appeal, leverage, &self.numbers]
+                .map(|row| S::as_simd_f64s(row).0);
+        let mut best = zero;
+        for (((&correlation, &appeal), &lever), &number) in
+            correlations.iter().zip(appeals).zip(leverage).zip(numbers)
+        {
+            let excess =
+                simd.sub_f64s(simd.mul_f64s(simd.abs_f64s(correlation), appeal), threshold);
+            let score = simd.and_f64s(simd.mul_f64s(simd.max_f64s(excess, zero), lever), keep);
+            best = simd.max_f64s(best, simd.or_f64s(score, number));
         }
         let best = simd.reduce_max_f64s(best).to_bits();
-        ((best & NUMBER_BITS) as usize, f64::from_bits(best & !NUMBER_BITS))
+        (best > NUMBER_BITS).then_some((best & NUMBER_BITS) as usize)
     }
 }
 
