@@ -8,7 +8,7 @@ use shapeprint_mesh::{
 };
 use shapeprint_retrieval::{
     Method,
-    methods::{Hash, NonRigid, Robust, ShapeDna, ShapeGoogle},
+    methods::{Hash, NonRigid, Robust, ShapeDna, ShapeGoogle, Sparse},
 };
 use shapeprint_samples::{CollectionOptions, Placement, Sample, collection};
 
@@ -130,6 +130,11 @@ macro_rules! for_each_method {
             #[test]
             fn shape_google() {
                 super::$test::<super::ShapeGoogle>();
+            }
+
+            #[test]
+            fn sparse() {
+                super::$test::<super::Sparse>();
             }
 
             #[test]
