@@ -8,7 +8,8 @@ use shapeprint_bof::{
 
 use crate::{directions, random_rows, with_threads};
 
-const PENALTY: Penalty = Penalty { l1: 0.1, l2: 0.05 };
+/// A large `l2` frees codes from having to rebuild what is not wanted of a row.
+const PENALTY: Penalty = Penalty { l1: 0.1, l2: 3.0 };
 
 fn labelled(tables: &[Array2<f64>], classes: usize) -> Vec<LabelledSet<'_, f64>> {
     let set = |number: usize| LabelledSet {
