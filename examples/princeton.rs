@@ -4,20 +4,17 @@
 //! Without arguments, it scores generated creatures. Times are those of one thread; set
 //! `RAYON_NUM_THREADS=1` to keep threads from slowing each other.
 
-use std::{env, path::PathBuf, time::Instant};
+mod labelled;
+
+use std::{env, time::Instant};
 
 use anyhow::{Context, Result, anyhow, bail};
 use ndarray::Array2;
 use rayon::prelude::*;
-use shapeprint_eval::{GroundTruth, Labels, evaluate};
+use shapeprint_eval::{GroundTruth, evaluate};
 use shapeprint_mesh::Mesh;
-use shapeprint_mesh_io::Format;
 use shapeprint_retrieval::{AnyMethod, methods};
 use shapeprint_samples::{CollectionOptions, Transformation, collection, transform};
-use walkdir::WalkDir;
-
-/// A name, a class and a shape.
-type Model = (String, String, Mesh);
 
 fn main() -> Result<()> {
     let arguments: Vec<String> = env::args().skip(1).collect();
@@ -27,7 +24,7 @@ fn main() -> Result<()> {
         methods = methods::princeton::all();
     }
     let models = match &arguments[..] {
-        [folder, labels, ..] => read_labelled(folder, labels)?,
+        [folder, labels, ..] => labelled::read(folder, labels)?,
         [] => (collection(&CollectionOptions { poses: 4, ..Default::default() })?.into_iter())
             .map(|sample| (sample.name, sample.class.to_string(), sample.mesh))
             .collect(),
@@ -49,25 +46,6 @@ fn main() -> Result<()> {
         }
     }
     Ok(())
-}
-
-/// The models under `folder` that the label file names, in its order.
-fn read_labelled(folder: &str, labels: &str) -> Result<Vec<Model>> {
-    let mut paths: Vec<PathBuf> = Vec::new();
-    for entry in WalkDir::new(folder).sort_by_file_name() {
-        paths.extend(Some(entry?.into_path()).filter(|path| Format::from_path(path).is_some()));
-    }
-    let names: Vec<_> = paths.iter().map(|path| path.to_string_lossy()).collect();
-    let matching = Labels::read(labels)?.match_names(&names);
-    matching.warnings().iter().for_each(|warning| eprintln!("{warning}"));
-
-    let start = Instant::now();
-    let read = |(file, class): (usize, &str)| {
-        Ok((names[file].to_string(), class.to_owned(), shapeprint_mesh_io::read(&paths[file])?))
-    };
-    let models = matching.truth.labelled().map(read).collect::<Result<Vec<_>>>()?;
-    eprintln!("read {} models in {:.2?}", models.len(), start.elapsed());
-    Ok(models)
 }
 
 /// The results of `job` for each number below `count`, and the mean seconds that it took.

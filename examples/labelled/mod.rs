@@ -1,6 +1,6 @@
 //! Reading a labelled folder, for the examples that score methods.
 
-use std::path::PathBuf;
+use std::{path::PathBuf, time::Instant};
 
 use anyhow::Result;
 use shapeprint_eval::Labels;
@@ -20,8 +20,12 @@ pub fn read(folder: &str, labels: &str) -> Result<Vec<Model>> {
     let names: Vec<_> = paths.iter().map(|path| path.to_string_lossy()).collect();
     let matching = Labels::read(labels)?.match_names(&names);
     matching.warnings().iter().for_each(|warning| eprintln!("{warning}"));
+
+    let start = Instant::now();
     let read = |(file, class): (usize, &str)| {
         Ok((names[file].to_string(), class.to_owned(), shapeprint_mesh_io::read(&paths[file])?))
     };
-    matching.truth.labelled().map(read).collect()
+    let models = matching.truth.labelled().map(read).collect::<Result<Vec<_>>>()?;
+    eprintln!("read {} models in {:.2?}", models.len(), start.elapsed());
+    Ok(models)
 }
