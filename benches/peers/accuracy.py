@@ -1,6 +1,7 @@
 """Scores the retrieval methods through the `shapeprint` binary, and prints Markdown tables.
 
 No method sees a label. "Disguised" sets are rotated, moved, rescaled, renumbered and renamed.
+"psb" is the test split of the Princeton Shape Benchmark.
 """
 
 import argparse
@@ -18,8 +19,8 @@ from scipy.spatial.transform import Rotation
 from bench import Positions, Triangles
 from command import build_binary, shapeprint
 
-METHODS = ("nonrigid", "shape-google", "shapedna")
 RERANKINGS = ("none", "diffusion", "transduction")
+METHODS = ("auto", "rigid", "nonrigid", "shape-google", "shapedna")
 SCORES = ("nearest_neighbour", "first_tier", "second_tier", "e_measure", "dcg", "map")
 # The articulated McGill classes that the defaults were chosen on.
 TUNING_CLASSES = ("Crabs", "Octopuses", "Spiders")
@@ -28,21 +29,25 @@ Collection = dict[Path, str]
 Change = Callable[[Positions, Triangles], tuple[Positions, Triangles]]
 
 
-def articulated_mcgill(folder: Path) -> Collection:
-    tokens = iter((folder / "articulated.cla").read_text().split()[4:])
+def classified(cla: Path, path_of: Callable[[int], Path]) -> Collection:
+    tokens = iter(cla.read_text().split()[4:])
     shapes: Collection = {}
     for name in tokens:
         _parent, count = next(tokens), int(next(tokens))
-        shapes |= {folder / f"b{next(tokens)}.off": name for _ in range(count)}
+        shapes |= {path_of(int(next(tokens))): name for _ in range(count)}
     return shapes
 
 
 def collections(data: Path) -> dict[str, Collection]:
     shrec = sorted((data / "shrec11").glob("*/*/*.obj"))
     tosca = sorted((data / "tosca").glob("*.off"))
+    psb, mcgill = data / "psb", data / "mcgill"
     return {
+        "psb": classified(
+            psb / "classification/v1/base/test.cla", lambda n: psb / f"db/{n // 100}/m{n}/m{n}.off"
+        ),
         "shrec11": {path: path.parts[-3] for path in shrec},
-        "mcgill": articulated_mcgill(data / "mcgill"),
+        "mcgill": classified(mcgill / "articulated.cla", lambda n: mcgill / f"b{n}.off"),
         "tosca": {path: path.stem.rstrip("0123456789") for path in tosca},
     }
 
