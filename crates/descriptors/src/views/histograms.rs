@@ -3,6 +3,7 @@ use std::{array::from_fn, sync::LazyLock};
 use nalgebra::{Matrix3, Vector2};
 use ndarray::{Array2, aview2};
 use rayon::prelude::*;
+use rustc_hash::FxHashSet;
 use serde::{Deserialize, Serialize};
 use shapeprint_mesh::{Mesh, Point, Vector};
 use shapeprint_render::{Camera, Renderer, Scene};
@@ -39,11 +40,11 @@ impl ViewHistograms {
     /// as its vertices.
     pub fn new(shape: &Mesh) -> Result<Self, Error> {
         let measure_pose = |pose: &Mesh| {
-            let steps = measure(pose)?;
+            let steps = if pose.is_point_cloud() { Vec::new() } else { measure(pose)? };
             if steps.iter().any(|&step| step > 0) {
                 return Ok(steps);
             }
-            measure(&Mesh::point_cloud(pose.positions().to_vec())?)
+            measure(&thinned(pose)?)
         };
         let steps: Result<Vec<_>, Error> = poses(shape)?.par_iter().map(measure_pose).collect();
         Ok(Self { steps: steps?.concat() })
@@ -60,6 +61,18 @@ impl ViewHistograms {
             aview2(&*REPRESENTATIONS).dot(&quarters)
         })
     }
+}
+
+/// The centre of each pixel-sized cube that holds a vertex. That bounds the cost of drawing a scan.
+fn thinned(pose: &Mesh) -> Result<Mesh, Error> {
+    let pixel = 2.0 * VIEW_RADIUS / DRAWN as f64;
+    let cube = |point: &Point| point.map(|coordinate| (coordinate / pixel).round() as i16);
+    let mut seen = FxHashSet::default();
+    let cubes = pose.positions().iter().map(cube).filter(|&cube| seen.insert(cube));
+    let mut cubes: Vec<[i16; 3]> = cubes.map(Into::into).collect();
+    cubes.sort_unstable();
+    let centre = |cube: [i16; 3]| Point::from(cube.map(f64::from)) * pixel;
+    Ok(Mesh::point_cloud(cubes.into_iter().map(centre).collect())?)
 }
 
 fn measure(pose: &Mesh) -> Result<Vec<u8>, Error> {

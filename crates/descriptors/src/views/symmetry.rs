@@ -2,8 +2,8 @@
 //!
 //! The transform splits a descriptor into *blocks*, one for each irreducible representation of the
 //! group. Swapping or reversing the shape's axes only mixes the one to three rows of each block, so
-//! columns can be compressed freely, and all 48 poses are tried with a few dot products. See Kondor,
-//! "Group theoretical methods in machine learning", 2008.
+//! columns can be compressed freely, and all 48 poses are tried with a few dot products. See
+//! Kondor, "Group theoretical methods in machine learning", 2008.
 
 use std::{array::from_fn, sync::LazyLock};
 

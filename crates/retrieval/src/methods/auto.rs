@@ -16,9 +16,9 @@ const LEAST_SPREAD: f32 = 0.1;
 /// The `auto` method: two shapes are close if they look alike, or are one object in two poses.
 ///
 /// With r the [`Rigid`] distance and n the [`NonRigid`] one, the distance is
-/// min(r, r / 4 + 1.5 n / √(s₁ s₂)). A shape's *spread* s is its root mean square non-rigid distance
-/// to the collection. So n counts only where it singles a pair out, which among polygon soups it
-/// seldom does. A shape that `nonrigid` cannot describe is compared by r alone.
+/// min(r, r / 4 + 1.5 n / √(s₁ s₂)). A shape's *spread* s is its root mean square non-rigid
+/// distance to the collection. So n counts only where it singles a pair out, which among polygon
+/// soups it seldom does. A shape that `nonrigid` cannot describe is compared by r alone.
 #[derive(Debug, Clone, Default, PartialEq, Serialize, Deserialize)]
 #[serde(default)]
 pub struct Auto {
@@ -60,7 +60,9 @@ impl Auto {
             .map(|entry| signatures.iter().map(|signature| signature[entry]).sum::<f32>() / count)
             .collect();
         let squares = signatures.iter().map(|s| self.nonrigid.distance(&model, s, &mean).powi(2));
-        Ok(Intrinsic { variance: squares.sum::<f32>() / count, model, mean })
+        // Makes up for each sample shape's distance of 0 to itself, which matters among a few.
+        let correction = (count + 1.0) / (count - 1.0).max(1.0);
+        Ok(Intrinsic { variance: correction * squares.sum::<f32>() / count, model, mean })
     }
 }
 
