@@ -4,7 +4,7 @@ mod costs;
 mod ranker;
 mod signatures;
 
-use std::path::PathBuf;
+use std::path::{Path, PathBuf};
 
 use serde::Serialize;
 use shapeprint_mesh::Mesh;
@@ -12,7 +12,10 @@ use shapeprint_vectors::{Reranking, fuse};
 
 pub(crate) use self::signatures::Signatures;
 pub use self::{costs::Costs, ranker::Ranker};
-use crate::{Entry, Error, FittedMethod, Index, Stamp, error::At, index::model::StoredModel};
+use crate::{
+    Entry, Error, FittedMethod, Index, Stamp, error::At, index::model::StoredModel,
+    update::source::Source,
+};
 
 /// One result of a search.
 #[derive(Debug, Clone, PartialEq, Serialize)]
@@ -117,6 +120,17 @@ impl Searcher {
     /// Where this name is in [`Self::entries`].
     pub fn position(&self, name: &str) -> Option<usize> {
         self.entries.binary_search_by(|entry| entry.name.as_str().cmp(name)).ok()
+    }
+
+    /// An entry with a signature and exactly the contents of this file; the file's own, if it has one.
+    ///
+    /// A search by that name puts it before rescaled or mirrored copies, which are as close.
+    pub fn copy_of(&self, file: &Path) -> Option<&Entry> {
+        let hash = Source::read(file).ok()?.hash;
+        let described = self.entries.iter().zip(&self.items).filter(|(_, item)| item.is_some());
+        let copies = described.map(|(entry, _)| entry).filter(|entry| entry.hash == hash);
+        let real = file.canonicalize().ok()?;
+        copies.min_by_key(|entry| (entry.path != real, entry.missing))
     }
 
     /// The signature of entry `position`, by the method of [`Self::stamp`]. It has none if a method

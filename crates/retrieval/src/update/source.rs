@@ -18,7 +18,7 @@ use crate::index::entry::ContentHash;
 const CLOCK_TICK: Duration = Duration::from_secs(2);
 
 /// A shape file that exists now.
-pub(super) struct Source {
+pub(crate) struct Source {
     pub path: PathBuf,
     pub hash: ContentHash,
     pub fingerprint: Option<i64>,

@@ -50,7 +50,11 @@ impl Search {
         let (hits, shape) = if self.query.exists() {
             let shape = inputs::shape(&self.query, &ReadOptions::default())?;
             let _spinner = console::spinner("describing the query");
-            (ranker.search(&shape, top).with_context(|| name.to_string())?, Some(shape))
+            let hits = match searcher.copy_of(&self.query) {
+                Some(copy) => ranker.search_name(&copy.name, top),
+                None => ranker.search(&shape, top),
+            };
+            (hits.with_context(|| name.to_string())?, Some(shape))
         } else {
             let is_indexed = searcher.position(&name).is_some();
             ensure!(is_indexed, "{name}: neither a file nor a name in {}", self.index.display());
