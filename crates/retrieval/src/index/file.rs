@@ -1,12 +1,13 @@
 //! Creating, recognising and opening the SQLite file.
 
 use std::{
-    fs,
+    fs, io,
     path::{Path, PathBuf},
     time::Duration,
 };
 
 use rusqlite::{Connection, OpenFlags};
+use shapeprint_mesh_io::Format;
 
 use crate::{Error, error::At};
 
@@ -29,6 +30,9 @@ pub(super) fn create_if_absent(path: &Path) -> Result<(), Error> {
         Ok(_) => return Ok(()),
         Err(_) => false,
     };
+    if Format::from_path(path).is_some() {
+        return Err(io::Error::other("an index cannot have a shape file's extension")).at(path);
+    }
     let absolute = std::path::absolute(path).at(path)?;
     let folder = absolute.parent().unwrap_or(&absolute);
     fs::create_dir_all(folder).at(path)?;

@@ -49,7 +49,8 @@ fn number_repeats(entries: &mut [Entry]) {
     }
 }
 
-/// The last `depth` parts of a path on one line: control characters and stray bytes become `\xNN`.
+/// The last `depth` parts of a path on one line. Control characters and stray bytes become `%NN`: a
+/// backslash would divide folders when labels are matched.
 fn tail(path: &Path, depth: usize) -> String {
     let parts: Vec<_> = path.components().filter(|part| *part != Component::RootDir).collect();
     let mut name = String::new();
@@ -60,12 +61,12 @@ fn tail(path: &Path, depth: usize) -> String {
         for chunk in part.as_os_str().as_encoded_bytes().utf8_chunks() {
             for letter in chunk.valid().chars() {
                 if letter.is_control() {
-                    let _ = write!(name, "\\x{:02x}", u32::from(letter));
+                    let _ = write!(name, "%{:02X}", u32::from(letter));
                 } else {
                     name.push(letter);
                 }
             }
-            name.extend(chunk.invalid().escape_ascii().map(char::from));
+            name.extend(chunk.invalid().iter().map(|byte| format!("%{byte:02X}")));
         }
     }
     name

@@ -208,10 +208,7 @@ fn links_pipes_and_odd_names_do_no_harm() {
         assert_eq!(skipped, [collection.path("shapes/knot.off"), pipe.clone()]);
         assert_eq!((report.added, report.missing), (added, 0));
     }
-    assert_eq!(
-        collection.names(),
-        ["01.off", "caf\\xe9.off", "linked/far.off", "two\\x0alines.off"]
-    );
+    assert_eq!(collection.names(), ["01.off", "caf%E9.off", "linked/far.off", "two%0Alines.off"]);
     assert!(matches!(shapeprint_retrieval::Index::open(pipe), Err(Error::NotAnIndex { .. })));
 }
 

@@ -75,7 +75,10 @@ impl Update {
                 .and_then(|index| index.entries())
                 .is_ok_and(|entries| entries.is_empty())
         };
-        if is_new && outcome.as_ref().is_err_and(is_slip) && is_empty() {
+        if is_new
+            && outcome.as_ref().map_or_else(is_slip, |report| report.shapes == 0)
+            && is_empty()
+        {
             fs::remove_file(&self.output).with_context(|| self.output.display().to_string())?;
         }
         let mut report = outcome?;
