@@ -30,8 +30,10 @@ mod evaluation;
 mod ground_truth;
 mod labels;
 mod matrix_file;
+mod matrix_table;
 mod plot;
 mod ranking;
+mod rows;
 mod scores;
 
 pub use curve::Curve;
@@ -40,5 +42,6 @@ pub use evaluation::{Evaluation, QueryScores, Summary, evaluate, evaluate_rows};
 pub use ground_truth::{GroundTruth, MISCELLANEOUS};
 pub use labels::{Ambiguity, Category, Label, Labels, Matching};
 pub use matrix_file::{evaluate_matrix_file, read_matrix, write_matrix};
+pub use matrix_table::{read_matrix_table, write_matrix_table};
 pub use plot::{TierImage, class_scores_svg, precision_recall_svg, tier_images_svg};
 pub use scores::{Scores, average_precision};

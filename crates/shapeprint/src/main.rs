@@ -4,7 +4,6 @@ mod commands;
 mod console;
 mod html;
 mod inputs;
-mod matrix_text;
 mod numpy;
 mod output;
 mod paint;

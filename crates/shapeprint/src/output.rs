@@ -11,6 +11,9 @@ use shapeprint_mesh::Mesh;
 
 use crate::Usage;
 
+/// The extensions that [`Output::write_shape`] takes.
+pub const WRITABLE: [&str; 5] = ["off", "obj", "ply", "stl", "xyz"];
+
 /// A path that it is safe to replace.
 pub struct Output<'a> {
     path: &'a Path,
@@ -57,7 +60,7 @@ impl<'a> Output<'a> {
     }
 }
 
-fn is_database(path: &Path) -> bool {
+pub fn is_database(path: &Path) -> bool {
     let mut start = [0; 16];
     path.is_file()
         && File::open(path).and_then(|mut file| file.read_exact(&mut start)).is_ok()

@@ -2,11 +2,8 @@
 
 use std::path::Path;
 
-use super::{
-    spelling::{folded, has_extension, is_number},
-    table::Row,
-};
-use crate::Error;
+use super::spelling::{folded, has_extension, is_number};
+use crate::{Error, rows::Row};
 
 /// Headings without case, spaces or punctuation, the surest group first.
 type Headings = [&'static str];

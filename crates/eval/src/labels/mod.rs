@@ -13,8 +13,12 @@ use std::{
 };
 
 pub use matching::{Ambiguity, Matching};
+pub(crate) use spelling::composed;
 
-use crate::{Error, GroundTruth};
+use crate::{
+    Error, GroundTruth,
+    rows::{decode, with_plain_line_ends},
+};
 
 /// The name or id of a shape, and its class.
 #[derive(Debug, Clone, PartialEq, Eq)]
@@ -59,13 +63,7 @@ impl Labels {
         if size.max(bytes.len() as u64) > Self::MAX_FILE_BYTES {
             return Err(Error::file(path, "larger than the limit of 1 GiB for label files"));
         }
-        let (text, _, malformed) = encoding_rs::UTF_8.decode(&bytes);
-        if malformed {
-            let before = text.split(char::REPLACEMENT_CHARACTER).next().unwrap_or_default();
-            let line = 1 + with_plain_line_ends(before).matches('\n').count();
-            return Err(Error::line(path, line, "not UTF-8 text; save the file as \"CSV UTF-8\""));
-        }
-        Self::parse(&text, path)
+        Self::parse(&decode(&bytes, path)?, path)
     }
 
     /// Parses the text of a label file, which `path` names in errors.
@@ -127,8 +125,4 @@ impl Labels {
         }
         members
     }
-}
-
-fn with_plain_line_ends(text: &str) -> String {
-    text.replace("\r\n", "\n").replace('\r', "\n")
 }

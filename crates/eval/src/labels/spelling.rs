@@ -3,7 +3,7 @@
 use unicode_normalization::UnicodeNormalization;
 
 /// One spelling for each accented letter: macOS stores the accent as a separate character.
-pub(super) fn composed(text: &str) -> String {
+pub(crate) fn composed(text: &str) -> String {
     if text.is_ascii() { text.into() } else { text.nfc().collect() }
 }
 

@@ -3,5 +3,6 @@
 mod files;
 mod labels;
 mod matching;
+mod matrix_table;
 mod pictures;
 mod scores;

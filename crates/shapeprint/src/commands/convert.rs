@@ -3,7 +3,10 @@ use std::path::PathBuf;
 use anyhow::Result;
 use shapeprint_mesh_io::ReadOptions;
 
-use crate::{console, inputs, output::Output};
+use crate::{
+    console, inputs,
+    output::{Output, WRITABLE},
+};
 
 /// Write a shape in another format, with its vertices in the same order
 #[derive(clap::Args)]
@@ -12,14 +15,14 @@ pub struct Convert {
     /// A mesh or point cloud
     #[arg(value_name = "IN")]
     input: PathBuf,
-    /// The file to write: .off, .obj, .ply or .stl
+    /// The file to write: .off, .obj, .ply, .stl, or .xyz for the vertices alone
     #[arg(value_name = "OUT")]
     output: PathBuf,
 }
 
 impl Convert {
     pub fn run(self) -> Result<()> {
-        let output = Output::new(&self.output, &["off", "obj", "ply", "stl"], [&*self.input])?;
+        let output = Output::new(&self.output, &WRITABLE, [&*self.input])?;
         let shape = inputs::shape(&self.input, &ReadOptions::default())?;
         let _spinner = console::spinner("writing");
         output.write_shape(&shape)

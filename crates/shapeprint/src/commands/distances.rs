@@ -4,13 +4,13 @@ use anyhow::{Result, ensure};
 use indicatif::ProgressIterator;
 use ndarray::{Axis, aview1};
 use rayon::prelude::*;
-use shapeprint_eval::{Labels, write_matrix};
+use shapeprint_eval::{Labels, write_matrix, write_matrix_table};
 use shapeprint_retrieval::{Index, Searcher};
 
 use crate::{
     Usage, console,
     inputs::{self, Rerank},
-    matrix_text, numpy,
+    numpy,
     output::Output,
 };
 
@@ -69,7 +69,7 @@ impl Distances {
                 "npy" => numpy::write_npy(out, &[shapes.len(); 2], rows.flatten()),
                 "csv" => {
                     let names: Vec<_> = entries.iter().map(|entry| entry.name.as_str()).collect();
-                    matrix_text::write(out, &names, rows)
+                    write_matrix_table(out, &names, rows)
                 }
                 _ => rows
                     .try_for_each(|row| write_matrix(&mut *out, aview1(&row).insert_axis(Axis(0)))),

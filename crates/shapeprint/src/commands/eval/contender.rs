@@ -6,6 +6,7 @@ use anyhow::{Context, Result, bail, ensure};
 use ndarray::{Array2, ArrayViewMut1};
 use shapeprint_eval::{
     Evaluation, GroundTruth, Labels, TierImage, evaluate, evaluate_matrix_file, read_matrix,
+    read_matrix_table,
 };
 use shapeprint_retrieval::{Costs, Index, Ranker, Searcher};
 use shapeprint_vectors::rerank_matrix;
@@ -14,7 +15,8 @@ use super::{ALL, Eval};
 use crate::{
     Usage, console,
     inputs::{self, Rerank},
-    matrix_text, numpy,
+    numpy,
+    output::is_database,
 };
 
 const FOLDER_NOTE: &str = "taking the classes from folder names";
@@ -37,7 +39,9 @@ pub struct Scoring<'a> {
 impl Scoring<'_> {
     pub fn contenders(&self, source: &Path) -> Result<Vec<Contender>> {
         match source.extension().unwrap_or_default().to_ascii_lowercase().to_str() {
-            Some(format @ ("matrix" | "csv" | "npy")) => self.of_matrix(source, format),
+            Some(format @ ("matrix" | "csv" | "tsv" | "npy")) if !is_database(source) => {
+                self.of_matrix(source, format)
+            }
             _ => self.of_index(source),
         }
     }
@@ -142,8 +146,8 @@ impl Scoring<'_> {
                 (labels.ground_truth(), read_matrix(source)?.mapv(f64::from))
             }
             ("matrix", _, None) => bail!(Usage(format!("{}: needs --labels", name()))),
-            ("csv", ..) => {
-                let (names, distances) = matrix_text::read(source).with_context(name)?;
+            ("csv" | "tsv", ..) => {
+                let (names, distances) = read_matrix_table(source)?;
                 (by_name(&names)?, distances)
             }
             (_, Some(index), _) => {
@@ -151,10 +155,8 @@ impl Scoring<'_> {
                 let names: Vec<_> = entries.into_iter().map(|entry| entry.name).collect();
                 (by_name(&names)?, numpy::read_matrix(source).with_context(name)?)
             }
-            // Labels in the order of `list` leave no doubt about the rows.
             (_, None, Some((labels, _)))
-                if self.options.label_order
-                    || labels.entries().is_sorted_by_key(|label| &label.name) =>
+                if self.options.label_order || is_in_list_order(labels) =>
             {
                 (labels.ground_truth(), numpy::read_matrix(source).with_context(name)?)
             }
@@ -164,6 +166,15 @@ impl Scoring<'_> {
             ))),
         })
     }
+}
+
+/// Whether the labels leave no doubt about the order of `list`. Bare file names may stand for files
+/// in a folder for each class, and then their classes have to ascend too.
+fn is_in_list_order(labels: &Labels) -> bool {
+    let labels = labels.entries();
+    let has_folders = labels.iter().any(|label| label.name.contains('/'));
+    labels.is_sorted_by_key(|label| &label.name)
+        && (has_folders || labels.is_sorted_by_key(|label| &label.class))
 }
 
 /// Without re-ranking.

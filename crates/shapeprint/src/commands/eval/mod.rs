@@ -1,7 +1,10 @@
 mod contender;
 mod table;
 
-use std::{fs, path::PathBuf};
+use std::{
+    fs,
+    path::{Path, PathBuf},
+};
 
 use anyhow::{Context, Result, ensure};
 use shapeprint_eval::{Labels, class_scores_svg, precision_recall_svg, tier_images_svg};
@@ -25,7 +28,7 @@ const ALL: &str = "all";
   shapeprint eval models.index --method all --rerank none,diffusion
   shapeprint eval ours.matrix theirs.matrix --labels test.cla")]
 pub struct Eval {
-    /// Indexes, or distance matrices: .matrix, .csv or .npy
+    /// Indexes, or distance matrices: .matrix, .csv, .tsv or .npy
     #[arg(value_name = "INDEX|MATRIX", required = true)]
     sources: Vec<PathBuf>,
     /// A .cla file, or a CSV or TSV file of name and class [default: the labels given to index, or
@@ -66,8 +69,9 @@ pub struct Eval {
 impl Eval {
     pub fn run(self) -> Result<()> {
         let pictures = [&self.plot, &self.class_plot, &self.tiers].map(Option::as_deref);
+        let place = |path: Option<&Path>| std::path::absolute(path?).ok();
         let [plot, class_plot, tiers] = pictures.map(|path| {
-            let given = pictures.iter().filter(|other| **other == path).count();
+            let given = pictures.iter().filter(|other| place(**other) == place(path)).count();
             ensure!(path.is_none() || given == 1, Usage("each picture needs its own file".into()));
             let inputs = self.sources.iter().chain(&self.labels).map(PathBuf::as_path);
             path.map(|path| Output::new(path, &["svg"], inputs)).transpose()

@@ -1,0 +1,95 @@
+//! A distance matrix as CSV: a row of names, then each name with its distances.
+
+use std::{
+    fs,
+    io::{self, Write},
+    path::Path,
+};
+
+use ndarray::Array2;
+
+use crate::{
+    Error,
+    rows::{Row, SEPARATORS, decode, rows, with_plain_line_ends},
+};
+
+/// A spreadsheet runs a cell that starts with one of these, unless an apostrophe comes first.
+const NEEDS_APOSTROPHE: [char; 6] = ['=', '+', '-', '@', ' ', '\''];
+/// How many rows, titles included, may come before the first distances.
+const MOST_TITLE_ROWS: usize = 20;
+
+/// Writes a row of `names`, and then each name with its row of distances, as CSV.
+pub fn write_matrix_table(
+    out: impl Write,
+    names: &[&str],
+    rows: impl Iterator<Item = Vec<f32>>,
+) -> io::Result<()> {
+    let cell = |name: &&str| {
+        format!("{}{name}", if name.starts_with(NEEDS_APOSTROPHE) { "'" } else { "" })
+    };
+    // Quoted, so that a spreadsheet that splits at semicolons finds no formula inside a name.
+    let mut writer =
+        csv::WriterBuilder::new().quote_style(csv::QuoteStyle::NonNumeric).from_writer(out);
+    writer.write_record(["name"].iter().chain(names).map(cell))?;
+    for (name, row) in names.iter().zip(rows) {
+        writer.serialize((cell(name), row))?;
+    }
+    writer.flush()
+}
+
+/// Reads the names and the distances that [`write_matrix_table`] wrote, also after a spreadsheet has
+/// saved them with another separator, a title or empty rows. Between semicolons, a comma is a
+/// decimal mark.
+pub fn read_matrix_table(path: impl AsRef<Path>) -> Result<(Vec<String>, Array2<f64>), Error> {
+    let path = path.as_ref();
+    let text = with_plain_line_ends(&decode(&fs::read(path).map_err(Error::io(path))?, path)?);
+    let expected = "expected a row of names, and then each name with its distances, in that order";
+    let (separator, header) = SEPARATORS
+        .into_iter()
+        .find_map(|separator| Some((separator, header(&text, separator)?)))
+        .ok_or_else(|| Error::file(path, expected))?;
+    let width = |row: &Row| row.filled_columns().last().unwrap_or(0);
+    let names: Vec<_> = header.cells[1..=width(&header)].iter().map(|cell| name(cell)).collect();
+    let size = names.len();
+
+    let mut distances = Vec::new();
+    for row in rows(&text, separator).skip_while(|row| row.line <= header.line) {
+        let fault = |cause: String| Error::line(path, row.line, cause);
+        let due = names.get(distances.len() / size);
+        let due = due.ok_or_else(|| fault(format!("more rows than the {size} names")))?;
+        if name(row.cell(0)) != *due {
+            return Err(fault(format!("expected the row of {due:?}, found {:?}", row.cell(0))));
+        }
+        if width(&row) != size {
+            return Err(fault(format!("{} distances for {size} names", width(&row))));
+        }
+        for cell in &row.cells[1..=size] {
+            let number = match cell.parse() {
+                Err(_) if separator == b';' => cell.replace(',', ".").parse(),
+                number => number,
+            };
+            distances.push(number.map_err(|_| fault(format!("{cell:?} is not a number")))?);
+        }
+    }
+    let too_few = format!("{} rows for {size} names", distances.len() / size);
+    let distances = Array2::from_shape_vec((size, size), distances);
+    Ok((names, distances.map_err(|_| Error::file(path, too_few))?))
+}
+
+/// The first row whose first name starts the next row. A symmetric matrix without names looks like
+/// that too, but has a number in its corner.
+fn header(text: &str, separator: u8) -> Option<Row> {
+    let mut rows = rows(text, separator).take(MOST_TITLE_ROWS).peekable();
+    while let Some(row) = rows.next() {
+        let (first, next) = (name(row.cell(1)), rows.peek()?);
+        if !first.is_empty() && first == name(next.cell(0)) && row.cell(0).parse::<f64>().is_err() {
+            return Some(row);
+        }
+    }
+    None
+}
+
+fn name(cell: &str) -> String {
+    let unescaped = cell.strip_prefix('\'').filter(|rest| rest.starts_with(NEEDS_APOSTROPHE));
+    unescaped.unwrap_or(cell).into()
+}
