@@ -1,5 +1,6 @@
 //! Tests that run the binary.
 
+mod ambiguities;
 mod comparison;
 mod conventions;
 mod duplicates;
