@@ -20,7 +20,13 @@ impl EdgePaths {
     /// Working memory for repeated searches; one for each thread.
     pub fn search(&self) -> Search<'_> {
         let distances = vec![f64::INFINITY; self.vertex_count()];
-        Search { paths: self, distances, queue: BinaryHeap::new(), improved: Vec::new() }
+        Search {
+            paths: self,
+            distances,
+            queue: BinaryHeap::new(),
+            improved: Vec::new(),
+            ball: None,
+        }
     }
 }
 
@@ -34,6 +40,8 @@ pub struct Search<'a> {
     /// near ties, and a vertex that improves afterwards is queued again, so results are exact.
     queue: BinaryHeap<Reverse<u64>>,
     improved: Vec<u64>,
+    /// The last search's vertices, if it was a [`ball`](Self::ball).
+    ball: Option<Vec<u32>>,
 }
 
 impl Search<'_> {
@@ -45,9 +53,36 @@ impl Search<'_> {
         Ok(&self.distances)
     }
 
+    /// `source` and the vertices closer than `radius` to it, ascending, and a distance for every vertex.
+    ///
+    /// Distances are exact within the radius, and upper bounds beyond it, finite for the neighbours
+    /// of the ball. When called repeatedly, time grows with the ball, not with the shape.
+    pub fn ball(&mut self, source: u32, radius: f64) -> Result<(&[u32], &[f64]), Error> {
+        self.paths.check(&[source])?;
+        let mut ball = self.ball.take().unwrap_or_else(|| {
+            self.distances.fill(f64::INFINITY);
+            Vec::new()
+        });
+        for vertex in ball.drain(..) {
+            self.distances[vertex as usize] = f64::INFINITY;
+            let links = self.paths.links.of(vertex as usize);
+            links.iter().for_each(|link| self.distances[link.to as usize] = f64::INFINITY);
+        }
+        self.spread(&[source], radius, |vertex| ball.push(vertex as u32));
+        ball.sort_unstable();
+        ball.dedup();
+        Ok((self.ball.insert(ball), &self.distances))
+    }
+
     /// Lowers the distances to account for more sources, and visits only the vertices that gain.
-    pub(crate) fn add_sources(&mut self, sources: &[u32], mut visit: impl FnMut(usize)) {
-        let Self { paths, distances, queue, improved } = self;
+    pub(crate) fn add_sources(&mut self, sources: &[u32], visit: impl FnMut(usize)) {
+        self.ball = None;
+        self.spread(sources, f64::INFINITY, visit);
+    }
+
+    #[inline(always)]
+    fn spread(&mut self, sources: &[u32], radius: f64, mut visit: impl FnMut(usize)) {
+        let Self { paths, distances, queue, improved, .. } = self;
         let vertex_bits = distances.len().next_power_of_two() as u64 - 1;
         let key =
             |distance: f64, vertex: u32| distance.to_bits() & !vertex_bits | u64::from(vertex);
@@ -71,7 +106,7 @@ impl Search<'_> {
             for link in links {
                 let (known, offered) = (&mut distances[link.to as usize], here + link.length);
                 improved[count] = key(offered, link.to);
-                count += usize::from(offered < *known);
+                count += usize::from((offered < *known) & (offered < radius));
                 *known = if offered < *known { offered } else { *known };
             }
             improved[..count].iter().for_each(|&key| queue.push(Reverse(key)));

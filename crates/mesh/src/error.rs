@@ -17,6 +17,8 @@ pub enum Error {
     EmptyTexture,
     #[error("the surface area is {area}, but must be positive and finite")]
     NoArea { area: f64 },
+    #[error("the surface is open along {edges} edges, so it encloses no solid")]
+    NotClosed { edges: usize },
     #[error("the shape has no extent: it is empty or a single point")]
     NoExtent,
     #[error("{what} is {value}, but must be {expected}")]

@@ -72,7 +72,7 @@ impl<T> VoxelGrid<T> {
         self.holding(self.values.iter().map(convert).collect())
     }
 
-    fn holding<U>(&self, values: Vec<U>) -> VoxelGrid<U> {
+    pub(crate) fn holding<U>(&self, values: Vec<U>) -> VoxelGrid<U> {
         VoxelGrid { side: self.side, centre: self.centre, half_width: self.half_width, values }
     }
 

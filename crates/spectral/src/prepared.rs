@@ -3,14 +3,14 @@
 use std::sync::OnceLock;
 
 use ndarray::{Array2, ArrayView2};
-use shapeprint_mesh::{Mesh, Repaired, Triangle, repair};
+use shapeprint_mesh::{Mesh, Repaired, Triangle, Vector, repair};
 
 use crate::{
     CloudOptions, EigenOptions, Eigenbasis, Error, HeatFlow, Laplacian, Modes,
     cholesky::check_rows,
     cotangent_laplacian,
     error::{check_length, check_vertex},
-    laplacian::{FLAT, distinct_points_laplacian},
+    laplacian::{FLAT, distinct_points_laplacian, lifted_mesh_laplacian},
     robust_laplacian,
 };
 
@@ -49,7 +49,8 @@ impl Default for ShapeOptions {
 }
 
 impl ShapeOptions {
-    pub(crate) fn eigen(&self, count: usize) -> EigenOptions {
+    /// The solver's options for `count` pairs.
+    pub fn eigen(&self, count: usize) -> EigenOptions {
         EigenOptions { count, tolerance: self.tolerance, seed: self.seed }
     }
 }
@@ -100,11 +101,26 @@ impl PreparedShape {
         let mesh = self.mesh();
         cached(&self.laplacian, || match self.options.laplacian {
             _ if mesh.is_point_cloud() => {
-                distinct_points_laplacian(mesh.positions(), &self.options.cloud)
+                distinct_points_laplacian(mesh.positions(), &[], &self.options.cloud)
             }
             MeshLaplacian::Robust => robust_laplacian(mesh),
             MeshLaplacian::Cotangent => cotangent_laplacian(mesh).map_err(|e| self.renumbered(e)),
         })
+    }
+
+    /// The robust Laplacian of the copy as a surface in six dimensions. `lift` has the three further
+    /// coordinates of each of its vertices, in the shape's units.
+    pub fn lifted_laplacian(&self, lift: &[Vector]) -> Result<Laplacian, Error> {
+        let mesh = self.mesh();
+        check_length("lifted vertices", lift.len(), mesh.positions().len())?;
+        if let Some(&value) = lift.iter().flatten().find(|value| !value.is_finite()) {
+            return Err(Error::BadOption { name: "lift", value, expected: "finite" });
+        }
+        if mesh.is_point_cloud() {
+            distinct_points_laplacian(mesh.positions(), lift, &self.options.cloud)
+        } else {
+            lifted_mesh_laplacian(mesh, lift)
+        }
     }
 
     /// The lowest non-zero eigenpairs of the copy: one fewer than `eigenpairs`, however many
@@ -131,6 +147,17 @@ impl PreparedShape {
             row.assign(&rows.row(vertex as usize));
         }
         Ok(table)
+    }
+
+    /// For each vertex of the copy, the first original vertex that lies there.
+    pub fn original_vertices(&self) -> Vec<usize> {
+        let mut firsts = vec![0; self.mesh().positions().len()];
+        for (original, &vertex) in self.repaired.vertex_map.iter().enumerate().rev() {
+            if self.repaired.loose_vertices.binary_search(&(original as u32)).is_err() {
+                firsts[vertex as usize] = original;
+            }
+        }
+        firsts
     }
 
     /// The mass of each original vertex. Welded vertices share equally, and loose ones have none.

@@ -142,3 +142,24 @@ fn bad_sources_and_scales_are_refused() {
     let empty = EdgePaths::new(&Mesh::point_cloud(Vec::new()).unwrap(), Links::Edges).unwrap();
     assert_eq!(empty.table(&[]).unwrap().dim(), (0, 0));
 }
+
+#[test]
+fn a_ball_is_the_near_part_of_a_whole_search() {
+    for mesh in (0..20).map(tangle).chain([torus(8)]) {
+        let paths = EdgePaths::new(&mesh, Links::Unfolded).unwrap();
+        let mut search = paths.search();
+        for source in 0..40 {
+            let whole = paths.distances(&[source]).unwrap();
+            if source % 7 == 3 {
+                assert_eq!(search.distances(&[source]).unwrap(), whole);
+            }
+            let (ball, distances) = search.ball(source, 1.5).unwrap();
+            let near = (0..whole.len() as u32).filter(|&vertex| whole[vertex as usize] < 1.5);
+            assert_eq!(ball, near.collect::<Vec<_>>());
+            assert!(
+                ball.iter().all(|&vertex| distances[vertex as usize] == whole[vertex as usize])
+            );
+            assert!(distances.iter().zip(&whole).all(|(bound, exact)| bound >= exact));
+        }
+    }
+}

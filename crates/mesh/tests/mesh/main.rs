@@ -2,6 +2,7 @@
 
 mod align;
 mod colour;
+mod curvature;
 mod frame;
 mod measure;
 mod neighbours;
@@ -11,4 +12,5 @@ mod repair;
 mod sample;
 mod shapes;
 mod simplify;
+mod solid;
 mod voxels;

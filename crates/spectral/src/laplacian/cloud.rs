@@ -1,5 +1,5 @@
 use rayon::prelude::*;
-use shapeprint_mesh::{Bounds, Groups, Mesh, Point, Triangle, nearest_neighbours, repair};
+use shapeprint_mesh::{Bounds, Groups, Mesh, Point, Triangle, Vector, nearest_neighbours, repair};
 
 use super::{
     Laplacian,
@@ -40,7 +40,7 @@ impl Default for CloudOptions {
 /// a heavy edge, and collinear points act as a thin ribbon.
 pub fn point_cloud_laplacian(cloud: &Mesh, options: &CloudOptions) -> Result<Laplacian, Error> {
     let distinct = repair(&Mesh::point_cloud(cloud.positions().to_vec())?);
-    let mut elements = fan_elements(distinct.mesh.positions(), options)?;
+    let mut elements = fan_elements(distinct.mesh.positions(), &[], options)?;
     if elements.mass.len() < distinct.vertex_map.len() {
         let copies = Groups::new(elements.mass.len(), distinct.vertex_map.iter().copied().zip(0..));
         for (ends, _) in &mut elements.edges {
@@ -58,15 +58,21 @@ pub fn point_cloud_laplacian(cloud: &Mesh, options: &CloudOptions) -> Result<Lap
     Ok(elements.into_laplacian())
 }
 
-/// [`point_cloud_laplacian`] for points that repair has already merged.
+/// [`point_cloud_laplacian`] for points that repair has already merged. `lift` is empty, or has
+/// three more coordinates for each point.
 pub(crate) fn distinct_points_laplacian(
     points: &[Point],
+    lift: &[Vector],
     options: &CloudOptions,
 ) -> Result<Laplacian, Error> {
-    Ok(fan_elements(points, options)?.into_laplacian())
+    Ok(fan_elements(points, lift, options)?.into_laplacian())
 }
 
-fn fan_elements(points: &[Point], options: &CloudOptions) -> Result<Elements, Error> {
+fn fan_elements(
+    points: &[Point],
+    lift: &[Vector],
+    options: &CloudOptions,
+) -> Result<Elements, Error> {
     if !(3..=1000).contains(&options.neighbours) {
         let value = options.neighbours as f64;
         return Err(Error::BadOption { name: "neighbours", value, expected: "from 3 to 1000" });
@@ -76,7 +82,7 @@ fn fan_elements(points: &[Point], options: &CloudOptions) -> Result<Elements, Er
 
     let layers = layers(points.len(), &fans(points, options.neighbours));
     let layers = layers.into_par_iter().filter(|layer| !layer.is_empty());
-    let covers = layers.map(|layer| delaunay_cover(&Mesh::new(points.to_vec(), layer)?));
+    let covers = layers.map(|layer| delaunay_cover(&Mesh::new(points.to_vec(), layer)?, lift));
     let mut elements = Elements::new(points.len());
     for cover in covers.collect::<Vec<_>>() {
         elements.add(cover?, 1.0 / 3.0);

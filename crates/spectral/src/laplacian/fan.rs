@@ -1,9 +1,7 @@
 //! The Delaunay triangles round one point of a cloud, in its tangent plane.
 
 use nalgebra::Matrix3;
-use shapeprint_mesh::{Point, Triangle, Vector};
-
-use super::tufted::plane_across;
+use shapeprint_mesh::{Point, Triangle, Vector, plane_across};
 
 /// Directions whose angle has a smaller sine than this count as collinear.
 const COLLINEAR: f64 = 1e-6;

@@ -1,7 +1,7 @@
 //! A triangulation known only by its connectivity and its edge lengths.
 
 use rayon::prelude::*;
-use shapeprint_mesh::Mesh;
+use shapeprint_mesh::{Mesh, Vector};
 
 use super::PARALLEL_GRAIN;
 use crate::Error;
@@ -52,8 +52,8 @@ pub(super) fn measure([a, b, c]: [f64; 3]) -> (f64, [f64; 3]) {
 
 impl Triangulation {
     /// Faces that are not yet glued, with every edge lengthened by the least amount that leaves no
-    /// face degenerate.
-    pub fn mollified(mesh: &Mesh) -> Result<Self, Error> {
+    /// face degenerate. `lift` is empty, or has three more coordinates for each vertex.
+    pub fn mollified(mesh: &Mesh, lift: &[Vector]) -> Result<Self, Error> {
         let triangles = mesh.triangles();
         let mut lengths = vec![[0.0; 3]; triangles.len()];
         let runs = lengths.par_chunks_mut(PARALLEL_GRAIN).zip(triangles.par_chunks(PARALLEL_GRAIN));
@@ -61,6 +61,11 @@ impl Triangulation {
             for (squares, triangle) in lengths.iter_mut().zip(triangles) {
                 let [a, b, c] = mesh.corners(triangle);
                 *squares = [(b - a).norm_squared(), (c - b).norm_squared(), (a - c).norm_squared()];
+                if !lift.is_empty() {
+                    let [a, b, c] = triangle.map(|vertex| lift[vertex as usize]);
+                    let rises = squares.iter_mut().zip([b - a, c - b, a - c]);
+                    rises.for_each(|(square, rise)| *square += rise.norm_squared());
+                }
             }
             lengths.as_flattened_mut().iter_mut().for_each(|length| *length = length.sqrt());
         });

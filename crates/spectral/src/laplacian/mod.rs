@@ -16,6 +16,7 @@ pub(crate) use cloud::distinct_points_laplacian;
 pub use cloud::{CloudOptions, point_cloud_laplacian};
 pub use cotangent::cotangent_laplacian;
 pub use graph::graph_laplacian;
+pub(crate) use robust::lifted_mesh_laplacian;
 pub use robust::robust_laplacian;
 
 use crate::{Error, error::check_length};

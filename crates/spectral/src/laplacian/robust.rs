@@ -1,4 +1,4 @@
-use shapeprint_mesh::{Edges, Mesh, Triangle};
+use shapeprint_mesh::{Edges, Mesh, Triangle, Vector};
 
 use super::{
     Laplacian, PARALLEL_GRAIN,
@@ -22,15 +22,20 @@ const TIE: f64 = 1e-4;
 /// several triangles share a circumcircle, as on a rectangular grid, the polygon that they form
 /// gives equal shares to its corners. The mass then does not depend on the choice of diagonals.
 pub fn robust_laplacian(mesh: &Mesh) -> Result<Laplacian, Error> {
+    lifted_mesh_laplacian(mesh, &[])
+}
+
+/// `lift` is empty, or has three more coordinates for each vertex.
+pub(crate) fn lifted_mesh_laplacian(mesh: &Mesh, lift: &[Vector]) -> Result<Laplacian, Error> {
     if mesh.is_point_cloud() {
         return Err(Error::NoTriangles);
     }
     let is_proper = |[a, b, c]: &Triangle| (a != b) & (b != c) & (a != c);
     let cover = if mesh.triangles().iter().all(is_proper) {
-        delaunay_cover(mesh)?
+        delaunay_cover(mesh, lift)?
     } else {
         let proper = mesh.triangles().iter().copied().filter(is_proper).collect();
-        delaunay_cover(&Mesh::new(mesh.positions().to_vec(), proper)?)?
+        delaunay_cover(&Mesh::new(mesh.positions().to_vec(), proper)?, lift)?
     };
     let mut elements = Elements::new(mesh.positions().len());
     elements.add(cover, 1.0);
@@ -39,14 +44,14 @@ pub fn robust_laplacian(mesh: &Mesh) -> Result<Laplacian, Error> {
 
 /// The Delaunay triangulation of the tufted cover, or of one sheet where the two would be alike.
 /// No triangle may repeat a corner.
-pub(super) fn delaunay_cover(mesh: &Mesh) -> Result<Triangulation, Error> {
+pub(super) fn delaunay_cover(mesh: &Mesh, lift: &[Vector]) -> Result<Triangulation, Error> {
     if mesh.is_point_cloud() {
         return Err(Error::NoArea);
     }
     let (edges, cover) = join_if_large(
         mesh.triangles().len(),
         || Edges::new(mesh),
-        || Triangulation::mollified(mesh),
+        || Triangulation::mollified(mesh, lift),
     );
     let mut cover = cover?;
     let junctions = cover.glue_manifold_edges(&edges);

@@ -5,7 +5,7 @@
 
 use std::f64::consts::TAU;
 
-use shapeprint_mesh::{Edges, Point, Vector};
+use shapeprint_mesh::{Edges, Point, Vector, plane_across};
 
 use super::{
     FLAT,
@@ -156,11 +156,4 @@ fn sort_round_axis(fins: &mut [Fin]) {
 fn back_of(half: u32, front_halves: usize) -> u32 {
     let side = half % 3;
     front_halves as u32 + half - side + (3 - side) % 3
-}
-
-/// Two perpendicular unit vectors that make a right-handed frame with `axis`; not finite if it is
-/// zero.
-pub(super) fn plane_across(axis: Vector) -> [Vector; 2] {
-    let x = axis.cross(&Vector::ith(axis.iamin(), 1.0)).normalize();
-    [x, axis.cross(&x).normalize()]
 }
