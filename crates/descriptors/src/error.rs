@@ -22,6 +22,12 @@ pub enum Error {
     NoSurface,
     #[error("the shape is too thin to cover a pixel in any view")]
     Invisible,
+    #[error("the shape has no vertex, face or texture colour")]
+    NoColour,
+    #[error("the solid is too thin for its voxels, or encloses no volume")]
+    TooThin,
+    #[error(transparent)]
+    Geodesic(#[from] shapeprint_geodesic::Error),
     #[error(transparent)]
     Mesh(#[from] shapeprint_mesh::Error),
     #[error(transparent)]

@@ -6,6 +6,9 @@
 //! row for the shape. None depends on pose, winding or numbering, nor by default on units. Each
 //! result holds the parameters that made it.
 //!
+//! [`local`] holds the descriptors of a vertex that need the shape itself: curvatures, spin images,
+//! shape contexts, and the colour and volumetric HKS. [`stable_points()`] finds feature points.
+//!
 //! Three more measure what the spectrum misses: [`relief()`] (curvature and thickness at several
 //! scales), the [`inner_radii`] behind it, and the [`prominences`] of any function's peaks.
 //! [`views`] describes any polygon soup or point cloud by its depth views.
@@ -30,23 +33,26 @@
 mod error;
 pub mod global;
 mod hks;
+pub mod local;
 mod prominence;
 mod relief;
 mod scale_invariant_hks;
 mod shape_dna;
 mod source;
+mod stable_points;
 mod thickness;
 pub mod views;
 mod wks;
 
 pub use error::Error;
 pub use hks::{HeatScaling, Hks, HksOptions, Times, hks};
-pub use prominence::prominences;
+pub use prominence::{Peak, peaks, prominences};
 pub use relief::relief;
 pub use scale_invariant_hks::{
     ScaleInvariantHks, ScaleInvariantOptions, Window, scale_invariant_hks,
 };
 pub use shape_dna::{ShapeDna, ShapeDnaOptions, shape_dna};
 pub use source::{Source, Units};
+pub use stable_points::{StablePointOptions, StablePoints, stable_points};
 pub use thickness::inner_radii;
 pub use wks::{Energies, Wks, WksOptions, wks};

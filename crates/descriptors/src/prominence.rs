@@ -4,8 +4,21 @@ use shapeprint_spectral::Laplacian;
 
 use crate::{Error, error::require};
 
-/// How far each peak of a function stands above the pass that joins it to a higher one, largest
-/// first.
+/// A local maximum of a function on the vertices.
+#[derive(Debug, Clone, Copy, PartialEq)]
+pub struct Peak {
+    /// Where it is.
+    pub vertex: usize,
+    /// How far it stands above the pass that joins it to a higher one; always positive.
+    pub prominence: f64,
+}
+
+/// The prominences alone of a function's [`peaks`], largest first.
+pub fn prominences(laplacian: &Laplacian, values: ArrayView1<f64>) -> Result<Vec<f64>, Error> {
+    Ok(peaks(laplacian, values)?.iter().map(|peak| peak.prominence).collect())
+}
+
+/// The peaks of a function, the most prominent first.
 ///
 /// `values` has one number for each vertex, and vertices are neighbours where the Laplacian links
 /// them. The top of a connected piece is measured from that piece's lowest value. For the heat
@@ -14,7 +27,7 @@ use crate::{Error, error::require};
 /// These are the lifetimes in dimension 0 of Edelsbrunner, Letscher and Zomorodian, "Topological
 /// Persistence and Simplification", 2002. Changing the function by at most ε changes none by more
 /// than 2ε.
-pub fn prominences(laplacian: &Laplacian, values: ArrayView1<f64>) -> Result<Vec<f64>, Error> {
+pub fn peaks(laplacian: &Laplacian, values: ArrayView1<f64>) -> Result<Vec<Peak>, Error> {
     let (links, count) = (laplacian.stiffness(), values.len());
     require(count == links.rows(), "number of values", count as f64, "that of the vertices")?;
     values.iter().try_for_each(|&value| require(value.is_finite(), "value", value, "finite"))?;
@@ -39,8 +52,9 @@ pub fn prominences(laplacian: &Laplacian, values: ArrayView1<f64>) -> Result<Vec
         }
         (rank_of[vertex], shore[peak as usize]) = (rank, level);
     }
-    let heights = descending.iter().zip(shore).map(|(&(level, _), shore)| level - shore);
-    let mut heights: Vec<f64> = heights.filter(|&height| height > 0.0).collect();
-    heights.sort_unstable_by(|a, b| b.total_cmp(a));
-    Ok(heights)
+    let peak = |((level, vertex), shore)| Peak { vertex, prominence: level - shore };
+    let mut peaks: Vec<Peak> = descending.into_iter().zip(shore).map(peak).collect();
+    peaks.retain(|peak| peak.prominence > 0.0);
+    peaks.sort_by(|a, b| b.prominence.total_cmp(&a.prominence));
+    Ok(peaks)
 }

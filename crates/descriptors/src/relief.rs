@@ -1,8 +1,7 @@
 //! Curvature and thickness at several scales, by smoothing along the surface.
 
-use nalgebra::Matrix3;
 use ndarray::{Array2, ArrayView1, Axis, aview1};
-use shapeprint_mesh::{Point, Vector, nearest_neighbours};
+use shapeprint_mesh::{Point, Vector, nearest_neighbours, plane_normals};
 use shapeprint_spectral::{Cholesky, Laplacian, PreparedShape};
 
 use crate::{Error, inner_radii};
@@ -121,18 +120,7 @@ fn cloud_normals(points: &[Point], smoother: &Smoother) -> Result<Vec<Vector>, E
     let neighbours = nearest_neighbours(points, NEIGHBOURS);
     let around =
         |point: usize| neighbours.of(point).iter().map(|&other| other as usize).chain([point]);
-    let fitted_normal = |point: usize| {
-        let offsets = || around(point).map(|other| points[other] - points[point]);
-        // Weights fade to zero at the last neighbour, so a lopsided rim does not tilt the plane.
-        let rim = offsets().map(|v| v.norm_squared()).fold(f64::MIN_POSITIVE, f64::max);
-        let weighted = || offsets().map(|v| (v, 1.0 - v.norm_squared() / rim));
-        let total: f64 = weighted().map(|(_, weight)| weight).sum();
-        let mean = weighted().map(|(v, weight)| v * weight).sum::<Vector>() / total;
-        let moments = weighted().map(|(v, weight)| (v - mean) * (v - mean).transpose() * weight);
-        let axes = moments.sum::<Matrix3<f64>>().symmetric_eigen();
-        axes.eigenvectors.column(axes.eigenvalues.imin()).into_owned()
-    };
-    let normals: Vec<Vector> = (0..points.len()).map(fitted_normal).collect();
+    let normals = plane_normals(points, &neighbours);
 
     let positions = Array2::from_shape_fn((points.len(), 3), |(point, axis)| points[point][axis]);
     let shrunk = smoother.smooth(positions, 3)?;

@@ -1,6 +1,8 @@
 //! The spectral descriptors against closed forms, the heat flow and their invariances.
 
 mod global;
+mod invariance;
+mod local;
 mod relief;
 mod views;
 
