@@ -3,6 +3,7 @@
 //! [`kmeans`] learns a [`Vocabulary`] from sample rows. The vocabulary then codes any set of rows,
 //! by [nearest word](Vocabulary::nearest) or by [soft shares](Vocabulary::soft_codes), and pools
 //! the codes into a [bag](Vocabulary::bag). [`Idf`] reweights bags so that rare words count more.
+//! [`pool_pairs`] makes a bag of neighbouring pairs of words.
 //!
 //! Given groups of signatures that should match, [`Whitening`] learns a better distance and
 //! [`Hasher`] learns short codes.
@@ -37,6 +38,7 @@ mod error;
 mod hashing;
 mod idf;
 mod kmeans;
+mod pairs;
 mod pooling;
 mod real;
 mod seeding;
@@ -49,6 +51,7 @@ pub use error::Error;
 pub use hashing::{HashOptions, Hasher};
 pub use idf::Idf;
 pub use kmeans::{Clustering, KMeansOptions, kmeans};
+pub use pairs::pool_pairs;
 pub use pooling::{Quantisation, pool};
 pub use real::Real;
 pub use sparse::{

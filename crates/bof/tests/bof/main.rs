@@ -4,6 +4,7 @@ mod coding;
 mod dictionaries;
 mod hashing;
 mod kmeans;
+mod pairs;
 mod pooling;
 
 use ndarray::{Array2, ArrayView1, Axis};

@@ -97,16 +97,29 @@ impl Codebook {
 
     /// The square root of each word's share of the area: a unit vector.
     pub(super) fn bag(&self, shape: &PointDescriptors) -> Result<Vec<f32>, MethodError> {
-        if shape.rows.ncols() != self.projection.nrows() {
-            return Err("the descriptors are not of the kind that the model was fitted on".into());
-        }
-        let shares: Vec<f64> = shape.shares.iter().map(|&share| share.into()).collect();
+        let (rows, shares) = self.projected(shape)?;
         let bag = Vocabulary::new(self.words.clone())?.bag(
-            shape.rows.dot(&self.projection).view(),
+            rows.view(),
             Some(&shares),
             Quantisation::Soft { sigma: self.sigma },
         )?;
         Ok(bag.iter().map(|share| share.sqrt() as f32).collect())
+    }
+
+    /// Each row's share in each word, and each row's share of the area.
+    pub(super) fn codes(
+        &self,
+        shape: &PointDescriptors,
+    ) -> Result<(Array2<f32>, Vec<f64>), MethodError> {
+        let (rows, shares) = self.projected(shape)?;
+        Ok((Vocabulary::new(self.words.clone())?.soft_codes(rows.view(), self.sigma)?, shares))
+    }
+
+    fn projected(&self, shape: &PointDescriptors) -> Result<(Array2<f32>, Vec<f64>), MethodError> {
+        if shape.rows.ncols() != self.projection.nrows() {
+            return Err("the descriptors are not of the kind that the model was fitted on".into());
+        }
+        Ok((shape.rows.dot(&self.projection), shape.shares.iter().map(|&s| s.into()).collect()))
     }
 }
 

@@ -13,6 +13,7 @@ mod robust;
 mod shape_dna;
 mod shape_google;
 mod sparse;
+mod ss_bof;
 mod working_copy;
 
 pub use auto::Auto;
@@ -21,8 +22,9 @@ pub use nonrigid::NonRigid;
 pub use rigid::Rigid;
 pub use robust::Robust;
 pub use shape_dna::ShapeDna;
-pub use shape_google::ShapeGoogle;
+pub use shape_google::{Points, ShapeGoogle};
 pub use sparse::{Quantised, Sparse, SparseSupervised};
+pub use ss_bof::SsBof;
 
 use crate::AnyMethod;
 
@@ -39,6 +41,7 @@ pub fn all() -> Vec<AnyMethod> {
         AnyMethod::new(Hash::default()),
         AnyMethod::new(HashSupervised::default()),
         AnyMethod::new(ShapeGoogle::default()),
+        AnyMethod::new(SsBof::default()),
         AnyMethod::new(ShapeDna::default()),
         AnyMethod::new(Quantised::default()),
         AnyMethod::new(Sparse::default()),
@@ -51,4 +54,11 @@ pub fn all() -> Vec<AnyMethod> {
 /// The built-in method of this name, with its default options.
 pub fn named(name: &str) -> Option<AnyMethod> {
     all().into_iter().find(|method| method.name() == name)
+}
+
+/// The built-in method of this name set to pool over `points`, if it offers that choice.
+pub fn pooling_over(name: &str, points: Points) -> Option<AnyMethod> {
+    let bag = ShapeGoogle { points, ..ShapeGoogle::default() };
+    let methods = [AnyMethod::new(bag.clone()), AnyMethod::new(SsBof { bag, ..SsBof::default() })];
+    methods.into_iter().find(|method| method.name() == name)
 }

@@ -1,8 +1,8 @@
-use ndarray::Array2;
+use ndarray::{Array2, Axis};
 use serde::{Deserialize, Serialize};
-use shapeprint_descriptors::{HksOptions, Times, hks};
+use shapeprint_descriptors::{HksOptions, Times, hks, stable_points};
 use shapeprint_mesh::Mesh;
-use shapeprint_spectral::Modes;
+use shapeprint_spectral::{Modes, PreparedShape};
 
 use super::{
     codebook::{Codebook, PointDescriptors},
@@ -27,11 +27,46 @@ pub struct ShapeGoogle {
     pub modes: usize,
     /// The size of the vocabulary. Default 64.
     pub words: usize,
+    /// Where the words are read. By default, everywhere.
+    pub points: Points,
+}
+
+/// The points that a bag pools over.
+#[derive(Debug, Clone, Copy, Default, PartialEq, Eq, Serialize, Deserialize)]
+#[serde(rename_all = "lowercase")]
+pub enum Points {
+    /// Every vertex, weighted by area.
+    #[default]
+    All,
+    /// The [`stable_points`], weighted by prominence; or every vertex of a shape that has none.
+    Stable,
+}
+
+impl ShapeGoogle {
+    /// The working copy, its vertices that are pooled over, and their descriptors.
+    pub(super) fn described_points(
+        &self,
+        shape: &Mesh,
+    ) -> Result<(PreparedShape, Vec<usize>, PointDescriptors), MethodError> {
+        let shape = working_copy::prepare(shape, self.triangles, self.modes)?;
+        let modes = shape.modes()?;
+        let peaks = match self.points {
+            Points::All => Vec::new(),
+            Points::Stable => stable_points(&shape, &Default::default())?.peaks,
+        };
+        let (vertices, weights): (Vec<usize>, Vec<f64>) = if peaks.is_empty() {
+            modes.mass().iter().copied().enumerate().unzip()
+        } else {
+            peaks.iter().map(|peak| (peak.vertex, peak.prominence)).unzip()
+        };
+        let rows = log_heat(modes, &TIMES)?.select(Axis(0), &vertices);
+        Ok((shape, vertices, PointDescriptors::new(rows.view(), &weights)))
+    }
 }
 
 impl Default for ShapeGoogle {
     fn default() -> Self {
-        Self { triangles: 2000, modes: 48, words: 64 }
+        Self { triangles: 2000, modes: 48, words: 64, points: Points::All }
     }
 }
 
@@ -48,9 +83,7 @@ impl Method for ShapeGoogle {
     }
 
     fn features(&self, shape: &Mesh) -> Result<PointDescriptors, MethodError> {
-        let shape = working_copy::prepare(shape, self.triangles, self.modes)?;
-        let modes = shape.modes()?;
-        Ok(PointDescriptors::new(log_heat(modes, &TIMES)?.view(), modes.mass()))
+        Ok(self.described_points(shape)?.2)
     }
 
     fn fit(&self, sample: &[&PointDescriptors]) -> Result<Codebook, MethodError> {

@@ -8,7 +8,7 @@ use shapeprint_mesh::{
 };
 use shapeprint_retrieval::{
     Method,
-    methods::{Hash, NonRigid, Robust, ShapeDna, ShapeGoogle, Sparse},
+    methods::{Hash, NonRigid, Robust, ShapeDna, ShapeGoogle, Sparse, SsBof},
 };
 use shapeprint_samples::{CollectionOptions, Placement, Sample, collection};
 
@@ -135,6 +135,11 @@ macro_rules! for_each_method {
             #[test]
             fn sparse() {
                 super::$test::<super::Sparse>();
+            }
+
+            #[test]
+            fn ss_bof() {
+                super::$test::<super::SsBof>();
             }
 
             #[test]
