@@ -7,7 +7,10 @@ use anyhow::{Context, Result, ensure};
 use clap::builder::{PossibleValue, PossibleValuesParser, TypedValueParser};
 use serde_json::json;
 use shapeprint_eval::Labels;
-use shapeprint_retrieval::{AnyMethod, Index, Progress, Report, UpdateOptions, methods};
+use shapeprint_retrieval::{
+    AnyMethod, Index, Progress, Report, UpdateOptions,
+    methods::{self, Points},
+};
 
 use crate::{
     Usage,
@@ -35,6 +38,12 @@ pub struct Update {
         methods::DEFAULT
     ))]
     method: Option<AnyMethod>,
+    /// Whether shape-google or ss-bof pools over all points or over stable feature points
+    /// [default: all]
+    #[arg(long, requires = "method", conflicts_with = "model_from", value_parser =
+        PossibleValuesParser::new(["all", "stable"])
+            .map(|name| if name == "all" { Points::All } else { Points::Stable }))]
+    points: Option<Points>,
     /// Store the classes in a .cla file, or a CSV or TSV file of name and class; supervised
     /// methods learn from them
     #[arg(long, value_name = "FILE")]
@@ -62,6 +71,10 @@ impl Update {
         if let Some((method, bits)) = self.method.as_mut().zip(self.bits) {
             let no_bits = || Usage("--bits is for --method hash or hash-supervised".into());
             *method = methods::with_bits(method.name(), bits.into()).ok_or_else(no_bits)?;
+        }
+        if let Some((method, points)) = self.method.as_mut().zip(self.points) {
+            let no_choice = || Usage("--points is for --method shape-google or ss-bof".into());
+            *method = methods::pooling_over(method.name(), points).ok_or_else(no_choice)?;
         }
         // A slip in the arguments must neither leave an empty index nor show only after the work.
         let labels = self.labels.as_ref().map(Labels::read).transpose()?;

@@ -77,3 +77,70 @@ fn painting_makes_the_corners_of_a_cube_brightest() {
     assert!(greens().max() == Some(colours[0][1]) && greens().min() < Some(100));
     folder.refuses(2, "describe a.off --column 100 -o painted.ply", "from 0 to 99");
 }
+
+#[test]
+fn every_local_kind_has_a_row_for_each_vertex_of_the_file() {
+    // A tetrahedron with a loose vertex and a seam, coloured by face.
+    let folder = Folder::new();
+    let vertices = "0 0 0\n0 0 -1\n2 0 0\n0 3 0\n0 0 4\n0 0 4\n";
+    let faces = "3 0 3 2 255 0 0\n3 0 2 4 0 255 0\n3 2 3 5 0 0 255\n3 3 0 4 9 9 9\n";
+    folder.write("a.off", &format!("OFF\n6 4 0\n{vertices}{faces}"));
+    for (kind, columns) in [
+        ("curvature", 4),
+        ("spin-image", 120),
+        ("shape-context", 100),
+        ("intrinsic-shape-context", 96),
+        ("colour-hks -k 10", 100),
+        ("volumetric-hks -k 10 --cells 200 --times 0.1,1", 2),
+    ] {
+        folder.run(&format!("describe a.off --kind {kind} -o a.npy"));
+        let (shape, values) = array::<f64>(&folder.read("a.npy")[..]);
+        let rows: Vec<_> = values.chunks(columns as usize).collect();
+        assert_eq!((shape, rows[1], rows[5]), (vec![6, columns], rows[0], rows[4]), "{kind}");
+        assert!(rows[0] != rows[4] && values.iter().all(|value| value.is_finite()), "{kind}");
+    }
+    folder.run("describe a.off --kind spin-image --radius 0.3 -o a.npz");
+    let mut archive = zip::ZipArchive::new(File::open(folder.path("a.npz")).unwrap()).unwrap();
+    assert_eq!(array::<f64>(archive.by_name("radius.npy").unwrap()), (vec![], vec![0.3]));
+}
+
+#[test]
+fn describe_refuses_what_a_kind_cannot_use() {
+    let folder = Folder::new();
+    folder.add("a.off", &primitives::square(4));
+    folder.refuses(
+        1,
+        "describe a.off --kind colour-hks -o a.npy",
+        "a.off: the shape has no vertex,",
+    );
+    folder.refuses(1, "describe a.off --kind volumetric-hks -o a.npy", "open along 16 edges");
+    folder.refuses(1, "describe a.off --kind spin-image --radius nan -o a.npy", "`radius` is NaN");
+    folder.refuses(2, "describe a.off --kind wks --radius 0.1 -o a.npy", "--radius is for --kind");
+}
+
+#[test]
+fn stable_points_are_vertices_of_the_file_and_bags_can_pool_over_them() {
+    // A cigar has two tips.
+    let folder = Folder::with_shapes(2);
+    let ball = primitives::sphere(3);
+    for (name, length) in [("shapes/cigar.off", 9.0), ("shapes/shorter.off", 8.5)] {
+        folder.add(name, &ball.map_positions(|p| [p.x, p.y, length * p.z].into()).unwrap());
+    }
+    folder.run("describe shapes/cigar.off --kind stable-points -o tips.npy");
+    let (_, mut tips) = array::<i64>(&folder.read("tips.npy")[..]);
+    tips.sort_unstable();
+    assert_eq!(tips, [10, 11]);
+
+    for method in ["shape-google", "ss-bof"] {
+        let [all, stable] = ["all", "stable"].map(|points| {
+            folder.run(&format!("index shapes -o i --method {method} --points {points}"));
+            let hits = folder.json("search i shapes/cigar.off --rerank none");
+            assert_eq!(json!([&hits[0]["name"], &hits[0]["distance"]]), json!(["cigar.off", 0.0]));
+            // The index remembers the choice.
+            assert_eq!(folder.json("index shapes -o i")["computed"], 0);
+            hits
+        });
+        assert_ne!(all, stable);
+    }
+    folder.refuses(2, "index shapes -o i --method nonrigid --points stable", "--points is for");
+}
