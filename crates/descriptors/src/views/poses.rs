@@ -3,7 +3,8 @@
 use nalgebra::{Matrix3, Rotation3};
 use rand::{SeedableRng, seq::IndexedRandom};
 use rand_pcg::Pcg64;
-use shapeprint_mesh::{Frame, KdTree, Mesh, Point, Vector};
+use rustc_hash::FxHashSet;
+use shapeprint_mesh::{Frame, KdTree, Mesh, Point, Triangle, Vector};
 
 use crate::Error;
 
@@ -26,6 +27,7 @@ const PROBES: usize = 2048;
 /// Each copy has a root mean square radius of 1, and is stretched halfway to equal spread along its
 /// axes: Kazhdan, Funkhouser and Rusinkiewicz, "Shape matching and anisotropy", 2004.
 pub(super) fn poses(shape: &Mesh) -> Result<Vec<Mesh>, Error> {
+    let shape = &without_copies(shape)?;
     let frame = Frame::new(shape)?;
     let shape = frame.normalise(shape)?;
     let covariance = Matrix3::from_diagonal(&frame.variances);
@@ -42,6 +44,19 @@ pub(super) fn poses(shape: &Mesh) -> Result<Vec<Mesh>, Error> {
         Ok(shape.map_positions(|point| (map * point.coords).cap_magnitude(FARTHEST).into())?)
     };
     std::iter::once(Matrix3::identity()).chain(is_turned.then_some(facing)).map(posed).collect()
+}
+
+/// Exporters store two-sided faces twice, often with vertices of their own. Each counts once.
+fn without_copies(shape: &Mesh) -> Result<Mesh, Error> {
+    let mut seen = FxHashSet::default();
+    let is_new = |triangle: &Triangle| {
+        let mut corners =
+            shape.corners(triangle).map(|p| [p.x, p.y, p.z].map(|x| (x + 0.0).to_bits()));
+        corners.sort_unstable();
+        seen.insert(corners)
+    };
+    let triangles = shape.triangles().iter().copied().filter(is_new).collect();
+    Ok(Mesh::new(shape.positions().to_vec(), triangles)?)
 }
 
 /// The fourth moments of the unit normal n over the surface: the mean of nᵢ nⱼ n nᵀ for i ≤ j.

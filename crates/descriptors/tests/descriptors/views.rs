@@ -180,3 +180,12 @@ fn flat_thin_and_scattered_shapes_are_told_apart() {
         assert!(ViewHistograms::new(&nothing).is_err());
     }
 }
+
+#[test]
+fn faces_stored_twice_count_once() {
+    let chair = chair(0.9);
+    let backs = chair.triangles()[..20].iter().map(|&[a, b, c]| [a, c, b]);
+    let triangles = chair.triangles().iter().copied().chain(backs).collect();
+    let doubled = Mesh::new(chair.positions().to_vec(), triangles).unwrap();
+    assert_eq!(ViewHistograms::new(&doubled).unwrap(), ViewHistograms::new(&chair).unwrap());
+}
