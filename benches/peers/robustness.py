@@ -84,7 +84,7 @@ def cloud_rows(data: Path, method: str, folder: Path) -> Iterator[list[str]]:
     clouds, shrec = folder / "clouds", collections(data)["shrec11"]
     if not clouds.exists():
         changes = ["--points", str(CLOUD_POINTS), "--rigid", "--format", "ply"]
-        command = [BINARIES / "shapeprint", "transform", data / "shrec11", "-o", clouds]
+        command = map(str, (BINARIES / "shapeprint", "transform", data / "shrec11", "-o", clouds))
         subprocess.run([*command, *changes], check=True, capture_output=True)
     index = new_index(folder / "a.index", [clouds], method)
     labels = label_file({path.with_suffix(".ply"): name for path, name in shrec.items()}, folder)
