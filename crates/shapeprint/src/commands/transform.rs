@@ -12,9 +12,10 @@ use shapeprint_mesh_io::{Format, ReadOptions};
 use shapeprint_samples::{Distortion, Transformation, transform};
 use xxhash_rust::xxh3::xxh3_64_with_seed;
 
-use crate::{Usage, console, inputs, output::Output};
-
-const WRITABLE: [&str; 5] = ["off", "obj", "ply", "stl", "xyz"];
+use crate::{
+    Usage, console, inputs,
+    output::{Output, WRITABLE},
+};
 
 /// Write moved, rescaled, damaged or resampled copies of a shape or of a folder's shapes
 ///
