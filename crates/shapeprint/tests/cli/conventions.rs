@@ -24,6 +24,7 @@ fn wrong_usage_gives_2_and_failure_1() {
     folder.refuses(2, "info shapes/ball/m0.off --threads 0", "--threads");
     folder.refuses(2, "index shapes -o i --method magic", "nonrigid");
     folder.refuses(2, "spectrum shapes/ball/m0.off -o s.txt", "must end in .npz");
+    folder.refuses(2, "eval d.matrix --method rigid", "needs an index");
     folder.refuses(1, "info absent.off", "absent.off");
     folder.refuses(1, "spectrum shapes/ball/m0.off -o absent/s.npz", "folder does not exist");
     folder.refuses(1, "index absent -o i", "absent");

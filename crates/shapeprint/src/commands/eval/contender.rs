@@ -36,13 +36,19 @@ pub struct Scoring<'a> {
     pub labels: Option<(Labels, &'a Path)>,
 }
 
+/// The extension of a source that is a matrix and not an index.
+pub fn matrix_format(source: &Path) -> Option<&'static str> {
+    let extension = source.extension()?;
+    let format =
+        ["matrix", "csv", "tsv", "npy"].into_iter().find(|f| extension.eq_ignore_ascii_case(f));
+    format.filter(|_| !is_database(source))
+}
+
 impl Scoring<'_> {
     pub fn contenders(&self, source: &Path) -> Result<Vec<Contender>> {
-        match source.extension().unwrap_or_default().to_ascii_lowercase().to_str() {
-            Some(format @ ("matrix" | "csv" | "tsv" | "npy")) if !is_database(source) => {
-                self.of_matrix(source, format)
-            }
-            _ => self.of_index(source),
+        match matrix_format(source) {
+            Some(format) => self.of_matrix(source, format),
+            None => self.of_index(source),
         }
     }
 

@@ -9,7 +9,7 @@ use std::{
 use anyhow::{Context, Result, ensure};
 use shapeprint_eval::{Labels, class_scores_svg, precision_recall_svg, tier_images_svg};
 
-use self::contender::{Contender, Scoring};
+use self::contender::{Contender, Scoring, matrix_format};
 pub use self::{
     contender::score_index,
     table::{AVERAGE_ROWS, print_table, table, to_json},
@@ -112,6 +112,8 @@ impl Eval {
     }
 
     fn score(&self) -> Result<Vec<Contender>> {
+        let has_index = self.sources.iter().any(|source| matrix_format(source).is_none());
+        ensure!(has_index || self.method.is_empty(), Usage("--method needs an index".into()));
         let labels = self.labels.as_deref().map(|file| Labels::read(file).map(|read| (read, file)));
         let scoring = Scoring { options: self, labels: labels.transpose()? };
         let mut contenders = Vec::new();
