@@ -1,3 +1,11 @@
 //! Tests that span several crates.
 
+mod real_retrieval;
 mod real_spectra;
+
+use std::path::PathBuf;
+
+/// The folder of a benchmark set.
+fn data(set: &str) -> PathBuf {
+    PathBuf::from(std::env::var_os("SHAPEPRINT_DATA").expect("SHAPEPRINT_DATA is set")).join(set)
+}

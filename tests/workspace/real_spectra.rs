@@ -8,6 +8,8 @@ use rayon::prelude::*;
 use shapeprint_descriptors::{hks, scale_invariant_hks, shape_dna, wks};
 use shapeprint_spectral::PreparedShape;
 
+use crate::data;
+
 fn check(path: &Path) -> Result<()> {
     let mesh = shapeprint_mesh_io::read(path)?;
     let shape = PreparedShape::new(&mesh, &Default::default())?;
@@ -38,10 +40,6 @@ fn check_all(paths: Vec<PathBuf>) {
     let failure = |path: &PathBuf| check(path).err().map(|e| format!("{}: {e:#}", path.display()));
     let failures: Vec<String> = paths.par_iter().filter_map(failure).collect();
     assert!(failures.is_empty(), "{}", failures.join("\n"));
-}
-
-fn data(set: &str) -> PathBuf {
-    PathBuf::from(std::env::var_os("SHAPEPRINT_DATA").expect("SHAPEPRINT_DATA is set")).join(set)
 }
 
 #[test]

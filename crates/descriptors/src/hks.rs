@@ -69,7 +69,7 @@ pub struct Hks {
 /// heat diffusion", 2009. The last modes [`fade`](Modes::fade) out. Below the automatic range of
 /// times, the values fall short of the heat kernel's, for want of higher modes.
 pub fn hks(modes: &Modes, options: &HksOptions) -> Result<Hks, Error> {
-    let spectrum = ScaledSpectrum::new(modes, options.units)?;
+    let spectrum = ScaledSpectrum::for_sums(modes, options.units)?;
     let times: Vec<f64> = match &options.times {
         &Times::Automatic { count } => {
             check_count("count", count)?;

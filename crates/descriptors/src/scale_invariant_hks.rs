@@ -71,7 +71,7 @@ pub fn scale_invariant_hks(
     require((1..=200).contains(&octaves), "octaves", octaves as f64, "from 1 to 200")?;
     let is_resolved = (1..=octaves).contains(&frequencies);
     require(is_resolved, "frequencies", frequencies as f64, "from 1 to `octaves`")?;
-    let spectrum = ScaledSpectrum::new(modes, units)?;
+    let spectrum = ScaledSpectrum::for_sums(modes, units)?;
     let start = match window {
         Window::Automatic => SETTLED / spectrum.first() / (octaves as f64).exp2(),
         Window::From(start) => start,

@@ -54,6 +54,15 @@ impl ScaledSpectrum {
         })
     }
 
+    /// For sums over the faded modes, which say nothing if even the first has faded out.
+    pub fn for_sums(modes: &Modes, units: Units) -> Result<Self, Error> {
+        let spectrum = Self::new(modes, units)?;
+        if spectrum.fade[0] == 0.0 {
+            return Err(Error::OneCutEigenspace { found: spectrum.values.len() });
+        }
+        Ok(spectrum)
+    }
+
     pub fn first(&self) -> f64 {
         self.values[0]
     }

@@ -65,11 +65,8 @@ pub struct Wks {
 /// shape analysis", 2011. The last modes [`fade`](Modes::fade) out. A band beyond the spectrum takes
 /// the nearest modes.
 pub fn wks(modes: &Modes, options: &WksOptions) -> Result<Wks, Error> {
-    let spectrum = ScaledSpectrum::new(modes, options.units)?;
+    let spectrum = ScaledSpectrum::for_sums(modes, options.units)?;
     let kept = spectrum.fade.partition_point(|&fade| fade > 0.0);
-    if kept == 0 {
-        return Err(Error::OneCutEigenspace { found: spectrum.values.len() });
-    }
     let (energies, width) = match &options.energies {
         &Energies::Automatic { count } => {
             check_count("count", count)?;

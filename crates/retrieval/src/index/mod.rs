@@ -70,6 +70,13 @@ impl Index {
         Ok(stamps)
     }
 
+    /// The method of this name with the options that it has in this index, if the index holds it.
+    pub fn held_method(&self, name: &str) -> Result<Option<AnyMethod>, Error> {
+        let models = StoredModel::all(&self.database).at(&self.path)?;
+        let model = models.iter().find(|model| model.stamp.name == name);
+        Ok(model.and_then(|model| model.method(&self.known_methods)))
+    }
+
     /// The index's own copy of a shape: on a 16-bit grid, renumbered, and simplified if large.
     pub fn stored_copy(&self, name: &str) -> Result<Mesh, Error> {
         stored_copy::load(&self.database, self.entry(name)?.hash)

@@ -1,6 +1,6 @@
 use ndarray::{Array2, Axis};
 use serde::{Deserialize, Serialize};
-use shapeprint_descriptors::{HksOptions, Times, hks, stable_points};
+use shapeprint_descriptors::{Error::OneCutEigenspace, HksOptions, Times, hks, stable_points};
 use shapeprint_mesh::Mesh;
 use shapeprint_spectral::{Modes, PreparedShape};
 
@@ -52,7 +52,10 @@ impl ShapeGoogle {
         let modes = shape.modes()?;
         let peaks = match self.points {
             Points::All => Vec::new(),
-            Points::Stable => stable_points(&shape, &Default::default())?.peaks,
+            Points::Stable => match stable_points(&shape, &Default::default()) {
+                Err(OneCutEigenspace { .. }) => Vec::new(),
+                found => found?.peaks,
+            },
         };
         let (vertices, weights): (Vec<usize>, Vec<f64>) = if peaks.is_empty() {
             modes.mass().iter().copied().enumerate().unzip()
@@ -110,5 +113,13 @@ impl Method for ShapeGoogle {
 /// The logarithm of the heat kernel signature at an area of 1, with a column for each time.
 pub(super) fn log_heat(modes: &Modes, times: &[f64]) -> Result<Array2<f64>, MethodError> {
     let options = HksOptions { times: Times::Explicit(times.to_vec()), ..HksOptions::default() };
-    Ok(hks(modes, &options)?.values.mapv_into(f64::ln))
+    let heat = match hks(modes, &options) {
+        // More equal pieces than modes. They are small, so heat is near its equilibrium on each.
+        Err(OneCutEigenspace { .. }) => {
+            let (size, area) = ((modes.mass().len(), times.len()), modes.area());
+            Array2::from_shape_fn(size, |(vertex, _)| modes.equilibrium(vertex) * area)
+        }
+        heat => heat?.values,
+    };
+    Ok(heat.mapv_into(f64::ln))
 }

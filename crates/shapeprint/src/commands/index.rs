@@ -81,6 +81,11 @@ impl Update {
         for path in &self.paths {
             fs::metadata(path).with_context(|| path.display().to_string())?;
         }
+        if let Some((lender, own)) = self.model_from.as_ref().zip(self.output.canonicalize().ok()) {
+            // It would keep its model for good, however the collection or the labels changed.
+            let is_itself = lender.canonicalize().is_ok_and(|lender| lender == own);
+            ensure!(!is_itself, Usage("--model-from takes another index than --output".into()));
+        }
         let is_new = !self.output.exists();
         let outcome = self.bring_up_to_date(labels.as_ref());
         let is_empty = || {
@@ -126,6 +131,13 @@ impl Update {
         let mut method = self.method.clone();
         if let Some(lender) = lender {
             index.borrow_model(&lender, method.take().map(|method| method.name()))?;
+        }
+        // Naming a method again must not reset its options, which would discard its model.
+        if let Some(named) = &method
+            && self.bits.is_none()
+            && self.points.is_none()
+        {
+            method = index.held_method(named.name())?.or(method);
         }
         update_with_labels(&mut index, &self.paths, method, labels)
     }

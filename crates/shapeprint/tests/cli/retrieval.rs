@@ -141,3 +141,28 @@ fn a_supervised_model_needs_labels_and_can_be_lent() {
     assert_eq!(fitted("index shapes -o j --labels one.csv"), json!([]));
     assert_eq!(folder.json("search j ball/m0.off"), folder.json("search i ball/m0.off"));
 }
+
+#[test]
+fn naming_a_method_again_keeps_its_options_and_model() {
+    let folder = Folder::with_shapes(2);
+    folder.run("index shapes -o i --method shape-google --points stable");
+    assert_eq!(folder.json("index shapes -o i --method shape-google")["computed"], 0);
+    assert_ne!(folder.json("index shapes -o i --method shape-google --points all")["computed"], 0);
+}
+
+#[test]
+fn a_shape_of_more_equal_pieces_than_modes_is_indexed() {
+    let (folder, piece) = (Folder::new(), primitives::sphere(0));
+    let (mut positions, mut triangles) = (Vec::new(), Vec::new());
+    for copy in 0..60 {
+        let shift = shapeprint_mesh::Vector::x() * 3.0 * f64::from(copy);
+        triangles.extend(piece.triangles().iter().map(|corners| corners.map(|v| v + 12 * copy)));
+        positions.extend(piece.positions().iter().map(|position| position + shift));
+    }
+    folder.add("beads.off", &shapeprint_mesh::Mesh::new(positions, triangles).unwrap());
+    folder.refuses(1, "describe beads.off --kind sihks -o a.npy", "compute more eigenpairs");
+    for method in ["nonrigid", "shape-google --points stable"] {
+        let report = folder.json(&format!("index beads.off -o i --method {method}"));
+        assert_eq!(report["computed"], 1, "{report}");
+    }
+}

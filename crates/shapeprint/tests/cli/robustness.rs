@@ -59,6 +59,14 @@ fn robust_methods_find_damaged_creatures_that_shapedna_loses() {
 }
 
 #[test]
+fn an_index_cannot_borrow_its_own_model() {
+    let folder = Folder::with_shapes(6);
+    folder.run("index shapes/ball/m0.off -o i --method ss-bof");
+    folder.refuses(2, "index shapes -o i --model-from ./i", "another index");
+    assert_eq!(folder.json("index shapes -o i")["fitted"], json!(["ss-bof"]));
+}
+
+#[test]
 fn supervised_hashes_count_bits_and_join_each_class() {
     let folder = Folder::with_shapes(8);
     let labels = (0..8).map(|number| format!("m{number}.off,class{}\n", number % 2));

@@ -66,6 +66,18 @@ fn describe_gives_a_row_for_each_vertex_or_one_for_the_shape() {
 }
 
 #[test]
+fn part_of_one_eigenspace_describes_nothing() {
+    // The lowest non-zero eigenvalue of a sphere is threefold.
+    let folder = Folder::new();
+    folder.add("a.off", &primitives::sphere(3));
+    for kind in ["hks", "sihks", "wks", "intrinsic-shape-context", "stable-points"] {
+        let command = format!("describe a.off --kind {kind} -o a.npy");
+        folder.refuses(1, &format!("{command} -k 2"), "compute more eigenpairs");
+        folder.run(&format!("{command} -k 9"));
+    }
+}
+
+#[test]
 fn painting_makes_the_corners_of_a_cube_brightest() {
     let (folder, cube) = (Folder::new(), primitives::cube(8));
     folder.add("a.off", &cube);
@@ -116,6 +128,8 @@ fn describe_refuses_what_a_kind_cannot_use() {
     folder.refuses(1, "describe a.off --kind volumetric-hks -o a.npy", "open along 16 edges");
     folder.refuses(1, "describe a.off --kind spin-image --radius nan -o a.npy", "`radius` is NaN");
     folder.refuses(2, "describe a.off --kind wks --radius 0.1 -o a.npy", "--radius is for --kind");
+    folder.refuses(2, "describe a.off --column 2 -o a.npy", "--column is for");
+    folder.refuses(2, "describe a.off --kind stable-points --column 0 -o a.ply", "--column is for");
 }
 
 #[test]

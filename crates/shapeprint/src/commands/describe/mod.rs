@@ -49,6 +49,11 @@ impl Describe {
         self.parameters.check(self.kind)?;
         let formats = &["npy", "npz", "ply"][..if self.kind == Kind::Shapedna { 2 } else { 3 }];
         let output = Output::new(&self.output, formats, [&*self.shape])?;
+        let paints_column = output.extension == "ply" && self.kind != Kind::StablePoints;
+        ensure!(
+            self.column.is_none() || paints_column,
+            Usage("--column is for -o F.ply, with a kind that has a row for each vertex".into())
+        );
         let reading = match self.kind {
             Kind::ColourHks => ReadOptions::default(),
             _ => ReadOptions::WITHOUT_TEXTURES,
