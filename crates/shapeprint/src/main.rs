@@ -35,7 +35,21 @@ struct Arguments {
 #[error("{0}")]
 struct Usage(String);
 
+/// By default glibc returns each shape's scratch memory to the system, and the next shape faults it
+/// in again while the other threads wait.
+#[cfg(all(target_os = "linux", target_env = "gnu"))]
+fn keep_freed_memory() {
+    let settings =
+        [(libc::M_MMAP_THRESHOLD, 32), (libc::M_TRIM_THRESHOLD, 128), (libc::M_TOP_PAD, 16)];
+    for (setting, mebibytes) in settings {
+        // SAFETY: these only tune the allocator, and no other thread is running yet.
+        unsafe { libc::mallopt(setting, mebibytes << 20) };
+    }
+}
+
 fn main() -> ExitCode {
+    #[cfg(all(target_os = "linux", target_env = "gnu"))]
+    keep_freed_memory();
     match run(Arguments::parse()) {
         Ok(()) => ExitCode::SUCCESS,
         Err(error) if error.is::<ClosedPipe>() => ExitCode::SUCCESS,
