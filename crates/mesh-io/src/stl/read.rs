@@ -14,6 +14,8 @@ use crate::{
 
 type Facet = [u8; FACET_BYTES];
 
+/// Facets that are hashed before they are welded, so that their cache misses overlap.
+const BATCH: usize = 64;
 const TYPICAL_TEXT_FACET_BYTES: usize = 200;
 
 pub(crate) fn read(bytes: &[u8], _: &mut Context) -> Parsed<Mesh> {
@@ -61,14 +63,24 @@ fn read_binary(bytes: &[u8]) -> Parsed<(Vec<Point>, Faces, Option<Vec<Rgb>>)> {
 
     let mut welder = Welder::new(facets.len())?;
     let mut faces = Faces::with_capacity(facets.len())?;
-    for (number, facet) in facets.iter().enumerate() {
-        let mut triangle = [0; 3];
-        // The normal comes first.
-        for (vertex, corner) in triangle.iter_mut().zip(facet[12..].as_chunks::<12>().0) {
-            *vertex = (welder.vertex(single_precision_point(corner)))
-                .ok_or_else(|| Fault::not_finite().at(Place::Item("triangle", number)))?;
+    // The normal comes first.
+    let corner =
+        |facet: &Facet, c: usize| single_precision_point(&facet[12..].as_chunks::<12>().0[c]);
+    let mut hashes = [[0; 3]; BATCH];
+    for batch in facets.chunks(BATCH) {
+        for (hashes, facet) in hashes.iter_mut().zip(batch) {
+            for (c, hash) in hashes.iter_mut().enumerate() {
+                *hash = welder.hash(&corner(facet, c));
+            }
         }
-        faces.triangles.push(triangle);
+        for (hashes, facet) in hashes.iter().zip(batch) {
+            let (mut triangle, place) = ([0; 3], Place::Item("triangle", faces.triangles.len()));
+            for (c, vertex) in triangle.iter_mut().enumerate() {
+                let number = welder.vertex(corner(facet, c), hashes[c]);
+                *vertex = number.ok_or_else(|| Fault::not_finite().at(place))?;
+            }
+            faces.triangles.push(triangle);
+        }
     }
     Ok((welder.positions, faces, colours(title, facets)?))
 }
@@ -109,9 +121,9 @@ fn read_text(text: &[u8]) -> Parsed<(Vec<Point>, Faces, Option<Vec<Rgb>>)> {
         let is = |keyword: &[u8]| word.eq_ignore_ascii_case(keyword);
         if is(b"vertex") {
             cursor.more();
-            ring.push(
-                welder.vertex(cursor.point()?).ok_or_else(|| start.locate(Fault::not_finite()))?,
-            );
+            let point = cursor.point()?;
+            let vertex = welder.vertex(point, welder.hash(&point));
+            ring.push(vertex.ok_or_else(|| start.locate(Fault::not_finite()))?);
         } else if is(b"endloop") {
             if ring.len() < 3 {
                 return Err(start.fault("facet has fewer than 3 vertices"));

@@ -2,14 +2,15 @@
 
 use std::hash::{BuildHasher, RandomState};
 
-use shapeprint_mesh::Point;
+use shapeprint_mesh::{Point, prefetch};
 
 use crate::{error::Parsed, memory};
 
 /// An open-addressed set of positions, numbered in the order in which they first come.
 pub(super) struct Welder {
     pub positions: Vec<Point>,
-    /// A vertex number plus one, or 0 where free. At most half are in use.
+    /// A vertex number plus one, or 0 where free. At most half are in use. The spare high bits hold
+    /// part of the hash, so that a collision seldom has to fetch a position.
     slots: Vec<u32>,
     /// Random, so that no file can be built to collide. The numbering does not depend on them.
     seeds: [u64; 4],
@@ -29,54 +30,67 @@ impl Welder {
         Ok(welder)
     }
 
+    /// The hash of `point`. Its slot starts to load, so hash many points before numbering them.
+    #[inline(always)]
+    pub fn hash(&self, point: &Point) -> u64 {
+        let fold = |a: u64, b: u64| {
+            let product = u128::from(a) * u128::from(b);
+            product as u64 ^ (product >> 64) as u64
+        };
+        let ([x, y, z], seeds) = (bits(point), self.seeds);
+        let hash = fold(fold(x ^ seeds[0], y ^ seeds[1]) ^ seeds[2], z ^ seeds[3]);
+        prefetch(&self.slots, hash as usize & (self.slots.len() - 1));
+        hash
+    }
+
     /// The number of the vertex at `point`, unless a coordinate is not finite.
     #[inline(always)]
-    pub fn vertex(&mut self, point: Point) -> Option<u32> {
-        // Adding zero turns −0 into 0.
-        let point = Point::new(point.x + 0.0, point.y + 0.0, point.z + 0.0);
-        let slot = self.slot_of(&point);
+    pub fn vertex(&mut self, point: Point, hash: u64) -> Option<u32> {
+        let (slot, tag) = self.slot_of(&point, hash);
         if self.slots[slot] != 0 {
-            return Some(self.slots[slot] - 1);
+            return Some((self.slots[slot] ^ tag) - 1);
         }
         if !(point.x.is_finite() & point.y.is_finite() & point.z.is_finite()) {
             return None;
         }
-        self.positions.push(point);
-        self.slots[slot] = self.positions.len() as u32;
+        self.positions.push(bits(&point).map(f64::from_bits).into());
+        self.slots[slot] = tag | self.positions.len() as u32;
         if 2 * self.positions.len() > self.slots.len() {
             self.grow();
         }
         Some(self.positions.len() as u32 - 1)
     }
 
-    /// The slot that holds `point`, or the free one where it belongs.
+    /// The slot that holds `point`, or the free one where it belongs, and its high bits.
     #[inline(always)]
-    fn slot_of(&self, point: &Point) -> usize {
-        let fold = |a: u64, b: u64| {
-            let product = u128::from(a) * u128::from(b);
-            product as u64 ^ (product >> 64) as u64
-        };
-        let bits = |point: &Point| [point.x.to_bits(), point.y.to_bits(), point.z.to_bits()];
-        let ([x, y, z], seeds) = (bits(point), self.seeds);
-        let mask = self.slots.len() - 1;
-        let mut slot =
-            fold(fold(x ^ seeds[0], y ^ seeds[1]) ^ seeds[2], z ^ seeds[3]) as usize & mask;
-        while let Some(vertex) = self.slots[slot].checked_sub(1) {
-            let [u, v, w] = bits(&self.positions[vertex as usize]);
-            if (u ^ x) | (v ^ y) | (w ^ z) == 0 {
+    fn slot_of(&self, point: &Point, hash: u64) -> (usize, u32) {
+        let ([x, y, z], mask) = (bits(point), self.slots.len() - 1);
+        let (mut slot, tag) = (hash as usize & mask, (hash >> 32) as u32 & !(mask as u32));
+        while self.slots[slot] != 0 {
+            // Under another tag this is too large to be a vertex number.
+            let vertex = (self.slots[slot] ^ tag) as usize - 1;
+            if let Some(held) = self.positions.get(vertex)
+                && (held.x.to_bits() ^ x) | (held.y.to_bits() ^ y) | (held.z.to_bits() ^ z) == 0
+            {
                 break;
             }
             slot = (slot + 1) & mask;
         }
-        slot
+        (slot, tag)
     }
 
     #[cold]
     fn grow(&mut self) {
         self.slots = vec![0; 2 * self.slots.len()];
-        for vertex in 0..self.positions.len() {
-            let slot = self.slot_of(&self.positions[vertex]);
-            self.slots[slot] = vertex as u32 + 1;
+        for (number, point) in (1..).zip(&self.positions) {
+            let (slot, tag) = self.slot_of(point, self.hash(point));
+            self.slots[slot] = tag | number;
         }
     }
+}
+
+#[inline(always)]
+fn bits(point: &Point) -> [u64; 3] {
+    // Adding zero turns −0 into 0.
+    [point.x, point.y, point.z].map(|coordinate| (coordinate + 0.0).to_bits())
 }
