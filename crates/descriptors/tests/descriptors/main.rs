@@ -251,7 +251,7 @@ fn output_lengths_are_as_documented_down_to_one_triangle() {
 
 #[test]
 fn bad_options_and_short_spectra_are_refused() {
-    let modes = modes_of(&primitives::sphere(2), 3);
+    let [cut, modes] = [3, 9].map(|count| modes_of(&primitives::sphere(2), count));
     let frequencies = ScaleInvariantOptions { frequencies: 25, ..ScaleInvariantOptions::default() };
     let huge =
         HksOptions { times: Times::Automatic { count: usize::MAX }, ..HksOptions::default() };
@@ -261,7 +261,9 @@ fn bad_options_and_short_spectra_are_refused() {
         (hks(&modes, &huge).unwrap_err(), "from 1 to 10000"),
         (hks(&modes_of(&egg(1), 1), &HksOptions::default()).unwrap_err(), "0 non-zero"),
         (scale_invariant_hks(&modes, &frequencies).unwrap_err(), "`frequencies` is 25"),
-        (wks(&modes, &WksOptions::default()).unwrap_err(), "are equal"),
+        (hks(&cut, &HksOptions::default()).unwrap_err(), "are equal"),
+        (scale_invariant_hks(&cut, &Default::default()).unwrap_err(), "are equal"),
+        (wks(&cut, &WksOptions::default()).unwrap_err(), "are equal"),
         (shape_dna(&modes, &ShapeDnaOptions::default()).unwrap_err(), "50 are needed"),
     ] {
         assert!(error.to_string().contains(cause), "{error}");
