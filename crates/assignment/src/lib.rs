@@ -1,0 +1,1 @@
+//! Linear and quadratic assignment, with no mesh.

@@ -1,0 +1,1 @@
+//! 2D outlines: tracing, features, elastic matching and means.

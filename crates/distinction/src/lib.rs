@@ -1,0 +1,1 @@
+//! Distinctive regions of surfaces, and priority-driven search.

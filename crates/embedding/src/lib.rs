@@ -1,0 +1,1 @@
+//! Image features from DINOv2, and a joint space of images and shapes.

@@ -1,0 +1,1 @@
+//! Point-to-point maps between surfaces: rigid, isometric and dense.

@@ -1,0 +1,1 @@
+//! Persistence diagrams of functions on graphs, surfaces and grids, and their distances.
