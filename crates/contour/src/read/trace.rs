@@ -1,0 +1,68 @@
+use image::RgbaImage;
+
+use super::tones::Tones;
+use crate::{
+    Error, Outline,
+    level_set::Grid,
+    polygon::{self, Point},
+};
+
+const LEAST_PIXELS: usize = 12;
+/// A shape this thin, in pixels, and this many times as long, is a drawn line.
+const STROKE_WIDTH: f64 = 3.25;
+const STROKE_ELONGATION: f64 = 15.0;
+/// A hole below this share of the shape's area is a speck.
+const LEAST_HOLE: f64 = 0.002;
+const MOST_HOLES: usize = 64;
+
+impl Outline {
+    /// Traces the largest shape in a silhouette: dark on light, light on dark, or by alpha.
+    ///
+    /// The curve runs anticlockwise where the tone is half way between shape and background, so
+    /// anti-aliased edges are placed to a fraction of a pixel. Units are pixels from the lower left
+    /// corner, and a shape that touches the border is closed along it. Smaller shapes are left out,
+    /// as are holes below 0.2% of the area and all but the 64 largest.
+    pub fn trace(image: &RgbaImage) -> Result<Self, Error> {
+        let tones = Tones::of(image).ok_or(Error::Blank)?;
+        let (mut outer, mut area, mut holes) = (Vec::new(), 0.0, Vec::new());
+        coverage(image, &tones).for_each_boundary(|curve| {
+            let enclosed = polygon::signed_area(curve);
+            if enclosed > area {
+                (outer, area) = (curve.to_vec(), enclosed);
+            } else if -enclosed >= (LEAST_HOLE * area).max(LEAST_PIXELS as f64) {
+                holes.push((-enclosed, curve.to_vec()));
+            }
+        });
+        if area < LEAST_PIXELS as f64 {
+            return Err(Error::Speck { pixels: area.ceil() as usize, least: LEAST_PIXELS });
+        }
+        let length = polygon::perimeter(&outer) / 2.0;
+        let width = area / length;
+        if width < STROKE_WIDTH && length > STROKE_ELONGATION * width {
+            return Err(Error::Stroke { width });
+        }
+        holes.retain(|hole| hole.0 >= LEAST_HOLE * area);
+        holes.sort_by(|a, b| b.0.total_cmp(&a.0));
+        let holes: Vec<Vec<Point>> = (holes.into_iter().map(|hole| hole.1))
+            .filter(|hole| polygon::contains(&outer, hole[0]))
+            .take(MOST_HOLES)
+            .collect();
+        Self::new(outer)?.with_holes(holes)
+    }
+}
+
+/// How much of each pixel the shape covers, bottom row first.
+fn coverage(image: &RgbaImage, tones: &Tones) -> Grid {
+    let (background, shape) = (f32::from(tones.background), f32::from(tones.shape));
+    let covered: [u8; 256] = std::array::from_fn(|value| {
+        (255.0 * (value as f32 - background) / (shape - background)).round() as u8
+    });
+    let (width, height) = (image.width() as usize, image.height() as usize);
+    let mut grid = Grid::empty(width, height);
+    for (y, pixels) in image.as_chunks::<4>().0[..width * height].rchunks(width).enumerate() {
+        for (cell, pixel) in grid.row_mut(y).iter_mut().zip(pixels) {
+            *cell = covered[usize::from(pixel[tones.channel])];
+        }
+    }
+    grid
+}
