@@ -12,6 +12,7 @@
 //! Three more measure what the spectrum misses: [`relief()`] (curvature and thickness at several
 //! scales), the [`inner_radii`] behind it, and the [`prominences`] of any function's peaks.
 //! [`views`] describes any polygon soup or point cloud by its depth views.
+//! [`colour`] turns vertex, face or texture colour into CIELAB values on one surface.
 //! [`global`] holds the classical descriptors of rigid shapes, which take any polygon soup.
 //!
 //! ```
@@ -30,6 +31,7 @@
 //! # Ok::<(), Box<dyn std::error::Error>>(())
 //! ```
 
+pub mod colour;
 mod error;
 pub mod global;
 mod hks;

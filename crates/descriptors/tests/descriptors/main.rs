@@ -1,5 +1,6 @@
 //! The spectral descriptors against closed forms, the heat flow and their invariances.
 
+mod colour;
 mod global;
 mod invariance;
 mod local;
