@@ -24,6 +24,11 @@ pub enum Error {
     NoQueries { labelled: usize },
     #[error("nothing to score: every labelled shape is in class {class:?}, so no result is wrong")]
     OneClass { class: String },
+    #[error(
+        "nothing to grade: no two classes are of one family; name them like \"cat/spots\" and \
+         \"cat/stripes\", or give them one parent in a .cla file"
+    )]
+    NoFamilies,
 }
 
 impl Error {

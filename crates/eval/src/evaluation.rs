@@ -1,7 +1,7 @@
 use ndarray::{ArrayView2, ArrayViewMut1};
 use rayon::prelude::*;
 
-use crate::{Curve, Error, GroundTruth, Scores, ranking::Ranker, scores::Scorer};
+use crate::{Curve, Error, Graded, GroundTruth, Scores, ranking::Ranker, scores::Scorer};
 
 /// The scores of a collection, with each labelled shape taken as a query against the others.
 ///
@@ -28,6 +28,8 @@ pub struct Summary {
     pub scores: Scores,
     /// Precision against recall.
     pub curve: Curve,
+    /// If the ground truth is [graded](GroundTruth::graded).
+    pub graded: Option<Graded>,
     /// How many queries went into it.
     pub queries: usize,
 }
@@ -82,18 +84,26 @@ where
     }
     let queries: Vec<_> = classes
         .iter()
-        .flat_map(|class| class.members.iter().map(|&query| (query, &class.members)))
+        .flat_map(|&class| class.members.iter().map(move |&query| (query, class)))
         .collect();
+    let families = truth.families();
     let scorer = Scorer::new(shapes.len() - 1);
     let outcomes: Vec<Result<Summary, E>> = queries
         .par_iter()
         .map_init(
             || (vec![T::default(); truth.collection_size()], Ranker::default()),
-            |(row, ranker), &(query, members)| {
+            |(row, ranker), &(query, class)| {
                 fill_row(shapes[query], row)?;
-                let places = ranker.places(row, shapes, query, members)?;
+                let places = ranker.places(row, shapes, query, &class.members)?;
                 let (scores, curve) = (scorer.score(places), Curve::of_ranking(places));
-                Ok(Summary { scores, curve, queries: 1 })
+                let mut graded = None;
+                if truth.is_graded() {
+                    let family = truth.family_of(class).map_or(&class.members, |f| &families[f]);
+                    let classmates = places.to_vec();
+                    let relatives = ranker.places(row, shapes, query, family)?;
+                    graded = Some(Graded::of_ranking(&scorer, &classmates, relatives));
+                }
+                Ok(Summary { scores, curve, graded, queries: 1 })
             },
         )
         .collect();
@@ -127,6 +137,7 @@ impl Summary {
         Self {
             scores: Scores::mean(parts.clone().map(|part| &part.scores)),
             curve: Curve::mean(parts.clone().map(|part| &part.curve)),
+            graded: Graded::mean(parts.clone().filter_map(|part| part.graded.as_ref())),
             queries: parts.map(|part| part.queries).sum(),
         }
     }

@@ -1,5 +1,7 @@
 use std::collections::HashMap;
 
+use crate::{Error, Labels, labels::folded};
+
 /// The class of shapes that belong nowhere. They are ranked, but never serve as queries.
 pub const MISCELLANEOUS: &str = "-1";
 
@@ -14,6 +16,8 @@ pub struct GroundTruth {
     shapes: Vec<usize>,
     class_at: Vec<usize>,
     classes: Vec<Class>,
+    /// The family of each class that has one; empty unless relevance is graded.
+    family_of: HashMap<String, String>,
 }
 
 #[derive(Debug, Clone, PartialEq, Eq)]
@@ -47,12 +51,53 @@ impl GroundTruth {
             class_at.push(class);
             shapes.push(shape);
         }
-        Self { collection_size, shapes, class_at, classes }
+        Self { collection_size, shapes, class_at, classes, family_of: HashMap::new() }
     }
 
     /// The same labels in the same order, for only the shapes that `keep` accepts.
     pub fn filtered(&self, keep: impl Fn(usize) -> bool) -> Self {
-        Self::in_order(self.collection_size, self.labelled().filter(|&(shape, _)| keep(shape)))
+        let kept = self.labelled().filter(|&(shape, _)| keep(shape));
+        Self { family_of: self.family_of.clone(), ..Self::in_order(self.collection_size, kept) }
+    }
+
+    /// Makes the other classes of a query's family partly relevant, which adds
+    /// [`Graded`](crate::Graded) scores to an evaluation.
+    ///
+    /// The family of a class is its parent in `hierarchy`, or else its name up to the last slash:
+    /// `cat/spots` and `cat/stripes` are relatives. Fails if no two classes are.
+    pub fn graded(mut self, hierarchy: Option<&Labels>) -> Result<Self, Error> {
+        let categories = hierarchy.map_or(&[][..], Labels::categories);
+        let parents: HashMap<_, _> = categories
+            .iter()
+            .filter_map(|category| Some((&category.name, &categories[category.parent?].name)))
+            .collect();
+        let families = self.classes.iter().filter_map(|Class { name, .. }| {
+            let before_slash = || Some(folded(name.rsplit_once(['/', '\\'])?.0.trim()));
+            let family = parents.get(name).map(|&parent| parent.clone()).or_else(before_slash)?;
+            Some((name.clone(), family))
+        });
+        self.family_of = families.collect();
+        let has_relatives = self.families().len() < self.family_of.len();
+        if has_relatives { Ok(self) } else { Err(Error::NoFamilies) }
+    }
+
+    /// The members of each family, as positions in [`shapes`](Self::shapes).
+    pub(crate) fn families(&self) -> HashMap<&str, Vec<usize>> {
+        let mut families = HashMap::<_, Vec<_>>::new();
+        for class in &self.classes {
+            if let Some(family) = self.family_of(class) {
+                families.entry(family).or_default().extend(&class.members);
+            }
+        }
+        families
+    }
+
+    pub(crate) fn family_of(&self, class: &Class) -> Option<&str> {
+        self.family_of.get(&class.name).map(String::as_str)
+    }
+
+    pub(crate) fn is_graded(&self) -> bool {
+        !self.family_of.is_empty()
     }
 
     /// The number of shapes in the collection, labelled or not.

@@ -4,7 +4,8 @@
 //! [`Labels::match_names`] ties them to a collection's shapes and gives a [`GroundTruth`].
 //! [`evaluate`] scores a distance matrix against that, and [`evaluate_rows`] does so one row at a
 //! time. The [`Evaluation`] holds [`Scores`], and [`Curve`]s for [`precision_recall_svg`].
-//! [`class_scores_svg`] and [`TierImage`] show which classes go wrong, and how.
+//! [`class_scores_svg`] and [`TierImage`] show which classes go wrong, and how. Where classes
+//! come in families, [`GroundTruth::graded`] adds [`Graded`] scores and curves for [`ndcg_svg`].
 //!
 //! ```
 //! use ndarray::Array2;
@@ -27,6 +28,7 @@
 mod curve;
 mod error;
 mod evaluation;
+mod graded;
 mod ground_truth;
 mod labels;
 mod matrix_file;
@@ -39,9 +41,10 @@ mod scores;
 pub use curve::Curve;
 pub use error::Error;
 pub use evaluation::{Evaluation, QueryScores, Summary, evaluate, evaluate_rows};
+pub use graded::Graded;
 pub use ground_truth::{GroundTruth, MISCELLANEOUS};
 pub use labels::{Ambiguity, Category, Label, Labels, Matching};
 pub use matrix_file::{evaluate_matrix_file, read_matrix, write_matrix};
 pub use matrix_table::{read_matrix_table, write_matrix_table};
-pub use plot::{TierImage, class_scores_svg, precision_recall_svg, tier_images_svg};
+pub use plot::{TierImage, class_scores_svg, ndcg_svg, precision_recall_svg, tier_images_svg};
 pub use scores::{Scores, average_precision};

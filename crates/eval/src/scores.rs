@@ -67,6 +67,14 @@ impl Scorer {
         Self { results, discounts }
     }
 
+    pub fn results(&self) -> usize {
+        self.results
+    }
+
+    pub fn ndcg_discount(&self, place: usize) -> f64 {
+        self.discounts[place + 1]
+    }
+
     /// Takes the ascending places, from 1, of all relevant results.
     pub fn score(&self, places: &[usize]) -> Scores {
         let relevant = places.len();

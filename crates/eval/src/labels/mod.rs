@@ -13,7 +13,7 @@ use std::{
 };
 
 pub use matching::{Ambiguity, Matching};
-pub(crate) use spelling::composed;
+pub(crate) use spelling::{composed, folded};
 
 use crate::{
     Error, GroundTruth,
@@ -30,7 +30,7 @@ pub struct Label {
     pub class: String,
 }
 
-/// A node in the hierarchy of a `.cla` file. The hierarchy plays no part in scores.
+/// A node in the hierarchy of a `.cla` file. Only [graded](GroundTruth::graded) scores use it.
 #[derive(Debug, Clone, PartialEq, Eq)]
 #[non_exhaustive]
 pub struct Category {

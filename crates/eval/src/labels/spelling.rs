@@ -8,7 +8,7 @@ pub(crate) fn composed(text: &str) -> String {
 }
 
 /// Without the differences of case, width and spacing that typing brings.
-pub(super) fn folded(text: &str) -> String {
+pub(crate) fn folded(text: &str) -> String {
     if text.bytes().all(|byte| byte.is_ascii_graphic()) {
         return text.to_ascii_lowercase();
     }

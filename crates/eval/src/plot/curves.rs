@@ -1,5 +1,5 @@
 use super::{COLOURS, document, text, width_of};
-use crate::Curve;
+use crate::{Curve, Graded};
 
 const LEFT: f64 = 60.0;
 const TOP: f64 = 20.0;
@@ -9,50 +9,81 @@ const LEGEND_LEFT: f64 = LEFT + WIDTH + 24.0;
 const LEGEND_PITCH: f64 = 22.0;
 const DASHES: [&str; 4] = ["none", "7 4", "2 3", "9 3 2 3"];
 
+/// A name, and points from 0 to 1 on both axes.
+type Series<'a> = (&'a str, Vec<(f64, f64)>);
+/// A place on an axis from 0 to 1, and its label, which may be empty.
+type Tick = (f64, String);
+
 /// Draws named curves in one plot: an SVG document that can also be pasted into HTML.
 pub fn precision_recall_svg(curves: &[(&str, &Curve)]) -> String {
+    let curves: Vec<_> = curves.iter().map(|&(name, c)| (name, c.points().collect())).collect();
+    plot("Precision against recall", axes("Recall", "Precision", tenths()), &curves)
+}
+
+/// Draws NDCG against rank, on a logarithmic scale, like [`precision_recall_svg`].
+pub fn ndcg_svg(curves: &[(&str, &Graded)]) -> String {
+    let ranks = curves.iter().flat_map(|(_, graded)| &graded.ndcg_curve).map(|point| point.0);
+    let last = ranks.fold(2, usize::max);
+    let place = |rank: usize| (rank as f64).log(last as f64);
+    let points = |graded: &Graded| graded.ndcg_curve.iter().map(|&(k, y)| (place(k), y)).collect();
+    let curves: Vec<_> = curves.iter().map(|&(name, graded)| (name, points(graded))).collect();
+    let ticks = (0..=last.ilog10())
+        .flat_map(|decade| [1, 2, 5].map(|step| (step, step * 10_usize.pow(decade))))
+        .filter(|&(_, rank)| rank <= last)
+        .map(|(step, rank)| {
+            (place(rank), if step == 1 || last < 5000 { rank.to_string() } else { String::new() })
+        });
+    plot("NDCG against rank", axes("Rank", "NDCG", ticks), &curves)
+}
+
+fn plot(description: &str, mut elements: Vec<String>, curves: &[Series]) -> String {
     let width = LEGEND_LEFT + 48.0 + width_of(curves.iter().map(|(name, _)| *name));
     let height = TOP + (HEIGHT + 52.0).max(LEGEND_PITCH * (curves.len() + 1) as f64);
-    let mut elements = axes();
-    for (number, (name, curve)) in curves.iter().enumerate() {
-        elements.extend(series(number, name, curve));
-    }
-    document("Precision against recall", (width, height), &elements)
+    elements.extend(curves.iter().enumerate().flat_map(|(number, curve)| series(number, curve)));
+    document(description, (width, height), &elements)
 }
 
-fn position((recall, precision): (f64, f64)) -> (f64, f64) {
-    (LEFT + WIDTH * recall, TOP + HEIGHT * (1.0 - precision))
+fn position((across, up): (f64, f64)) -> (f64, f64) {
+    (LEFT + WIDTH * across, TOP + HEIGHT * (1.0 - up))
 }
 
-fn axes() -> Vec<String> {
+fn tenths() -> impl Iterator<Item = Tick> {
+    (0..=10).map(|tick| {
+        let value = f64::from(tick) / 10.0;
+        (value, if tick % 2 == 0 { format!("{value:.1}") } else { String::new() })
+    })
+}
+
+fn axes(across: &str, up: &str, ticks_across: impl Iterator<Item = Tick>) -> Vec<String> {
     let bottom = TOP + HEIGHT;
     let mut elements = Vec::new();
-    for tick in 0..=10 {
-        let value = f64::from(tick) / 10.0;
-        let (x, y) = position((value, value));
-        elements.push(format!(
-            r##"<path d="M{x:.1} {TOP}v{HEIGHT}M{LEFT} {y:.1}h{WIDTH}" fill="none" stroke="#e6e6e6"/>"##
-        ));
-        if tick % 2 == 0 {
-            elements.push(text(x, bottom + 19.0, "middle", &format!("{value:.1}")));
-            elements.push(text(LEFT - 8.0, y + 4.5, "end", &format!("{value:.1}")));
-        }
+    let mut mark = |line: String, (x, y, anchor), label: String| {
+        elements.push(format!(r##"<path d="{line}" fill="none" stroke="#e6e6e6"/>"##));
+        elements.extend((!label.is_empty()).then(|| text(x, y, anchor, &label)));
+    };
+    for (value, label) in ticks_across {
+        let (x, _) = position((value, 0.0));
+        mark(format!("M{x:.1} {TOP}v{HEIGHT}"), (x, bottom + 19.0, "middle"), label);
     }
-    let upright = text(-(TOP + HEIGHT / 2.0), 20.0, "middle", "Precision");
+    for (value, label) in tenths() {
+        let (_, y) = position((0.0, value));
+        mark(format!("M{LEFT} {y:.1}h{WIDTH}"), (LEFT - 8.0, y + 4.5, "end"), label);
+    }
+    let upright = text(-(TOP + HEIGHT / 2.0), 20.0, "middle", up);
     elements.extend([
         format!(r##"<path d="M{LEFT} {TOP}v{HEIGHT}h{WIDTH}" fill="none" stroke="#666"/>"##),
-        text(LEFT + WIDTH / 2.0, bottom + 41.0, "middle", "Recall"),
+        text(LEFT + WIDTH / 2.0, bottom + 41.0, "middle", across),
         format!(r#"<g transform="rotate(-90)">{upright}</g>"#),
     ]);
     elements
 }
 
-fn series(number: usize, name: &str, curve: &Curve) -> Vec<String> {
+fn series(number: usize, (name, points): &Series) -> Vec<String> {
     let colour = COLOURS[number % COLOURS.len()];
     let dashes = DASHES[number / COLOURS.len() % DASHES.len()];
     let stroke =
         format!(r#"fill="none" stroke="{colour}" stroke-width="2" stroke-dasharray="{dashes}""#);
-    let points: Vec<_> = curve.points().map(position).collect();
+    let points: Vec<_> = points.iter().copied().map(position).collect();
     let line: Vec<_> = points.iter().map(|(x, y)| format!("{x:.1},{y:.1}")).collect();
     let y = TOP + LEGEND_PITCH * (number as f64 + 0.5);
     let (text_x, text_y) = (LEGEND_LEFT + 36.0, y + 4.5);

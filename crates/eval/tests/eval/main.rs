@@ -1,6 +1,7 @@
 //! Tests of the public interface.
 
 mod files;
+mod graded;
 mod labels;
 mod matching;
 mod matrix_table;

@@ -100,7 +100,12 @@ impl Scoring<'_> {
             }),
         };
         check_coverage(&truth)?;
-        Ok(truth)
+        self.graded(truth)
+    }
+
+    fn graded(&self, truth: GroundTruth) -> Result<GroundTruth> {
+        let hierarchy = self.labels.as_ref().map(|(labels, _)| labels);
+        Ok(if self.options.graded { truth.graded(hierarchy)? } else { truth })
     }
 
     fn of_matrix(&self, source: &Path, format: &str) -> Result<Vec<Contender>> {
@@ -114,10 +119,11 @@ impl Scoring<'_> {
             (format, &self.labels, &options.rerank[..], &options.tiers)
         {
             // This needs only one row in memory at a time.
-            let evaluation = evaluate_matrix_file(source, &labels.ground_truth())?;
+            let evaluation = evaluate_matrix_file(source, &self.graded(labels.ground_truth())?)?;
             return Ok(vec![Contender { name, evaluation, tiers: None, costs: None }]);
         }
         let (truth, plain) = self.read_matrix(source, format)?;
+        let truth = self.graded(truth)?;
         let contender = |&rerank: &Rerank| -> Result<_> {
             let reranked = Option::from(rerank).map(|how| {
                 let mut distances = plain.mapv(|distance| distance as f32);

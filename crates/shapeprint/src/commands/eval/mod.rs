@@ -7,7 +7,7 @@ use std::{
 };
 
 use anyhow::{Context, Result, ensure};
-use shapeprint_eval::{Labels, class_scores_svg, precision_recall_svg, tier_images_svg};
+use shapeprint_eval::{Labels, class_scores_svg, ndcg_svg, precision_recall_svg, tier_images_svg};
 
 use self::contender::{Contender, Scoring, matrix_format};
 pub use self::{
@@ -26,6 +26,7 @@ const ALL: &str = "all";
 #[command(after_help = "Examples:
   shapeprint eval models.index --plot curve.svg --tiers tiers.svg
   shapeprint eval models.index --method all --rerank none,diffusion
+  shapeprint eval painted.index --labels labels.csv --graded --ndcg-plot ndcg.svg
   shapeprint eval ours.matrix theirs.matrix --labels test.cla")]
 pub struct Eval {
     /// Indexes, or distance matrices: .matrix, .csv, .tsv or .npy
@@ -49,6 +50,10 @@ pub struct Eval {
     #[arg(long, value_enum, value_name = "HOW", value_delimiter = ',', num_args = 0..=1)]
     #[arg(default_value = "none", default_missing_value = "diffusion")]
     rerank: Vec<Rerank>,
+    /// Count a class's relatives as partly right: cat/spots for cat/stripes, or those with the same
+    /// parent in a .cla file
+    #[arg(long)]
+    graded: bool,
     /// Print each class's scores too
     #[arg(long)]
     classes: bool,
@@ -61,6 +66,9 @@ pub struct Eval {
     /// Draw where each query's nearest neighbour, first tier and second tier fall
     #[arg(long, value_name = "F.svg")]
     tiers: Option<PathBuf>,
+    /// Draw graded NDCG against rank
+    #[arg(long, value_name = "F.svg", requires = "graded")]
+    ndcg_plot: Option<PathBuf>,
     /// Print JSON, with scores from 0 to 1
     #[arg(long)]
     json: bool,
@@ -68,15 +76,16 @@ pub struct Eval {
 
 impl Eval {
     pub fn run(self) -> Result<()> {
-        let pictures = [&self.plot, &self.class_plot, &self.tiers].map(Option::as_deref);
+        let pictures =
+            [&self.plot, &self.class_plot, &self.tiers, &self.ndcg_plot].map(Option::as_deref);
         let place = |path: Option<&Path>| std::path::absolute(path?).ok();
-        let [plot, class_plot, tiers] = pictures.map(|path| {
+        let [plot, class_plot, tiers, ndcg_plot] = pictures.map(|path| {
             let given = pictures.iter().filter(|other| place(**other) == place(path)).count();
             ensure!(path.is_none() || given == 1, Usage("each picture needs its own file".into()));
             let inputs = self.sources.iter().chain(&self.labels).map(PathBuf::as_path);
             path.map(|path| Output::new(path, &["svg"], inputs)).transpose()
         });
-        let (plot, class_plot, tiers) = (plot?, class_plot?, tiers?);
+        let (plot, class_plot, tiers, ndcg_plot) = (plot?, class_plot?, tiers?, ndcg_plot?);
         let contenders = self.score()?;
 
         let named = || contenders.iter().map(|contender| (contender.name.as_str(), contender));
@@ -91,6 +100,11 @@ impl Eval {
         if let Some(tiers) = tiers {
             let images = named().filter_map(|(name, one)| Some((name, one.tiers.as_ref()?)));
             tiers.write_text(&tier_images_svg(&Vec::from_iter(images)))?;
+        }
+        if let Some(plot) = ndcg_plot {
+            let curves = named()
+                .filter_map(|(name, one)| Some((name, one.evaluation.micro.graded.as_ref()?)));
+            plot.write_text(&ndcg_svg(&Vec::from_iter(curves)))?;
         }
         match &contenders[..] {
             [only] if !self.is_comparison() && self.json => {

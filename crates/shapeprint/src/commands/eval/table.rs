@@ -4,7 +4,7 @@ use std::collections::HashMap;
 
 use anyhow::Result;
 use serde_json::{Value, json};
-use shapeprint_eval::{Evaluation, Summary};
+use shapeprint_eval::{Evaluation, Scores, Summary};
 
 use super::contender::Contender;
 use crate::console;
@@ -20,13 +20,21 @@ pub fn table(evaluation: &Evaluation) -> Vec<Vec<String>> {
     std::iter::once(heading(evaluation)).chain(rows).collect()
 }
 
+fn columns(summary: &Summary) -> impl Iterator<Item = (&'static str, f64)> {
+    let graded = summary.graded.iter().flat_map(|graded| {
+        let (recall, family) = (graded.average_dynamic_recall, graded.family.first_tier);
+        [("ADR", recall), ("graded NDCG", graded.ndcg), ("family FT", family)]
+    });
+    summary.scores.named().into_iter().chain(graded)
+}
+
 fn heading(evaluation: &Evaluation) -> Vec<String> {
-    let scores = evaluation.micro.scores.named().map(|(name, _)| name);
+    let scores = columns(&evaluation.micro).map(|(name, _)| name);
     ["", "queries"].into_iter().chain(scores).map(String::from).collect()
 }
 
 fn row(name: &str, summary: &Summary) -> Vec<String> {
-    let scores = summary.scores.named().map(|(_, score)| percentage(score));
+    let scores = columns(summary).map(|(_, score)| percentage(score));
     [console::printable(name), summary.queries.to_string()].into_iter().chain(scores).collect()
 }
 
@@ -102,7 +110,7 @@ pub fn comparison_json(contenders: &[Contender]) -> Value {
 }
 
 pub fn to_json(evaluation: &Evaluation) -> Value {
-    let summary = |Summary { scores, queries, .. }: &Summary| {
+    let plain = |scores: &Scores, queries: usize| {
         json!({
             "queries": queries,
             "nearest_neighbour": scores.nearest_neighbour,
@@ -113,6 +121,18 @@ pub fn to_json(evaluation: &Evaluation) -> Value {
             "map": scores.average_precision,
             "ndcg": scores.ndcg,
         })
+    };
+    let summary = |summary: &Summary| {
+        let mut object = plain(&summary.scores, summary.queries);
+        if let Some(graded) = &summary.graded {
+            object["graded"] = json!({
+                "average_dynamic_recall": graded.average_dynamic_recall,
+                "ndcg": graded.ndcg,
+                "ndcg_curve": graded.ndcg_curve,
+                "family": plain(&graded.family, summary.queries),
+            });
+        }
+        object
     };
     let classes = evaluation.classes.iter().map(|(name, class)| (name, summary(class)));
     json!({
