@@ -9,6 +9,10 @@ pub enum Error {
     OutOfRange { option: &'static str, value: f64, allowed: RangeInclusive<f64> },
     #[error("parts of the {species} touch each other at these proportions")]
     LimbsTouch { species: &'static str },
+    #[error("a landmark is vertex {vertex} (counted from 0), but the shape has only {vertices}")]
+    BadLandmark { vertex: u32, vertices: usize },
+    #[error("a piece of the pose has no landmark")]
+    NoLandmark,
     #[error(transparent)]
     Mesh(#[from] shapeprint_mesh::Error),
     #[error(transparent)]

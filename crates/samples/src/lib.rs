@@ -5,7 +5,8 @@
 //! distances along the surface. [`collection`] makes a labelled set in which each [`Sample`] is
 //! another individual in another pose, with a mesh of its own. [`figures()`] makes people who differ
 //! only in build, each in many poses. [`transform()`] makes moved, noisy or remeshed copies of any
-//! shape.
+//! shape. A [`Canvas`] paints a [`Pattern`] on any mesh, [`recapture`] scans it anew, and
+//! [`painted_creatures`] does both for a benchmark of textured shapes.
 //!
 //! ```
 //! use shapeprint_samples::{CollectionOptions, Creature, Species, collection};
@@ -29,6 +30,7 @@ mod skeleton;
 mod skin;
 mod species;
 mod surface_nets;
+mod textured;
 mod transform;
 
 pub use collection::{CollectionOptions, Placement, Sample, collection};
@@ -37,4 +39,5 @@ pub use error::Error;
 pub use figures::{Figure, FigureOptions, figures};
 pub use proportions::Proportions;
 pub use species::Species;
+pub use textured::{Canvas, Painted, PaintedOptions, Pattern, painted_creatures, recapture};
 pub use transform::{Distortion, Transformation, Transformed, transform};

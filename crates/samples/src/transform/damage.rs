@@ -14,7 +14,7 @@ const HOLES: usize = 10;
 const SCALED_RADIUS: f64 = 0.1;
 
 /// The length of the diagonal of the bounding box.
-pub(super) fn diagonal(mesh: &Mesh) -> f64 {
+pub(crate) fn diagonal(mesh: &Mesh) -> f64 {
     mesh.bounds().map_or(0.0, |bounds| bounds.extent().norm())
 }
 

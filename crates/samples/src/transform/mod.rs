@@ -14,6 +14,7 @@ use shapeprint_mesh::{
     simplify, split_edges,
 };
 
+pub(crate) use damage::diagonal;
 pub use distortion::Distortion;
 
 use crate::{Error, error::check_range};
@@ -256,7 +257,7 @@ pub(crate) fn random_rotation(rng: &mut impl Rng) -> UnitQuaternion<f64> {
     UnitQuaternion::new_normalize(Quaternion::new(a, b, c, d))
 }
 
-fn random_direction(random: &mut impl Rng) -> Vector {
+pub(crate) fn random_direction(random: &mut impl Rng) -> Vector {
     random_rotation(random) * Vector::x()
 }
 

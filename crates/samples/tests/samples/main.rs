@@ -2,6 +2,7 @@
 
 mod distortion;
 mod figures;
+mod textured;
 mod transform;
 
 use approx::assert_relative_eq;

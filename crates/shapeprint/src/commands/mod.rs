@@ -9,6 +9,7 @@ mod eval;
 pub mod index;
 mod info;
 mod list;
+mod paint;
 mod remove;
 mod robustness;
 mod search;
@@ -21,6 +22,7 @@ pub enum Command {
     Info(info::Info),
     Convert(convert::Convert),
     Transform(transform::Transform),
+    Paint(paint::Paint),
     Spectrum(spectrum::Spectrum),
     Describe(describe::Describe),
     Index(index::Update),
@@ -40,6 +42,7 @@ impl Command {
             Self::Info(command) => command.run(),
             Self::Convert(command) => command.run(),
             Self::Transform(command) => command.run(),
+            Self::Paint(command) => command.run(),
             Self::Spectrum(command) => command.run(),
             Self::Describe(command) => command.run(),
             Self::Index(command) => command.run(),

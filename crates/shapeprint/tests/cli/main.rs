@@ -10,3 +10,4 @@ mod robustness;
 mod shapes;
 #[cfg(target_os = "linux")]
 mod survival;
+mod textured;
