@@ -48,8 +48,8 @@ mod solid;
 mod voxels;
 
 pub use align::{
-    AlignOptions, Alignable, Alignment, Alignments, Handedness, Motion, Size, align, icp,
-    largest_deviation,
+    AlignOptions, Alignable, Alignment, Alignments, Contact, Handedness, Motion, Size, align, icp,
+    icp_step, largest_deviation,
 };
 pub use colour::{Colouring, Material, Materials, Rgb, Texture};
 pub use components::{Components, DisjointSets};

@@ -20,13 +20,17 @@ pub fn icp(moving: &Alignable, fixed: &Alignable, start: &Motion, size: Size) ->
     descend(moving, fixed, &probes(moving, fixed), start, size).0
 }
 
-/// A probe and its closest point, in the fixed shape's coordinates.
-struct Contact {
-    on_moving: Point,
-    on_fixed: Point,
-    /// None against a cloud.
-    normal: Option<Vector>,
-    gap: Gap,
+/// Two points that should meet, in the fixed shape's coordinates.
+#[derive(Debug, Clone, Copy, PartialEq)]
+pub struct Contact {
+    /// The point of the moving shape, already moved.
+    pub on_moving: Point,
+    /// The point of the fixed shape.
+    pub on_fixed: Point,
+    /// A unit vector, if only the gap along it counts.
+    pub normal: Option<Vector>,
+    /// How much the squared gap counts.
+    pub weight: f64,
 }
 
 /// Of the motions met, the one whose widest gap among the probes is least, and that gap.
@@ -44,25 +48,29 @@ pub(super) fn descend(
         let views = View::both(moving, fixed, &motion);
         let contacts = probes.iter().map(|probe| contact(&views, probe, 4.0 * least));
         let Some(contacts) = contacts.collect::<Option<Vec<_>>>() else { break };
-        let gaps = || contacts.iter().map(|contact| contact.gap);
+        let gaps = || contacts.iter().map(|&(_, gap)| gap);
         let mean = gaps().map(|gap| gap.distance * gap.at.weight).sum::<f64>() / total_weight;
         stalls += usize::from(mean > 0.95 * least);
         least = least.min(mean);
         let wider = |a: Gap, b: Gap| if b.distance > a.distance { b } else { a };
-        let widest = gaps().fold(contacts[0].gap, wider);
+        let widest = gaps().fold(contacts[0].1, wider);
         if widest.distance < best.1.distance {
             best = (motion, widest);
         }
         if stalls == 2 || best.1.distance < 1e-6 * fixed.radius {
             break;
         }
-        let Some(next) = step(&contacts, mean, &motion, fixed, size) else { break };
+        let reweighted = contacts.iter().map(|&(contact, gap)| Contact {
+            weight: contact.weight / (mean + gap.distance),
+            ..contact
+        });
+        let Some(next) = icp_step(reweighted, &motion, fixed, size) else { break };
         motion = next;
     }
     best
 }
 
-fn contact(views: &[View; 2], probe: &Probe, likely: f64) -> Option<Contact> {
+fn contact(views: &[View; 2], probe: &Probe, likely: f64) -> Option<(Contact, Gap)> {
     let view = &views[probe.side as usize];
     let point = view.motion.apply(&probe.point);
     let closest = view.closest(&point, likely / view.unit)?;
@@ -73,22 +81,23 @@ fn contact(views: &[View; 2], probe: &Probe, likely: f64) -> Option<Contact> {
         way.or_else(|| mesh.area_vector(triangle).try_normalize(0.0))
     });
     let gap = Gap { distance: closest.distance * view.unit, at: *probe };
-    let forward = &views[0].motion;
-    Some(match probe.side {
-        Side::Moving => Contact { on_moving: point, on_fixed: closest.position, normal, gap },
+    let (forward, weight) = (&views[0].motion, probe.weight);
+    let contact = match probe.side {
+        Side::Moving => Contact { on_moving: point, on_fixed: closest.position, normal, weight },
         Side::Fixed => Contact {
             on_moving: forward.apply(&closest.position),
             on_fixed: probe.point,
             normal: normal.map(|normal| forward.rotation * normal),
-            gap,
+            weight,
         },
-    })
+    };
+    Some((contact, gap))
 }
 
-/// One reweighted Gauss-Newton step in rotation, shift and logarithmic scale.
-fn step(
-    contacts: &[Contact],
-    mean: f64,
+/// One step of [`icp`], for callers who find their own `contacts` under `motion`: Gauss-Newton in
+/// rotation, shift and logarithmic scale. There is none if the weights are all zero or not finite.
+pub fn icp_step(
+    contacts: impl IntoIterator<Item = Contact>,
     motion: &Motion,
     fixed: &Alignable,
     size: Size,
@@ -96,8 +105,8 @@ fn step(
     let (centre, radius) = (fixed.frame.centre, fixed.radius);
     let (mut system, mut slope) = (SMatrix::<f64, 7, 7>::zeros(), SVector::<f64, 7>::zeros());
     let axes = [Vector::x(), Vector::y(), Vector::z()];
-    for Contact { on_moving, on_fixed, normal, gap } in contacts {
-        let (arm, weight) = ((on_moving - centre) / radius, gap.at.weight / (mean + gap.distance));
+    for Contact { on_moving, on_fixed, normal, weight } in contacts {
+        let arm = (on_moving - centre) / radius;
         for n in if normal.is_some() { normal.as_slice() } else { &axes } {
             let (turn, growth) = (arm.cross(n), if size == Size::Fit { arm.dot(n) } else { 0.0 });
             let row = SVector::from([turn.x, turn.y, turn.z, n.x, n.y, n.z, growth]);

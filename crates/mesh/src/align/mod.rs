@@ -8,7 +8,7 @@ mod search;
 mod starts;
 
 pub use deviation::largest_deviation;
-pub use icp::icp;
+pub use icp::{Contact, icp, icp_step};
 pub use motion::Motion;
 pub use search::Alignments;
 
