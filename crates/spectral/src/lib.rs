@@ -42,8 +42,8 @@ pub use eigen::{EigenError, EigenOptions, Eigenbasis, lowest_eigenpairs};
 pub use error::Error;
 pub use heat::HeatFlow;
 pub use laplacian::{
-    CloudOptions, Laplacian, cotangent_laplacian, graph_laplacian, point_cloud_laplacian,
-    robust_laplacian,
+    CloudOptions, IntrinsicSurface, IntrinsicTriangle, Laplacian, cotangent_laplacian,
+    graph_laplacian, point_cloud_laplacian, robust_laplacian,
 };
 pub use modes::Modes;
 pub use prepared::{MeshLaplacian, PreparedShape, ShapeOptions};

@@ -4,13 +4,15 @@ use shapeprint_mesh::{Bounds, Groups, Mesh, Point, Triangle, Vector, nearest_nei
 use super::{
     Laplacian,
     fan::Fan,
-    intrinsic::check_scale,
+    intrinsic::{Triangulation, check_scale},
     robust::{Elements, delaunay_cover},
 };
 use crate::Error;
 
 /// Points per parallel task.
 const RUN: usize = 1024;
+/// What each of the three layers contributes.
+pub(super) const LAYER_SHARE: f64 = 1.0 / 3.0;
 /// The weight that ties a duplicate to its original. Ordinary edges weigh about one.
 const DUPLICATE_WEIGHT: f64 = 1e6;
 
@@ -73,6 +75,19 @@ fn fan_elements(
     lift: &[Vector],
     options: &CloudOptions,
 ) -> Result<Elements, Error> {
+    let mut elements = Elements::new(points.len());
+    for cover in layer_covers(points, lift, options)? {
+        elements.add(cover, LAYER_SHARE);
+    }
+    Ok(elements)
+}
+
+/// The Delaunay triangulation of each layer that has triangles. The points must be distinct.
+pub(super) fn layer_covers(
+    points: &[Point],
+    lift: &[Vector],
+    options: &CloudOptions,
+) -> Result<Vec<Triangulation>, Error> {
     if !(3..=1000).contains(&options.neighbours) {
         let value = options.neighbours as f64;
         return Err(Error::BadOption { name: "neighbours", value, expected: "from 3 to 1000" });
@@ -83,11 +98,7 @@ fn fan_elements(
     let layers = layers(points.len(), &fans(points, options.neighbours));
     let layers = layers.into_par_iter().filter(|layer| !layer.is_empty());
     let covers = layers.map(|layer| delaunay_cover(&Mesh::new(points.to_vec(), layer)?, lift));
-    let mut elements = Elements::new(points.len());
-    for cover in covers.collect::<Vec<_>>() {
-        elements.add(cover?, 1.0 / 3.0);
-    }
-    Ok(elements)
+    covers.collect::<Vec<_>>().into_iter().collect()
 }
 
 /// Every point's triangles, in runs of points.

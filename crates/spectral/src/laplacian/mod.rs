@@ -8,6 +8,7 @@ mod fan;
 mod graph;
 mod intrinsic;
 mod robust;
+mod surface;
 mod tufted;
 
 use sprs::{CsMat, CsMatView};
@@ -18,6 +19,7 @@ pub use cotangent::cotangent_laplacian;
 pub use graph::graph_laplacian;
 pub(crate) use robust::lifted_mesh_laplacian;
 pub use robust::robust_laplacian;
+pub use surface::{IntrinsicSurface, IntrinsicTriangle};
 
 use crate::{Error, error::check_length};
 

@@ -27,19 +27,23 @@ pub fn robust_laplacian(mesh: &Mesh) -> Result<Laplacian, Error> {
 
 /// `lift` is empty, or has three more coordinates for each vertex.
 pub(crate) fn lifted_mesh_laplacian(mesh: &Mesh, lift: &[Vector]) -> Result<Laplacian, Error> {
+    let mut elements = Elements::new(mesh.positions().len());
+    elements.add(mesh_cover(mesh, lift)?, 1.0);
+    Ok(elements.into_laplacian())
+}
+
+/// [`delaunay_cover`] of the triangles that have three different corners.
+pub(super) fn mesh_cover(mesh: &Mesh, lift: &[Vector]) -> Result<Triangulation, Error> {
     if mesh.is_point_cloud() {
         return Err(Error::NoTriangles);
     }
     let is_proper = |[a, b, c]: &Triangle| (a != b) & (b != c) & (a != c);
-    let cover = if mesh.triangles().iter().all(is_proper) {
-        delaunay_cover(mesh, lift)?
+    if mesh.triangles().iter().all(is_proper) {
+        delaunay_cover(mesh, lift)
     } else {
         let proper = mesh.triangles().iter().copied().filter(is_proper).collect();
-        delaunay_cover(&Mesh::new(mesh.positions().to_vec(), proper)?, lift)?
-    };
-    let mut elements = Elements::new(mesh.positions().len());
-    elements.add(cover, 1.0);
-    Ok(elements.into_laplacian())
+        delaunay_cover(&Mesh::new(mesh.positions().to_vec(), proper)?, lift)
+    }
 }
 
 /// The Delaunay triangulation of the tufted cover, or of one sheet where the two would be alike.
