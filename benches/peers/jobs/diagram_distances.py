@@ -1,0 +1,74 @@
+"""Bottleneck and Wasserstein distances, against the faster of GUDHI's own code and Hera."""
+
+from collections.abc import Callable, Iterator
+from functools import partial
+
+import gudhi
+import gudhi.hera
+import gudhi.wasserstein
+import numpy as np
+
+from bench import Bench, Row, best_time
+from jobs.persistence import CHECKS, Floats, build, ours
+
+__all__ = ["build", "measure"]
+
+SIZES = (50, 500, 5_000)
+ERROR = 0.01
+
+
+def pairs(size: int) -> Iterator[tuple[str, Floats, Floats]]:
+    """Two samples of one distribution, and two of distributions that differ."""
+    random = np.random.default_rng(size)
+    first, second = np.sort(random.random((2, size, 2)), axis=2)
+    yield "alike", first, second
+    first = np.cumsum([random.normal(0, 1, size), random.exponential(0.3, size)], axis=0).T
+    second = np.cumsum([random.normal(0.2, 1, size), random.exponential(0.4, size)], axis=0).T
+    yield "unlike", first.copy(), second.copy()
+
+
+def tied(seed: int) -> Floats:
+    """Small whole numbers, and two classes that never die."""
+    random = np.random.default_rng(seed)
+    points = np.cumsum(random.integers(1, 12, (random.integers(3, 80), 2)), axis=1).astype(float)
+    points[:2, 1] = np.inf
+    points[:2, 0] = random.integers(2, size=2)
+    return points
+
+
+def fastest(rounds: int, peers: dict[str, Callable[[], float]]) -> tuple[float, float, str]:
+    return min((*best_time(rounds, job), name) for name, job in peers.items())
+
+
+def measure(bench: Bench) -> Iterator[Row]:
+    small = [(tied(2 * seed), tied(2 * seed + 1)) for seed in range(CHECKS)]
+    results = ours(bench, [{"job": "bottleneck", "first": a, "second": b} for a, b in small])
+    for (first, second), found in zip(small, results, strict=True):
+        assert found["result"] == gudhi.bottleneck_distance(first, second, 0), (first, second)
+
+    for size in SIZES:
+        rounds = max(1, 1_000 // size)
+        for kind, first, second in pairs(size):
+            case = {"first": first, "second": second, "rounds": max(rounds, 3)}
+            exact, near = ours(bench, [case | {"job": "bottleneck"}, case | {"job": "wasserstein"}])
+            job = f"{size:,} points, {kind}"
+
+            # GUDHI's default is exact to the last bits, and far faster than asking for e=0.
+            peers: dict[str, Callable[[], float]] = {
+                "GUDHI": partial(gudhi.bottleneck_distance, first, second),
+                "Hera": partial(gudhi.hera.bottleneck_distance, first, second, 0),
+            }
+            seconds, distance, peer = fastest(rounds, peers)
+            assert np.isclose(distance, exact["result"], rtol=1e-12, atol=0), job
+            equal = f"Equal, here and on {CHECKS} random pairs with ties"
+            yield Row(f"Bottleneck, {job}", peer, seconds, exact["seconds"], equal)
+
+            peers = {
+                "GUDHI": partial(gudhi.wasserstein.wasserstein_distance, first, second),
+                "Hera": partial(gudhi.hera.wasserstein_distance, first, second, delta=ERROR),
+            }
+            seconds, distance, peer = fastest(rounds, peers)
+            gap = near["result"] / distance - 1
+            assert abs(gap) <= ERROR, job
+            error = f"Within {ERROR:.0%}; {gap:+.3%} from the peer's"
+            yield Row(f"Wasserstein, {job}", peer, seconds, near["seconds"], error)
