@@ -15,12 +15,15 @@ __all__ = ["build", "measure"]
 
 SIZES = (50, 500, 5_000)
 ERROR = 0.01
+# Above this, Hera's bottleneck and GUDHI's Wasserstein lose by far, and would take minutes.
+BOTH_PEERS = 500
 
 
 def pairs(size: int) -> Iterator[tuple[str, Floats, Floats]]:
-    """Two samples of one distribution, and two of distributions that differ."""
+    """A diagram and a noisy copy, two samples of one distribution, and two of different ones."""
     random = np.random.default_rng(size)
     first, second = np.sort(random.random((2, size, 2)), axis=2)
+    yield "noisy copy", first, np.sort(first + random.normal(0, 0.003, first.shape), axis=1)
     yield "alike", first, second
     first = np.cumsum([random.normal(0, 1, size), random.exponential(0.3, size)], axis=0).T
     second = np.cumsum([random.normal(0.2, 1, size), random.exponential(0.4, size)], axis=0).T
@@ -36,8 +39,10 @@ def tied(seed: int) -> Floats:
     return points
 
 
-def fastest(rounds: int, peers: dict[str, Callable[[], float]]) -> tuple[float, float, str]:
-    return min((*best_time(rounds, job), name) for name, job in peers.items())
+def fastest(size: int, peers: dict[str, Callable[[], float]]) -> tuple[float, float, str]:
+    """The first peer is the one that scales better."""
+    tried = list(peers.items())[: None if size <= BOTH_PEERS else 1]
+    return min((*best_time(max(1, 1_000 // size), job), name) for name, job in tried)
 
 
 def measure(bench: Bench) -> Iterator[Row]:
@@ -47,9 +52,8 @@ def measure(bench: Bench) -> Iterator[Row]:
         assert found["result"] == gudhi.bottleneck_distance(first, second, 0), (first, second)
 
     for size in SIZES:
-        rounds = max(1, 1_000 // size)
         for kind, first, second in pairs(size):
-            case = {"first": first, "second": second, "rounds": max(rounds, 3)}
+            case = {"first": first, "second": second, "rounds": max(2, 1_000 // size)}
             exact, near = ours(bench, [case | {"job": "bottleneck"}, case | {"job": "wasserstein"}])
             job = f"{size:,} points, {kind}"
 
@@ -58,16 +62,16 @@ def measure(bench: Bench) -> Iterator[Row]:
                 "GUDHI": partial(gudhi.bottleneck_distance, first, second),
                 "Hera": partial(gudhi.hera.bottleneck_distance, first, second, 0),
             }
-            seconds, distance, peer = fastest(rounds, peers)
+            seconds, distance, peer = fastest(size, peers)
             assert np.isclose(distance, exact["result"], rtol=1e-12, atol=0), job
             equal = f"Equal, here and on {CHECKS} random pairs with ties"
             yield Row(f"Bottleneck, {job}", peer, seconds, exact["seconds"], equal)
 
             peers = {
-                "GUDHI": partial(gudhi.wasserstein.wasserstein_distance, first, second),
                 "Hera": partial(gudhi.hera.wasserstein_distance, first, second, delta=ERROR),
+                "GUDHI": partial(gudhi.wasserstein.wasserstein_distance, first, second),
             }
-            seconds, distance, peer = fastest(rounds, peers)
+            seconds, distance, peer = fastest(size, peers)
             gap = near["result"] / distance - 1
             assert abs(gap) <= ERROR, job
             error = f"Within {ERROR:.0%}; {gap:+.3%} from the peer's"
