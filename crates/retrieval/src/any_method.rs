@@ -6,7 +6,7 @@ use rayon::prelude::*;
 use shapeprint_mesh::Mesh;
 use shapeprint_vectors::Metric;
 
-use crate::{LabelUse, Method, MethodError};
+use crate::{Collection, EarlierSurvey, Kind, LabelUse, Member, Method, MethodError, ShapeRef};
 
 /// What signatures must share in order to be compared.
 #[derive(Debug, Clone, PartialEq, Eq)]
@@ -45,6 +45,11 @@ impl AnyMethod {
         self.0.summary()
     }
 
+    /// Whether this kind is among [`Method::KINDS`].
+    pub fn takes(&self, kind: Kind) -> bool {
+        self.0.kinds().contains(&kind)
+    }
+
     /// [`Method::label_use`].
     pub fn label_use(&self) -> LabelUse {
         self.0.label_use()
@@ -57,11 +62,16 @@ impl AnyMethod {
 
     /// Fits the method without an index or labels, on as many of `shapes` as it wants, evenly spaced.
     pub fn fit(&self, shapes: &[Mesh]) -> Result<FittedMethod, MethodError> {
+        self.fit_on(&shapes.iter().map(Into::into).collect::<Vec<_>>())
+    }
+
+    /// Like [`Self::fit`], on shapes of any kind.
+    pub fn fit_on(&self, shapes: &[ShapeRef]) -> Result<FittedMethod, MethodError> {
         if shapes.is_empty() && self.0.sample_size() > 0 {
             return Err(format!("method {} needs shapes to learn from", self.name()).into());
         }
         let count = self.0.sample_size().min(shapes.len());
-        let features = |place: usize| self.0.features(&shapes[place * shapes.len() / count]);
+        let features = |place: usize| self.0.features(shapes[place * shapes.len() / count]);
         let sample: Vec<_> = (0..count).into_par_iter().map(features).collect();
         let sample = sample.into_iter().collect::<Result<Vec<_>, _>>()?;
         self.0.clone().fit(&sample.iter().map(|features| &**features).collect::<Vec<_>>(), None)
@@ -76,8 +86,8 @@ impl fmt::Debug for AnyMethod {
 
 impl FittedMethod {
     /// A shape's signature.
-    pub fn describe(&self, shape: &Mesh) -> Result<Vec<f32>, MethodError> {
-        self.0.describe(&*self.0.method().features(shape)?)
+    pub fn describe<'a>(&self, shape: impl Into<ShapeRef<'a>>) -> Result<Vec<f32>, MethodError> {
+        self.0.describe(&*self.0.method().features(shape.into())?)
     }
 
     /// The distance between two signatures made by this model.
@@ -89,13 +99,15 @@ impl FittedMethod {
 pub(crate) trait ErasedMethod: Send + Sync {
     fn name(&self) -> &'static str;
     fn summary(&self) -> &'static str;
+    fn kinds(&self) -> &'static [Kind];
+    fn reranks(&self) -> bool;
     fn label_use(&self) -> LabelUse;
     fn stamp(&self) -> Stamp;
     fn sample_size(&self) -> usize;
     fn metric(&self) -> Option<Metric>;
     fn has_bit_signatures(&self) -> bool;
     fn with_options(&self, json: &str) -> Option<AnyMethod>;
-    fn features(&self, shape: &Mesh) -> Result<Box<Features>, MethodError>;
+    fn features(&self, shape: ShapeRef) -> Result<Box<Features>, MethodError>;
     fn encode_features(&self, features: &Features) -> Result<Vec<u8>, MethodError>;
     fn decode_features(&self, bytes: &[u8]) -> Result<Box<Features>, MethodError>;
     fn fit(
@@ -111,6 +123,16 @@ pub(crate) trait ErasedModel: Send + Sync {
     fn encode(&self) -> Result<Vec<u8>, MethodError>;
     fn describe(&self, features: &Features) -> Result<Vec<f32>, MethodError>;
     fn distance(&self, a: &[f32], b: &[f32]) -> f32;
+    fn survey(
+        &self,
+        signatures: &[&[f32]],
+        earlier: Option<EarlierSurvey>,
+    ) -> Result<Option<Vec<u8>>, MethodError>;
+    fn collection(
+        &self,
+        members: &[Member],
+        survey: Option<&[u8]>,
+    ) -> Result<Option<Box<dyn Collection>>, MethodError>;
 }
 
 fn typed<M: Method>(features: &Features) -> &M::Features {
@@ -124,6 +146,14 @@ impl<M: Method> ErasedMethod for M {
 
     fn summary(&self) -> &'static str {
         M::SUMMARY
+    }
+
+    fn kinds(&self) -> &'static [Kind] {
+        M::KINDS
+    }
+
+    fn reranks(&self) -> bool {
+        Method::reranks(self)
     }
 
     fn label_use(&self) -> LabelUse {
@@ -151,8 +181,12 @@ impl<M: Method> ErasedMethod for M {
         serde_json::from_str::<M>(json).ok().map(AnyMethod::new)
     }
 
-    fn features(&self, shape: &Mesh) -> Result<Box<Features>, MethodError> {
-        Ok(Box::new(Method::features(self, shape)?))
+    fn features(&self, shape: ShapeRef) -> Result<Box<Features>, MethodError> {
+        Ok(Box::new(match shape {
+            ShapeRef::Surface(mesh) => Method::features(self, mesh)?,
+            ShapeRef::Outline(outline) => self.outline_features(outline)?,
+            ShapeRef::Image(image) => self.image_features(image)?,
+        }))
     }
 
     fn encode_features(&self, features: &Features) -> Result<Vec<u8>, MethodError> {
@@ -206,5 +240,21 @@ impl<M: Method> ErasedModel for WithModel<M> {
 
     fn distance(&self, a: &[f32], b: &[f32]) -> f32 {
         self.method.distance(&self.model, a, b)
+    }
+
+    fn survey(
+        &self,
+        signatures: &[&[f32]],
+        earlier: Option<EarlierSurvey>,
+    ) -> Result<Option<Vec<u8>>, MethodError> {
+        self.method.survey(&self.model, signatures, earlier)
+    }
+
+    fn collection(
+        &self,
+        members: &[Member],
+        survey: Option<&[u8]>,
+    ) -> Result<Option<Box<dyn Collection>>, MethodError> {
+        self.method.collection(&self.model, members, survey)
     }
 }

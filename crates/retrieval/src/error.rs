@@ -3,7 +3,7 @@ use std::{
     path::{Path, PathBuf},
 };
 
-use crate::MethodError;
+use crate::{Kind, MethodError};
 
 /// Why an index could not be opened, updated or searched. A bad shape file does not stop an update:
 /// it becomes a [`Skipped`](crate::Skipped).
@@ -40,10 +40,14 @@ pub enum Error {
     BorrowedStale { path: PathBuf, method: &'static str },
     #[error("method {method} learns from labels of two classes or more, but {found}")]
     TooFewLabels { method: &'static str, found: &'static str },
+    #[error("{path}: method {method} does not take {kind}s")]
+    WrongKind { path: PathBuf, method: String, kind: Kind },
     #[error("{name}: has no {method} signature")]
     NoSignature { name: String, method: String },
     #[error("{path}: no indexed shape is a right answer to the query")]
     NoRightAnswer { path: PathBuf },
+    #[error("{path}: {name:?} is not a surface")]
+    NotASurface { path: PathBuf, name: String },
     #[error("{path}: the stored copy of {name:?} is damaged")]
     DamagedCopy { path: PathBuf, name: String },
     #[error("method {method}: {cause}")]

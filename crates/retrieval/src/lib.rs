@@ -26,6 +26,7 @@
 
 mod any_method;
 mod bits;
+mod collection;
 mod duplicates;
 mod error;
 mod index;
@@ -34,16 +35,19 @@ pub mod methods;
 mod robustness;
 mod scoring;
 mod search;
+mod shape;
 mod update;
 
 pub use any_method::{AnyMethod, FittedMethod, Stamp};
+pub use collection::{Collection, EarlierSurvey, Member, Query};
 pub use duplicates::{DuplicateOptions, Duplicates, Likeness, Pair, Tolerance, find_duplicates};
 pub use error::Error;
 pub use index::{Index, entry::Entry, file::FORMAT_VERSION};
 pub use method::{LabelUse, Method, MethodError};
 pub use robustness::Robustness;
 pub use search::{Costs, Hit, Ranker, Searcher};
-pub use shapeprint_vectors::{Metric, Reranking};
+pub use shape::{Kind, Shape, ShapeRef};
+pub use shapeprint_vectors::{Metric, Neighbour, Reranking};
 pub use update::{
     UpdateOptions,
     report::{Progress, Report, Skipped},

@@ -1,8 +1,12 @@
 //! The trait that every retrieval method implements.
 
+use image::RgbaImage;
 use serde::{Serialize, de::DeserializeOwned};
+use shapeprint_contour::Outline;
 use shapeprint_mesh::Mesh;
 use shapeprint_vectors::Metric;
+
+use crate::{Collection, EarlierSurvey, Kind, Member};
 
 /// Why a method could not describe a shape or fit a model. The caller adds the file's name.
 pub type MethodError = Box<dyn std::error::Error + Send + Sync>;
@@ -16,6 +20,8 @@ pub enum LabelUse {
     Optional,
     /// It gets [`Method::fit_labelled`]. An update without labels fails.
     Required,
+    /// It is fitted without labels, and its [`Method::collection`] sees the present ones.
+    InSearch,
 }
 
 /// A way from shapes to distances: shape → features → (with a fitted model) signature → distance.
@@ -33,6 +39,9 @@ pub trait Method: Default + Serialize + DeserializeOwned + Send + Sync + 'static
     const VERSION: u32;
     /// What the method suits, in one line.
     const SUMMARY: &'static str;
+    /// What it describes. Outlines and images reach it through [`Method::outline_features`] and
+    /// [`Method::image_features`].
+    const KINDS: &'static [Kind] = &[Kind::Surface];
 
     /// All that the method needs of one shape, whatever the model. Those of the fitting sample are
     /// held in memory and written to disk until the model exists, so smaller is faster.
@@ -46,11 +55,21 @@ pub trait Method: Default + Serialize + DeserializeOwned + Send + Sync + 'static
     /// The costly step, done once for each shape.
     fn features(&self, shape: &Mesh) -> Result<Self::Features, MethodError>;
 
+    /// [`Method::features`] of an outline.
+    fn outline_features(&self, _outline: &Outline) -> Result<Self::Features, MethodError> {
+        Err(Kind::Outline.refusal())
+    }
+
+    /// [`Method::features`] of an image, which is upright and may be partly transparent.
+    fn image_features(&self, _image: &RgbaImage) -> Result<Self::Features, MethodError> {
+        Err(Kind::Image.refusal())
+    }
+
     /// Learns from a sample, which an index orders by content hash. It holds at least one shape,
     /// perhaps only one, unless [`Method::sample_size`] is 0.
     fn fit(&self, sample: &[&Self::Features]) -> Result<Self::Model, MethodError>;
 
-    /// Whether the method learns from labels. If so, new or changed labels make an index refit it.
+    /// Whether the method uses labels. If it fits on them, new or changed ones cause a refit.
     fn label_use(&self) -> LabelUse {
         LabelUse::Ignored
     }
@@ -86,5 +105,33 @@ pub trait Method: Default + Serialize + DeserializeOwned + Send + Sync + 'static
     /// [`HammingScanner`](shapeprint_vectors::HammingScanner).
     fn has_bit_signatures(&self) -> bool {
         false
+    }
+
+    /// Whether an index keeps a neighbour graph, and re-ranks on it.
+    fn reranks(&self) -> bool {
+        true
+    }
+
+    /// Costly facts about all the signatures together, if the method needs any. An index stores
+    /// them, and asks again when its shapes change. No label is in sight.
+    fn survey(
+        &self,
+        _model: &Self::Model,
+        _signatures: &[&[f32]],
+        _earlier: Option<EarlierSurvey>,
+    ) -> Result<Option<Vec<u8>>, MethodError> {
+        Ok(None)
+    }
+
+    /// A search structure to use instead of one [`Method::distance`] for each member. `survey` is
+    /// of exactly these members. Where the method [re-ranks](Method::reranks), the two must agree
+    /// on near members, since a few new shapes join the graph by [`Method::distance`].
+    fn collection(
+        &self,
+        _model: &Self::Model,
+        _members: &[Member],
+        _survey: Option<&[u8]>,
+    ) -> Result<Option<Box<dyn Collection>>, MethodError> {
+        Ok(None)
     }
 }

@@ -85,7 +85,8 @@ impl Ranker<'_> {
 
     fn fill_row(&self, truth: &GroundTruth, query: usize, row: &mut [f32]) -> Result<(), Failure> {
         // Where few shapes have a label, the distances to the others are worth leaving out.
-        if self.reranking.is_none() && 2 * truth.shapes().len() <= row.len() {
+        let is_pairwise = self.reranking.is_none() && !self.searcher.prefers_rows();
+        if is_pairwise && 2 * truth.shapes().len() <= row.len() {
             truth.shapes().iter().for_each(|&to| row[to] = self.searcher.distance(query, to));
         } else {
             let distances = self.distances(query).map_err(Failure::Ranking)?;

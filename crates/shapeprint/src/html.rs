@@ -3,14 +3,11 @@
 use anyhow::Result;
 use base64::prelude::{BASE64_STANDARD, Engine};
 pub use html_escape::encode_quoted_attribute as escape;
-use image::{ExtendedColorType, ImageEncoder, codecs::png::PngEncoder};
 use rayon::prelude::*;
-use shapeprint_mesh::Mesh;
-use shapeprint_render::{ThumbnailOptions, thumbnail};
-use shapeprint_retrieval::{Hit, Index};
+use shapeprint_retrieval::{Hit, Index, ShapeRef};
 
-/// Twice the size shown, for dense screens.
-const THUMBNAIL_PIXELS: usize = 256;
+use crate::picture::Picture;
+
 /// How many stored copies are in memory at once.
 const CARDS_AT_ONCE: usize = 64;
 
@@ -35,34 +32,35 @@ pub fn page(title: &str, body: &str) -> String {
 /// A query and its hits as a row of pictures. Hits that `is_other_class` are marked.
 pub fn ranking(
     index: &Index,
-    (query_name, query): (&str, &Mesh),
+    (query_name, query): (&str, ShapeRef),
     hits: &[Hit],
     is_other_class: impl Fn(&Hit) -> bool + Sync,
 ) -> Result<String> {
     let mut cards = card(query, query_name, "query", "query")?;
     for hits in hits.chunks(CARDS_AT_ONCE) {
-        let shapes = hits.iter().map(|hit| index.stored_copy(&hit.name));
+        let shapes = hits.iter().map(|hit| index.stored_shape(&hit.name));
         let shapes = shapes.collect::<Result<Vec<_>, _>>()?;
         let drawn = hits.par_iter().zip(shapes).map(|(hit, shape)| {
             let (style, remark) =
                 if is_other_class(hit) { ("other", ", other class") } else { ("hit", "") };
-            card(&shape, &hit.name, &format!("#{} at {:.3}{remark}", hit.rank, hit.distance), style)
+            card(
+                (&shape).into(),
+                &hit.name,
+                &format!("#{} at {:.3}{remark}", hit.rank, hit.distance),
+                style,
+            )
         });
         cards += &drawn.collect::<Result<String>>()?;
     }
     Ok(format!("<div class=\"ranking\">\n{cards}</div>\n"))
 }
 
-fn card(shape: &Mesh, name: &str, detail: &str, style: &str) -> Result<String> {
-    let options = ThumbnailOptions { size: THUMBNAIL_PIXELS, ..Default::default() };
-    let picture = thumbnail(shape, &options)?;
-    let (width, height) = (picture.width() as u32, picture.height() as u32);
-    let (pixels, mut png) = (picture.pixels().as_flattened(), Vec::new());
-    PngEncoder::new(&mut png).write_image(pixels, width, height, ExtendedColorType::Rgba8)?;
-    let (png, name) = (BASE64_STANDARD.encode(png), escape(name));
+fn card(shape: ShapeRef, name: &str, detail: &str, style: &str) -> Result<String> {
+    let Picture { media_type, bytes } = Picture::of(shape)?;
+    let (picture, name) = (BASE64_STANDARD.encode(bytes), escape(name));
     let caption = name.replace('/', "/<wbr>");
     Ok(format!(
-        "<figure class=\"{style}\"><img alt=\"{name}\" src=\"data:image/png;base64,{png}\">\
+        "<figure class=\"{style}\"><img alt=\"{name}\" src=\"data:{media_type};base64,{picture}\">\
          <figcaption>{caption}<span>{detail}</span></figcaption></figure>\n"
     ))
 }

@@ -6,7 +6,7 @@ use anyhow::{Context, Result, ensure};
 use shapeprint_eval::{GroundTruth, Matching};
 use shapeprint_mesh::Mesh;
 use shapeprint_mesh_io::{Format, ReadOptions};
-use shapeprint_retrieval::{Error, Index, Reranking, Searcher};
+use shapeprint_retrieval::{Error, Index, Kind, Reranking, Searcher, Shape};
 use walkdir::WalkDir;
 
 use crate::{commands::index::update, console};
@@ -15,6 +15,14 @@ pub fn shape(path: &Path, options: &ReadOptions) -> Result<Mesh> {
     let model = shapeprint_mesh_io::read_with(path, options)?;
     model.warnings.iter().for_each(console::warn);
     Ok(model.mesh)
+}
+
+/// A file of any kind, with a mesh's warnings.
+pub fn any_shape(path: &Path, kind: Kind) -> Result<Shape> {
+    match kind {
+        Kind::Surface => shape(path, &ReadOptions::default()).map(Shape::Surface),
+        _ => Ok(Shape::read(path, kind)?),
+    }
 }
 
 /// The shape files under a folder, relative to it.
@@ -71,8 +79,8 @@ pub fn searcher(index: &mut Index, method: Option<&str>) -> Result<Searcher> {
         }
         loaded => loaded?,
     };
-    let shapes = 0..searcher.entries().len();
-    let lacking = shapes.filter(|&shape| searcher.signature(shape).is_none()).count();
+    let shapes = searcher.entries().iter().zip(0..).filter(|(entry, _)| searcher.takes(entry.kind));
+    let lacking = shapes.filter(|&(_, shape)| searcher.signature(shape).is_none()).count();
     if lacking > 0 {
         let (shapes, method) = (console::count(lacking, "shape"), searcher.name());
         console::warn(format_args!("no {method} signature for {shapes}; run index to see why"));

@@ -7,6 +7,7 @@ mod inputs;
 mod numpy;
 mod output;
 mod paint;
+mod picture;
 
 use std::{num::NonZeroU16, process::ExitCode};
 

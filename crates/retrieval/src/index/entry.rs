@@ -2,7 +2,9 @@
 
 use std::path::{Path, PathBuf};
 
-use rusqlite::{Connection, Params, Row, params};
+use rusqlite::{Connection, Params, Row, params, types::FromSqlError};
+
+use crate::Kind;
 
 /// XXH3-128 of a shape's files, big-endian.
 pub(crate) type ContentHash = [u8; 16];
@@ -12,6 +14,8 @@ pub(crate) type ContentHash = [u8; 16];
 pub struct Entry {
     /// The path as found under its root, with folders of the root added where two would collide.
     pub name: String,
+    /// What the file was taken to hold when it was first indexed.
+    pub kind: Kind,
     /// Where the file was at the last update.
     pub path: PathBuf,
     /// The class given by [`Index::set_labels`](crate::Index::set_labels).
@@ -30,7 +34,7 @@ pub struct Entry {
 
 impl Entry {
     pub(crate) const COLUMNS: &str =
-        "name, path, label, missing, id, root, hash, fingerprint, label_order";
+        "name, path, label, missing, id, root, hash, fingerprint, label_order, kind";
 
     /// The entries that meet an SQL condition, in the index's order.
     pub(crate) fn select(
@@ -54,19 +58,21 @@ impl Entry {
             hash: row.get(6)?,
             fingerprint: row.get(7)?,
             label_order: row.get(8)?,
+            kind: Kind::named(row.get_ref(9)?.as_str()?).ok_or(FromSqlError::InvalidType)?,
         })
     }
 
     /// Inserts or updates the row, leaving its label and tags alone.
     pub(crate) fn save(&self, database: &Connection) -> rusqlite::Result<()> {
         let mut statement = database.prepare_cached(
-            "INSERT INTO shapes (id, name, root, path, hash, fingerprint, missing)
-             VALUES (?1, ?2, ?3, ?4, ?5, ?6, ?7) ON CONFLICT (id) DO UPDATE
+            "INSERT INTO shapes (id, name, root, path, hash, fingerprint, missing, kind)
+             VALUES (?1, ?2, ?3, ?4, ?5, ?6, ?7, ?8) ON CONFLICT (id) DO UPDATE
              SET (name, root, path, hash, fingerprint, missing) = (?2, ?3, ?4, ?5, ?6, ?7)",
         )?;
         let (root, path) = (encode_path(&self.root), encode_path(&self.path));
-        let Self { id, name, hash, fingerprint, missing, .. } = self;
-        statement.execute(params![id, name, root, path, hash, fingerprint, missing]).map(drop)
+        let Self { id, name, hash, fingerprint, missing, kind, .. } = self;
+        let values = params![id, name, root, path, hash, fingerprint, missing, kind.name()];
+        statement.execute(values).map(drop)
     }
 }
 

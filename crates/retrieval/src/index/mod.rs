@@ -7,6 +7,7 @@ pub(crate) mod file;
 pub(crate) mod model;
 pub(crate) mod stored_copy;
 pub(crate) mod stored_graph;
+pub(crate) mod stored_survey;
 
 use std::path::{Path, PathBuf};
 
@@ -14,7 +15,7 @@ use rusqlite::{Connection, OptionalExtension, ToSql, params, types::FromSql};
 use shapeprint_mesh::Mesh;
 
 use self::{entry::Entry, model::StoredModel};
-use crate::{AnyMethod, Error, Stamp, error::At, methods, update::work_log::WorkLog};
+use crate::{AnyMethod, Error, Shape, Stamp, error::At, methods, update::work_log::WorkLog};
 
 /// A collection's names, labels, tags, models and signatures, in one SQLite file.
 ///
@@ -77,9 +78,18 @@ impl Index {
         Ok(model.and_then(|model| model.method(&self.known_methods)))
     }
 
-    /// The index's own copy of a shape: on a 16-bit grid, renumbered, and simplified if large.
+    /// The index's own copy of a surface: on a 16-bit grid, renumbered, and simplified if large.
     pub fn stored_copy(&self, name: &str) -> Result<Mesh, Error> {
-        stored_copy::load(&self.database, self.entry(name)?.hash)
+        match self.stored_shape(name)? {
+            Shape::Surface(mesh) => Ok(mesh),
+            _ => Err(Error::NotASurface { path: self.path.clone(), name: name.into() }),
+        }
+    }
+
+    /// Like [`Self::stored_copy`], for any [`Kind`](crate::Kind). An image is shrunk if it is large.
+    pub fn stored_shape(&self, name: &str) -> Result<Shape, Error> {
+        let entry = self.entry(name)?;
+        stored_copy::load(&self.database, entry.hash, entry.kind)
             .at(&self.path)?
             .ok_or_else(|| Error::DamagedCopy { path: self.path.clone(), name: name.into() })
     }

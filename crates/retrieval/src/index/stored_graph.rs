@@ -40,8 +40,8 @@ impl StoredGraph {
 }
 
 impl Index {
-    /// Brings each usable model's graph in step with its signatures. The caller holds the writer's
-    /// lock.
+    /// Brings each usable model's survey and graph in step with its signatures. The caller holds
+    /// the writer's lock.
     pub(crate) fn update_graphs(&self, notify: &(dyn Fn(Progress) + Sync)) -> Result<(), Error> {
         let Self { database, path, .. } = self;
         for model in StoredModel::all(database).at(path)?.iter().filter(|model| model.complete) {
@@ -52,9 +52,16 @@ impl Index {
             }
             let Some(method) = model.method(&self.known_methods) else { continue };
             let Some(fitted) = model.load(database, &method).at(path)? else { continue };
-            let signatures = Signatures::load(self, model, fitted, &hashes)?;
+            let mut signatures = Signatures::load(self, model, fitted, &hashes)?;
+            if let Some(survey) = signatures.update_survey()? {
+                survey.save(database, model.id).at(path)?;
+            }
+            if !method.0.reranks() {
+                continue;
+            }
+            signatures.prepare(|_| None)?;
             notify(Progress::Linking(method.name(), signatures.unlinked()));
-            let graph = signatures.build_graph(&|| notify(Progress::Linked));
+            let graph = signatures.build_graph(&|| notify(Progress::Linked))?;
             StoredGraph { hashes, graph }.save(database, model.id).at(path)?;
         }
         Ok(())

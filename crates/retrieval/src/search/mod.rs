@@ -7,14 +7,15 @@ mod signatures;
 use std::path::{Path, PathBuf};
 
 use serde::Serialize;
-use shapeprint_mesh::Mesh;
 use shapeprint_vectors::{Reranking, fuse};
 
 pub(crate) use self::signatures::Signatures;
 pub use self::{costs::Costs, ranker::Ranker};
 use crate::{
-    Entry, Error, FittedMethod, Index, Stamp, error::At, index::model::StoredModel,
-    update::source::Source,
+    Entry, Error, FittedMethod, Index, Kind, ShapeRef, Stamp,
+    error::At,
+    index::model::StoredModel,
+    update::{source::Source, supervision::agreed_class},
 };
 
 /// One result of a search.
@@ -74,12 +75,17 @@ impl Index {
             hashes.retain(|hash| described.binary_search(hash).is_ok());
         }
         let load = |(model, fitted)| Signatures::load(self, model, fitted, &hashes);
-        let methods = chosen.into_iter().map(load).collect::<Result<_, _>>()?;
+        let mut methods: Vec<_> = chosen.into_iter().map(load).collect::<Result<_, _>>()?;
         let item = |entry: &Entry| hashes.binary_search(&entry.hash).ok().map(|item| item as u32);
         let items: Vec<_> = entries.iter().map(item).collect();
         let holders = items.iter().zip(0..).filter_map(|(&item, at)| Some((item?, at)));
         let mut holders: Vec<_> = holders.collect();
         holders.sort_unstable();
+        let class_of = |item| {
+            let holders = positions_of(&holders, item).map(|position| &entries[position]);
+            agreed_class(holders).map(String::from)
+        };
+        methods.iter_mut().try_for_each(|method| method.prepare(class_of))?;
         Ok(Searcher { index_path: path.clone(), methods, entries, items, holders })
     }
 
@@ -112,6 +118,20 @@ impl Searcher {
         self.methods.iter().map(|method| &*method.stamp.name).collect::<Vec<_>>().join("+")
     }
 
+    /// Whether every method takes this kind.
+    pub fn takes(&self, kind: Kind) -> bool {
+        self.methods.iter().all(|method| method.fitted.0.method().kinds().contains(&kind))
+    }
+
+    /// The kind to [read](crate::Shape::read) a query file as. An unknown extension is left to the
+    /// reader of surfaces to refuse.
+    pub fn query_kind(&self, file: &Path) -> Result<Kind, Error> {
+        let kinds = Kind::of_file(file);
+        let kind = kinds.last().copied().unwrap_or(Kind::Surface);
+        let taken = kinds.iter().chain([&kind]).copied().find(|&kind| self.takes(kind));
+        taken.ok_or_else(|| Error::WrongKind { path: file.into(), method: self.name(), kind })
+    }
+
     /// Every shape, in the index's order.
     pub fn entries(&self) -> &[Entry] {
         &self.entries
@@ -140,7 +160,11 @@ impl Searcher {
     }
 
     /// The `top` indexed shapes closest to a shape, with the default re-ranking.
-    pub fn search(&self, query: &Mesh, top: usize) -> Result<Vec<Hit>, Error> {
+    pub fn search<'q>(
+        &self,
+        query: impl Into<ShapeRef<'q>>,
+        top: usize,
+    ) -> Result<Vec<Hit>, Error> {
         self.ranker(Some(Reranking::default())).search(query, top)
     }
 
@@ -150,8 +174,8 @@ impl Searcher {
         self.ranker(Some(Reranking::default())).search_name(name, top)
     }
 
-    /// The distance between two entries, not re-ranked: 0 from one to itself, infinite if one has
-    /// no signature.
+    /// [`Method::distance`](crate::Method::distance) between two entries: 0 from one to itself,
+    /// infinite if one has no signature.
     pub fn distance(&self, from: usize, to: usize) -> f32 {
         match (self.item(from), self.item(to)) {
             _ if from == to => 0.0,
@@ -169,7 +193,16 @@ impl Searcher {
     }
 
     fn positions_of(&self, item: u32) -> impl Iterator<Item = usize> {
-        let first = self.holders.partition_point(|holder| holder.0 < item);
-        self.holders[first..].iter().take_while(move |holder| holder.0 == item).map(|held| held.1)
+        positions_of(&self.holders, item)
     }
+
+    /// Whether a whole row of distances differs from, or is faster than, its pairs one by one.
+    pub(crate) fn prefers_rows(&self) -> bool {
+        self.methods.iter().any(|method| method.collection.is_some())
+    }
+}
+
+fn positions_of(holders: &[(u32, usize)], item: u32) -> impl Iterator<Item = usize> {
+    let first = holders.partition_point(|holder| holder.0 < item);
+    holders[first..].iter().take_while(move |holder| holder.0 == item).map(|held| held.1)
 }

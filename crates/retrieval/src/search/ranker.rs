@@ -1,17 +1,15 @@
 use std::sync::OnceLock;
 
-use shapeprint_mesh::Mesh;
 use shapeprint_vectors::{Neighbour, NeighbourGraph, Reranking, fuse, nearest_of};
 
 use super::{Hit, Searcher, Signatures};
-use crate::Error;
+use crate::{Error, Kind, Query, ShapeRef};
 
 /// A [`Searcher`] with a choice of re-ranking.
 pub struct Ranker<'a> {
     pub(crate) searcher: &'a Searcher,
     pub(crate) reranking: Option<Reranking>,
-    /// One for each method, if there is re-ranking.
-    graphs: Vec<&'a NeighbourGraph>,
+    among: Option<Kind>,
     /// Each item's neighbours by the fused distance, found when first needed.
     fused_lists: Vec<OnceLock<Vec<Neighbour>>>,
 }
@@ -20,19 +18,30 @@ impl Searcher {
     /// Ranks with this re-ranking, or by the plain distances.
     ///
     /// Re-ranking reads the neighbour graph that [`Index::update`](crate::Index::update) stores. If
-    /// an update was cut short, the first such call completes the graph in memory.
+    /// an update was cut short, the first search completes the graph in memory. A method without
+    /// a graph is never re-ranked.
     pub fn ranker(&self, reranking: Option<Reranking>) -> Ranker<'_> {
-        let methods = self.methods.iter().filter(|_| reranking.is_some());
-        let graphs: Vec<_> = methods.map(Signatures::graph).collect();
-        let lists = if graphs.len() > 1 { graphs[0].len() } else { 0 };
-        Ranker { searcher: self, reranking, graphs, fused_lists: vec![OnceLock::new(); lists] }
+        let has_graphs = self.methods.iter().all(|method| method.fitted.0.method().reranks());
+        let reranking = reranking.filter(|_| has_graphs);
+        let is_fused = reranking.is_some() && self.methods.len() > 1;
+        let lists = if is_fused { self.methods[0].len() as usize } else { 0 };
+        Ranker { searcher: self, reranking, among: None, fused_lists: vec![OnceLock::new(); lists] }
     }
 }
 
 impl Ranker<'_> {
+    /// Finds entries of this kind only. Rows of distances put the others infinitely far.
+    pub fn among(self, kind: Option<Kind>) -> Self {
+        Self { among: kind, ..self }
+    }
+
     /// The `top` indexed shapes closest to a shape.
-    pub fn search(&self, query: &Mesh, top: usize) -> Result<Vec<Hit>, Error> {
-        let query = self.describe(query)?;
+    pub fn search<'q>(
+        &self,
+        query: impl Into<ShapeRef<'q>>,
+        top: usize,
+    ) -> Result<Vec<Hit>, Error> {
+        let query = self.describe(query.into())?;
         self.hits(&query.iter().map(Vec::as_slice).collect::<Vec<_>>(), None, top)
     }
 
@@ -59,26 +68,39 @@ impl Ranker<'_> {
     }
 
     /// The distance from a shape to each entry, as a search would give them.
-    pub fn query_distances(&self, query: &Mesh) -> Result<Vec<f32>, Error> {
-        self.row(&self.describe(query)?.iter().map(Vec::as_slice).collect::<Vec<_>>(), None)
+    pub fn query_distances<'q>(&self, query: impl Into<ShapeRef<'q>>) -> Result<Vec<f32>, Error> {
+        self.row(&self.describe(query.into())?.iter().map(Vec::as_slice).collect::<Vec<_>>(), None)
     }
 
-    fn describe(&self, shape: &Mesh) -> Result<Vec<Vec<f32>>, Error> {
+    fn describe(&self, shape: ShapeRef) -> Result<Vec<Vec<f32>>, Error> {
         let describe =
             |method: &Signatures| method.fitted.describe(shape).map_err(|e| method.failure(e));
         self.searcher.methods.iter().map(describe).collect()
     }
 
     fn row(&self, query: &[&[f32]], itself: Option<u32>) -> Result<Vec<f32>, Error> {
-        let (items, mut row) = (&self.searcher.items, self.plain_distances(query)?);
+        let (items, mut row) = (&self.searcher.items, self.plain_distances(query, itself)?);
         if let Some(itself) = itself {
             row[itself as usize] = 0.0;
         }
         if let Some(how) = self.reranking {
-            how.apply_to_row(&mut row, itself, |item| self.neighbours(item))
+            let graphs = self.graphs()?;
+            how.apply_to_row(&mut row, itself, |item| self.neighbours(&graphs, item))
                 .map_err(|cause| self.searcher.methods[0].failure(cause))?;
         }
-        Ok(items.iter().map(|item| item.map_or(f32::INFINITY, |item| row[item as usize])).collect())
+        let wanted = items.iter().map(|item| item.filter(|&item| self.is_wanted(item)));
+        Ok(wanted.map(|item| item.map_or(f32::INFINITY, |item| row[item as usize])).collect())
+    }
+
+    fn is_wanted(&self, item: u32) -> bool {
+        let searcher = self.searcher;
+        let is_held_as =
+            |kind| searcher.positions_of(item).any(|at| searcher.entries[at].kind == kind);
+        self.among.is_none_or(is_held_as)
+    }
+
+    fn graphs(&self) -> Result<Vec<&NeighbourGraph>, Error> {
+        self.searcher.methods.iter().map(Signatures::graph).collect()
     }
 
     fn signatures_of(&self, item: u32) -> Vec<&[f32]> {
@@ -86,8 +108,9 @@ impl Ranker<'_> {
     }
 
     /// `query` has a signature for each method. The result has a distance for each item.
-    fn plain_distances(&self, query: &[&[f32]]) -> Result<Vec<f32>, Error> {
-        let rows = self.searcher.methods.iter().zip(query).map(|(m, query)| m.distances(query));
+    fn plain_distances(&self, query: &[&[f32]], itself: Option<u32>) -> Result<Vec<f32>, Error> {
+        let rows = self.searcher.methods.iter().zip(query);
+        let rows = rows.map(|(method, signature)| method.distances(Query { signature, itself }));
         let mut rows = rows.collect::<Result<Vec<_>, _>>()?;
         if rows.len() == 1 {
             return Ok(rows.swap_remove(0));
@@ -96,12 +119,22 @@ impl Ranker<'_> {
     }
 
     /// At least the `top` nearest items, and all that tie with the last of those.
-    fn nearest(&self, query: &[&[f32]], top: usize) -> Result<Vec<Neighbour>, Error> {
+    fn nearest(
+        &self,
+        query: &[&[f32]],
+        itself: Option<u32>,
+        top: usize,
+    ) -> Result<Vec<Neighbour>, Error> {
+        if self.among.is_some() {
+            let mut all = nearest_of(self.plain_distances(query, itself)?, usize::MAX);
+            all.retain(|item| self.is_wanted(item.index));
+            return Ok(all);
+        }
         let mut count = top.saturating_add(1);
         loop {
             let found = match &self.searcher.methods[..] {
-                [only] => only.nearest(query[0], count)?,
-                _ => nearest_of(self.plain_distances(query)?, count),
+                [only] => only.nearest(Query { signature: query[0], itself }, count)?,
+                _ => nearest_of(self.plain_distances(query, itself)?, count),
             };
             if found.len() < count || found[top - 1].distance < found[count - 1].distance {
                 return Ok(found);
@@ -115,10 +148,11 @@ impl Ranker<'_> {
         let searcher = self.searcher;
         let itself = named.and_then(|position| searcher.item(position));
         let least = if self.reranking.is_some() { Reranking::SHORTLIST } else { 1 };
-        let mut found = self.nearest(query, top.max(least))?;
+        let mut found = self.nearest(query, itself, top.max(least))?;
         found.iter_mut().filter(|item| Some(item.index) == itself).for_each(|i| i.distance = 0.0);
         if let Some(how) = self.reranking {
-            how.apply(&mut found, itself, |item| self.neighbours(item))
+            let graphs = self.graphs()?;
+            how.apply(&mut found, itself, |item| self.neighbours(&graphs, item))
                 .map_err(|cause| searcher.methods[0].failure(cause))?;
         }
         let entries = |item: &Neighbour| {
@@ -136,12 +170,12 @@ impl Ranker<'_> {
 
     /// Fused neighbours are sought among those of the single methods, so no fusion needs a graph of
     /// its own.
-    fn neighbours(&self, item: u32) -> &[Neighbour] {
-        if let [only] = self.graphs[..] {
+    fn neighbours<'g>(&'g self, graphs: &[&'g NeighbourGraph], item: u32) -> &'g [Neighbour] {
+        if let [only] = graphs {
             return only.neighbours(item);
         }
         self.fused_lists[item as usize].get_or_init(|| {
-            let listed = self.graphs.iter().flat_map(|graph| graph.neighbours(item));
+            let listed = graphs.iter().flat_map(|graph| graph.neighbours(item));
             let mut others: Vec<_> = listed.map(|other| other.index).collect();
             others.sort_unstable();
             others.dedup();

@@ -1,6 +1,6 @@
 //! One method's signatures in memory, with the graph of their nearest neighbours.
 
-use std::sync::OnceLock;
+use std::sync::{Arc, OnceLock};
 
 use ndarray::Array2;
 use rayon::prelude::*;
@@ -9,9 +9,13 @@ use shapeprint_vectors::{
 };
 
 use crate::{
-    Error, FittedMethod, Index, MethodError, Stamp, bits,
+    Collection, EarlierSurvey, Error, FittedMethod, Index, LabelUse, Member, MethodError, Query,
+    Stamp, bits,
     error::At,
-    index::{entry::ContentHash, model::StoredModel, stored_graph::StoredGraph},
+    index::{
+        entry::ContentHash, model::StoredModel, stored_graph::StoredGraph,
+        stored_survey::StoredSurvey,
+    },
 };
 
 /// The fewest comparisons worth handing to another thread.
@@ -27,6 +31,11 @@ pub(crate) struct Signatures {
     pub stamp: Stamp,
     pub fitted: FittedMethod,
     rows: Rows,
+    hashes: Vec<ContentHash>,
+    /// Held only until the collection is made from it.
+    survey: Option<StoredSurvey>,
+    /// The method's own search structure, if it has one.
+    pub collection: Option<Box<dyn Collection>>,
     /// The same signatures packed, if they are bit strings.
     codes: Option<HammingScanner>,
     /// The stored graph, if it is not of exactly these items, and its number for each of them.
@@ -37,7 +46,7 @@ pub(crate) struct Signatures {
 enum Rows {
     Vectors(Scanner),
     /// Only the method can compare these.
-    Other(Vec<Box<[f32]>>),
+    Other(Vec<Arc<[f32]>>),
 }
 
 impl Signatures {
@@ -73,12 +82,42 @@ impl Signatures {
         {
             Some(stored) if stored.hashes == hashes => (stored.graph.into(), None),
             Some(stored) => {
-                let source = |hash| stored.hashes.binary_search(hash).ok().map(|item| item as u32);
-                (OnceLock::new(), Some((stored.graph, hashes.iter().map(source).collect())))
+                (OnceLock::new(), Some((stored.graph, sources(hashes, &stored.hashes))))
             }
             None => (OnceLock::new(), None),
         };
-        Ok(Self { stamp: model.stamp.clone(), fitted, rows, codes, outdated, graph })
+        let survey = StoredSurvey::load(&index.database, model.id).at(&index.path)?;
+        let (stamp, hashes) = (model.stamp.clone(), hashes.into());
+        Ok(Self { stamp, fitted, rows, hashes, survey, collection: None, codes, outdated, graph })
+    }
+
+    /// Surveys these items unless the stored survey is of them. Returns the survey if it is new.
+    pub fn update_survey(&mut self) -> Result<Option<&StoredSurvey>, Error> {
+        if self.survey.as_ref().is_some_and(|survey| survey.hashes == self.hashes) {
+            return Ok(None);
+        }
+        let stored = self.survey.take().map(|old| (old.bytes, sources(&self.hashes, &old.hashes)));
+        let earlier = stored.as_ref().map(|(bytes, sources)| EarlierSurvey { bytes, sources });
+        let signatures: Vec<_> = (0..self.len()).map(|item| self.of(item)).collect();
+        let bytes = self.fitted.0.survey(&signatures, earlier).map_err(|e| self.failure(e))?;
+        self.survey = bytes.map(|bytes| StoredSurvey { hashes: self.hashes.clone(), bytes });
+        Ok(self.survey.as_ref())
+    }
+
+    /// Lets a method without a metric make its own search structure.
+    pub fn prepare(&mut self, class_of: impl Fn(u32) -> Option<String>) -> Result<(), Error> {
+        self.update_survey()?;
+        let Rows::Other(rows) = &self.rows else { return Ok(()) };
+        let sees_labels = self.fitted.0.method().label_use() == LabelUse::InSearch;
+        let member = |(signature, item): (&Arc<[f32]>, u32)| Member {
+            signature: signature.clone(),
+            class: sees_labels.then(|| class_of(item)).flatten(),
+        };
+        let members: Vec<_> = rows.iter().zip(0..).map(member).collect();
+        let survey = self.survey.take().map(|survey| survey.bytes);
+        let collection = self.fitted.0.collection(&members, survey.as_deref());
+        self.collection = collection.map_err(|cause| self.failure(cause))?;
+        Ok(())
     }
 
     pub fn len(&self) -> u32 {
@@ -100,7 +139,11 @@ impl Signatures {
     }
 
     /// The distance from a signature to each item.
-    pub fn distances(&self, query: &[f32]) -> Result<Vec<f32>, Error> {
+    pub fn distances(&self, query: Query) -> Result<Vec<f32>, Error> {
+        if let Some(collection) = &self.collection {
+            return collection.distances(query).map_err(|cause| self.failure(cause));
+        }
+        let query = query.signature;
         match &self.rows {
             Rows::Vectors(scanner) => scanner.distances(query).map_err(|cause| self.failure(cause)),
             Rows::Other(rows) => {
@@ -110,24 +153,30 @@ impl Signatures {
         }
     }
 
-    pub fn nearest(&self, query: &[f32], count: usize) -> Result<Vec<Neighbour>, Error> {
+    pub fn nearest(&self, query: Query, count: usize) -> Result<Vec<Neighbour>, Error> {
+        if let Some(collection) = &self.collection {
+            return collection.nearest(query, count).map_err(|cause| self.failure(cause));
+        }
         if let Some(codes) = &self.codes {
-            let code: Vec<u64> = bits::to_words(query).collect();
+            let code: Vec<u64> = bits::to_words(query.signature).collect();
             return codes.nearest(&code, count).map_err(|cause| self.failure(cause));
         }
         match &self.rows {
-            Rows::Vectors(rows) => rows.nearest(query, count).map_err(|cause| self.failure(cause)),
+            Rows::Vectors(rows) => {
+                rows.nearest(query.signature, count).map_err(|cause| self.failure(cause))
+            }
             Rows::Other(_) => Ok(nearest_of(self.distances(query)?, count)),
         }
     }
 
     /// The stored graph if it is current. Otherwise the first call completes it in memory.
-    pub fn graph(&self) -> &NeighbourGraph {
+    pub fn graph(&self) -> Result<&NeighbourGraph, Error> {
         // Built outside the cell's lock: a thread that waits there could be one that rayon needs.
-        self.graph.get().unwrap_or_else(|| {
-            let graph = self.build_graph(&|| {});
-            self.graph.get_or_init(|| graph)
-        })
+        if let Some(graph) = self.graph.get() {
+            return Ok(graph);
+        }
+        let graph = self.build_graph(&|| {})?;
+        Ok(self.graph.get_or_init(|| graph))
     }
 
     /// How many items the stored graph lacks.
@@ -136,7 +185,7 @@ impl Signatures {
     }
 
     /// Where all pairs are compared, calls `on_item` about once for each unlinked item.
-    pub fn build_graph(&self, on_item: &(dyn Fn() + Sync)) -> NeighbourGraph {
+    pub fn build_graph(&self, on_item: &(dyn Fn() + Sync)) -> Result<NeighbourGraph, Error> {
         let distance = |a, b| {
             if a + 1 == b && self.is_unlinked(a) {
                 on_item();
@@ -148,7 +197,10 @@ impl Signatures {
             let kept = sources.iter().flatten().count();
             items - kept + (graph.len() - kept) * Reranking::NEIGHBOURS
         });
-        match (&self.rows, &self.outdated) {
+        if self.collection.is_some() && due * SCAN_ADVANTAGE > items {
+            return self.graph_by_searching(on_item);
+        }
+        Ok(match (&self.rows, &self.outdated) {
             (Rows::Vectors(scanner), _) if due * SCAN_ADVANTAGE > items => {
                 NeighbourGraph::of_rows(scanner, Reranking::NEIGHBOURS)
             }
@@ -157,7 +209,21 @@ impl Signatures {
             }
             (_, Some((graph, sources))) => graph.updated(sources, distance),
             (_, None) => NeighbourGraph::of_distances(self.len(), Reranking::NEIGHBOURS, distance),
-        }
+        })
+    }
+
+    fn graph_by_searching(&self, on_item: &(dyn Fn() + Sync)) -> Result<NeighbourGraph, Error> {
+        let list = |item| {
+            on_item();
+            let query = Query { signature: self.of(item), itself: Some(item) };
+            let mut list = self.nearest(query, Reranking::NEIGHBOURS + 1)?;
+            list.retain(|other| other.index != item);
+            list.truncate(Reranking::NEIGHBOURS);
+            Ok(list)
+        };
+        let lists = (0..self.len()).into_par_iter().map(list).collect::<Result<Vec<_>, Error>>()?;
+        NeighbourGraph::from_lists(lists.len(), Reranking::NEIGHBOURS, lists.concat())
+            .map_err(|cause| self.failure(cause))
     }
 
     pub fn failure(&self, cause: impl Into<MethodError>) -> Error {
@@ -169,7 +235,12 @@ impl Signatures {
     }
 }
 
-fn packed(signatures: &[Box<[f32]>]) -> Result<HammingScanner, MethodError> {
+/// Where each of `hashes` is among the `earlier` ones, which ascend.
+fn sources(hashes: &[ContentHash], earlier: &[ContentHash]) -> Vec<Option<u32>> {
+    hashes.iter().map(|hash| earlier.binary_search(hash).ok().map(|item| item as u32)).collect()
+}
+
+fn packed(signatures: &[Arc<[f32]>]) -> Result<HammingScanner, MethodError> {
     let size = (signatures.len(), bits::to_words(&signatures[0]).count());
     let words = signatures.iter().flat_map(|signature| bits::to_words(signature)).collect();
     Ok(HammingScanner::new(Array2::from_shape_vec(size, words)?.view())?)

@@ -23,12 +23,13 @@ use shapeprint_eval::Labels;
 use self::{
     pass::{Content, Pass},
     report::{Observer, Progress, Report},
-    supervision::Supervision,
+    supervision::{Supervision, fits_on_labels},
+    walk::Walk,
     work_log::WorkLog,
     writer::Writer,
 };
 use crate::{
-    AnyMethod, Entry, Error, FittedMethod, Index, LabelUse,
+    AnyMethod, Entry, Error, FittedMethod, Index, Kind,
     error::At,
     index::{
         entry::{ContentHash, decode_path, encode_path},
@@ -45,9 +46,13 @@ const OUTGROWN: usize = 2;
 /// How to update an index.
 #[derive(Default)]
 pub struct UpdateOptions<'a> {
-    /// A method to add, and to search with from now on. A new index gets [`methods::DEFAULT`]
-    /// otherwise. The methods that an index already holds are kept current in any case.
+    /// A method to add, and to search with from now on. Otherwise a new index gets
+    /// [`methods::DEFAULT`], or the first method that takes outlines if its files can only be
+    /// those. The methods that an index already holds are kept current in any case.
     pub method: Option<AnyMethod>,
+    /// Whether to add image files as [images](Kind::Image), which the method must take. An index
+    /// that holds one adds them unasked.
+    pub images: bool,
     /// Classes to store, as by [`Index::apply_labels`]. Together with those stored before, they
     /// reach the methods that [use labels](crate::Method::label_use), and no others.
     pub labels: Option<&'a Labels>,
@@ -71,23 +76,34 @@ impl Index {
         let roots = paths.iter().map(|path| walk::absolute_root(path.as_ref()));
         let roots = roots.collect::<Result<BTreeSet<_>, _>>()?;
         let log = WorkLog::lock(self)?;
-        let methods = self.methods_to_update(options.method.as_ref())?;
         let observer = Observer::new(options.progress.unwrap_or(&|_| {}));
+        let own_files = ["", "-wal", "-shm", work_log::SUFFIX];
+        let own_files = own_files.map(|suffix| file::beside(&self.real_path, suffix));
+        let walk = walk::walk(&roots, &own_files, &observer);
+        let methods = self.methods_to_update(options.method.as_ref(), &walk)?;
+        if options.images && !methods[0].takes(Kind::Image) {
+            let (path, method) = (self.path.clone(), methods[0].name().into());
+            return Err(Error::WrongKind { path, method, kind: Kind::Image });
+        }
         file::begin_long_write(&self.database).at(&self.path)?;
-        let report = self.run_update(&roots, &methods, options.labels, &log, &observer);
+        let report = self.run_update(&roots, walk, &methods, options, &log, &observer);
         file::end_long_write(&self.database).at(&self.path)?;
         report
     }
 
     /// The method to search with, then the others that the index holds and this release knows.
-    fn methods_to_update(&mut self, asked: Option<&AnyMethod>) -> Result<Vec<AnyMethod>, Error> {
+    fn methods_to_update(
+        &mut self,
+        asked: Option<&AnyMethod>,
+        walk: &Walk,
+    ) -> Result<Vec<AnyMethod>, Error> {
         if let Some(method) = asked {
             self.register(method.clone());
         }
         let models = StoredModel::all(&self.database).at(&self.path)?;
         let main = match asked {
             Some(method) => method.name().into(),
-            None => self.setting("method")?.unwrap_or_else(|| String::from(methods::DEFAULT)),
+            None => self.setting("method")?.unwrap_or_else(|| self.first_method(walk).to_owned()),
         };
         let current = match models.iter().find(|model| model.stamp.name == main) {
             Some(model) => model.method(&self.known_methods),
@@ -115,23 +131,35 @@ impl Index {
         Ok(methods)
     }
 
+    fn first_method(&self, walk: &Walk) -> &'static str {
+        let is_flat = walk.found(Kind::Outline) && !walk.found(Kind::Surface);
+        let flat = self.known_methods.iter().find(|method| is_flat && method.takes(Kind::Outline));
+        flat.map_or(methods::DEFAULT, AnyMethod::name)
+    }
+
     fn run_update(
         &mut self,
         roots: &BTreeSet<PathBuf>,
+        mut walk: Walk,
         methods: &[AnyMethod],
-        labels: Option<&Labels>,
+        options: &UpdateOptions,
         log: &WorkLog,
         observer: &Observer,
     ) -> Result<Report, Error> {
-        let own_files = ["", "-wal", "-shm", work_log::SUFFIX];
-        let own_files = own_files.map(|suffix| file::beside(&self.real_path, suffix));
-        let walk = walk::walk(roots, &own_files, observer);
-        let mut report = Report { unsupported: walk.unsupported, ..Report::default() };
-
-        let known = self.entries()?;
+        let (labels, mut known) = (options.labels, self.entries()?);
         let before: HashMap<_, _> =
             known.iter().map(|entry| (entry.id, (entry.hash, entry.path.clone()))).collect();
-        let plan = self.plan(known, walk.files, roots, &methods[0], labels, observer)?;
+        let old_home = self.setting("home")?.map(decode_path).filter(|old| old != self.home());
+        if let Some(old_home) = &old_home {
+            reconcile::relocate(&mut known, old_home, self.home());
+        }
+        let files = choose_files(&mut walk, &known, methods, options);
+        let sources = reconcile::identify(files.keys().cloned().collect(), &known, observer);
+        let mut plan = reconcile::reconcile(&known, &sources, &files, roots);
+        drop((files, sources));
+        self.begin(&mut plan, &known, old_home.is_some(), &methods[0], labels)?;
+        drop(known);
+        let mut report = Report { unsupported: walk.unsupported, ..Report::default() };
         for method in methods {
             self.run_pass(method, &plan, log, observer, &mut report)?;
         }
@@ -164,40 +192,37 @@ impl Index {
         Ok(Report { shapes: after.len(), skipped: observer.skipped(), ..report })
     }
 
-    /// The entries that the index should end up with. Saves those that need no new signature.
-    fn plan(
+    fn home(&self) -> &Path {
+        self.real_path.parent().unwrap_or(&self.real_path)
+    }
+
+    /// Labels the `plan`, the entries that the index should end up with, and saves those that need
+    /// no new signature.
+    fn begin(
         &self,
-        mut known: Vec<Entry>,
-        files: BTreeSet<PathBuf>,
-        roots: &BTreeSet<PathBuf>,
+        plan: &mut [Entry],
+        known: &[Entry],
+        has_moved: bool,
         main_method: &AnyMethod,
         labels: Option<&Labels>,
-        observer: &Observer,
-    ) -> Result<Vec<Entry>, Error> {
-        let home = self.real_path.parent().unwrap_or(&self.real_path);
-        let old_home = self.setting("home")?.map(decode_path).filter(|old| old != home);
-        if let Some(old_home) = &old_home {
-            reconcile::relocate(&mut known, old_home, home);
-        }
-        let mut plan =
-            reconcile::reconcile(&known, &reconcile::identify(files, &known, observer), roots);
+    ) -> Result<(), Error> {
         if let Some(labels) = labels {
-            for (shape, class) in match_labels(labels, &plan).truth.labelled() {
+            for (shape, class) in match_labels(labels, plan).truth.labelled() {
                 plan[shape].label = Some(class.into());
             }
         }
 
         let seen = hashes(&self.database, "SELECT hash FROM copies", []).at(&self.path)?;
         // A method that cannot be fitted must not become the one to search with.
-        if main_method.label_use() != LabelUse::Ignored {
-            let contents = group(&plan, &seen);
+        if fits_on_labels(main_method) {
+            let contents = group(plan, main_method, &seen);
             let labels = Supervision::of(main_method, &contents);
             if self.reusable_model(main_method, &contents, &labels)?.is_none() {
                 labels.check(main_method)?;
             }
         }
         let save = |(position, entry): (usize, &Entry)| match known.get(position) {
-            Some(old) if old == entry && old_home.is_none() => Ok(()),
+            Some(old) if old == entry && !has_moved => Ok(()),
             _ if entry.missing || seen.contains(&entry.hash) => entry.save(&self.database),
             // A changed file keeps its old shape until the new one has proved sound.
             Some(&Entry { hash, .. }) => {
@@ -207,11 +232,10 @@ impl Index {
             None => Ok(()),
         };
         self.edit(|| {
-            self.set_setting("home", encode_path(home))?;
+            self.set_setting("home", encode_path(self.home()))?;
             self.set_setting("method", main_method.name())?;
             plan.iter().enumerate().try_for_each(save).at(&self.path)
-        })?;
-        Ok(plan)
+        })
     }
 
     fn run_pass(
@@ -223,7 +247,7 @@ impl Index {
         report: &mut Report,
     ) -> Result<(), Error> {
         let copies = hashes(&self.database, "SELECT hash FROM copies", []).at(&self.path)?;
-        let contents = group(plan, &copies);
+        let contents = group(plan, method, &copies);
         let labels = Supervision::of(method, &contents);
         let model = self.reusable_model(method, &contents, &labels)?;
         let query = "SELECT hash FROM signatures WHERE model = ?";
@@ -252,7 +276,7 @@ impl Index {
             let is_spoilt = "missing AND hash NOT IN (SELECT hash FROM signatures WHERE model = ?)";
             let spoilt = Entry::select(&pass.writer.database(), is_spoilt, [model.0]);
             let spoilt = spoilt.at(&self.path)?;
-            pass.describe(&model, &group(&spoilt, &copies).iter().collect::<Vec<_>>())?;
+            pass.describe(&model, &group(&spoilt, method, &copies).iter().collect::<Vec<_>>())?;
             StoredModel::promote(&pass.writer.database(), model.0).at(&self.path)?;
         }
         report.computed += pass.state.computed.into_inner();
@@ -287,10 +311,32 @@ impl Index {
     }
 }
 
-/// The distinct contents of `entries`, in order of hash.
-fn group<'a>(entries: &'a [Entry], copies: &HashSet<ContentHash>) -> Vec<Content<'a>> {
+/// The known files, and the new ones that are wanted, each with its kind.
+fn choose_files(
+    walk: &mut Walk,
+    known: &[Entry],
+    methods: &[AnyMethod],
+    options: &UpdateOptions,
+) -> BTreeMap<PathBuf, Kind> {
+    // Images beside meshes are their textures and thumbnails, unless the user says otherwise.
+    let outlines = options.method.is_some() || !walk.found(Kind::Surface);
+    let images = options.images || known.iter().any(|entry| entry.kind == Kind::Image);
+    let is_wanted = |kind| match kind {
+        Kind::Surface => methods.iter().any(|method| method.takes(kind)),
+        Kind::Outline => outlines && methods[0].takes(kind),
+        Kind::Image => images && methods[0].takes(kind),
+    };
+    walk.take(known.iter().map(|entry| (entry.path.clone(), entry.kind)).collect(), is_wanted)
+}
+
+/// The distinct contents of the `entries` that `method` takes, in order of hash.
+fn group<'a>(
+    entries: &'a [Entry],
+    method: &AnyMethod,
+    copies: &HashSet<ContentHash>,
+) -> Vec<Content<'a>> {
     let mut by_hash = BTreeMap::<_, Vec<_>>::new();
-    for entry in entries {
+    for entry in entries.iter().filter(|entry| method.takes(entry.kind)) {
         by_hash.entry(entry.hash).or_default().push(entry);
     }
     let content = |(hash, entries)| Content { hash, entries, has_copy: copies.contains(&hash) };

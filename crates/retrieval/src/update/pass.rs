@@ -11,7 +11,6 @@ use std::{
     time::Instant,
 };
 
-use shapeprint_mesh::Mesh;
 use xxhash_rust::xxh3::xxh3_64;
 
 use super::{
@@ -23,7 +22,7 @@ use super::{
     writer::{Described, Writer},
 };
 use crate::{
-    AnyMethod, Entry, Error, FittedMethod, MethodError, Stamp,
+    AnyMethod, Entry, Error, FittedMethod, MethodError, Shape, Stamp,
     any_method::Features,
     error::At,
     index::{
@@ -42,10 +41,10 @@ pub(super) struct Content<'a> {
 
 impl Content<'_> {
     /// The shape from the first of its files that can be read, or why each could not.
-    pub fn read(&self) -> Result<Mesh, Vec<(&Path, shapeprint_mesh_io::Error)>> {
+    pub fn read(&self) -> Result<Shape, Vec<(&Path, shapeprint_mesh_io::Error)>> {
         let mut failures = Vec::new();
         for entry in self.entries.iter().filter(|entry| !entry.missing) {
-            match read_shape(&entry.path, self.hash) {
+            match read_shape(entry) {
                 Ok(shape) => return Ok(shape),
                 Err(cause) => failures.push((entry.path.as_path(), cause)),
             }
@@ -192,7 +191,7 @@ impl Pass<'_> {
         let prepared = self.load(content)?.and_then(|shape| {
             self.state.computed.fetch_add(1, Relaxed);
             self.attempt(content, || {
-                let features = self.method.0.features(&shape)?;
+                let features = self.method.0.features((&shape).into())?;
                 let copy = (!content.has_copy).then(|| stored_copy::encode(&shape)).transpose()?;
                 Ok(Prepared { features, copy })
             })
@@ -205,12 +204,14 @@ impl Pass<'_> {
     }
 
     /// The shape from a file, or else from the stored copy.
-    fn load(&self, content: &Content) -> Result<Option<Mesh>, Error> {
+    fn load(&self, content: &Content) -> Result<Option<Shape>, Error> {
         let failures = match content.read() {
             Ok(shape) => return Ok(Some(shape)),
             Err(failures) => failures,
         };
-        let copy = stored_copy::load(&self.writer.database(), content.hash).at(self.index_path)?;
+        let copy =
+            stored_copy::load(&self.writer.database(), content.hash, content.entries[0].kind);
+        let copy = copy.at(self.index_path)?;
         if copy.is_none() {
             for (path, cause) in failures {
                 self.observer.skip_with_message(path, cause.to_string());

@@ -1,7 +1,7 @@
 //! Deciding which entry each file on disk belongs to.
 
 use std::{
-    collections::{BTreeSet, HashMap},
+    collections::{BTreeMap, BTreeSet, HashMap},
     fs,
     hash::Hash,
     path::{Path, PathBuf},
@@ -15,7 +15,7 @@ use super::{
     source::{Source, fingerprint},
     walk::outermost,
 };
-use crate::Entry;
+use crate::{Entry, Kind};
 
 /// Follows the files that were moved or copied along with the index, from folder `from` to `to`.
 pub(super) fn relocate(entries: &mut [Entry], from: &Path, to: &Path) {
@@ -39,15 +39,10 @@ fn same_way_from(path: &Path, from: &Path, to: &Path) -> Option<PathBuf> {
     })
 }
 
-/// Hashes `files` and the known entries' files, except those whose metadata shows no change.
-pub(super) fn identify(
-    mut files: BTreeSet<PathBuf>,
-    known: &[Entry],
-    observer: &Observer,
-) -> Vec<Source> {
+/// Hashes those of `files` that exist, except those whose metadata shows no change.
+pub(super) fn identify(files: Vec<PathBuf>, known: &[Entry], observer: &Observer) -> Vec<Source> {
     let present = known.iter().filter(|entry| !entry.missing);
     let by_path: HashMap<_, _> = present.map(|entry| (&entry.path, entry)).collect();
-    files.extend(known.iter().map(|entry| entry.path.clone()));
     let files: Vec<_> = files
         .into_par_iter()
         .filter_map(|path| match fs::metadata(&path) {
@@ -83,6 +78,7 @@ pub(super) fn identify(
 pub(super) fn reconcile(
     known: &[Entry],
     sources: &[Source],
+    kinds: &BTreeMap<PathBuf, Kind>,
     given_roots: &BTreeSet<PathBuf>,
 ) -> Vec<Entry> {
     let mut pairs =
@@ -96,11 +92,14 @@ pub(super) fn reconcile(
     // Naming a subfolder or one file of an indexed folder must not change any name.
     let mut roots = given_roots.clone();
     roots.extend(known.iter().map(|entry| entry.root.clone()));
+    // Equal contents share a stored copy and signatures, and so a kind.
+    let kind_of: HashMap<_, _> = known.iter().map(|entry| (entry.hash, entry.kind)).collect();
     let entry = |id, old: Option<&Entry>, source: &Source| Entry {
         id,
         label: old.and_then(|old| old.label.clone()),
         label_order: old.and_then(|old| old.label_order),
         name: String::new(),
+        kind: kind_of.get(&source.hash).copied().unwrap_or_else(|| kinds[&source.path]),
         root: outermost(&roots, &source.path).unwrap_or(&source.path).into(),
         path: source.path.clone(),
         hash: source.hash,

@@ -8,11 +8,10 @@ use std::{
     time::{Duration, SystemTime},
 };
 
-use shapeprint_mesh::Mesh;
-use shapeprint_mesh_io::{Error as ReadError, ReadOptions, read_bytes, read_file, side_files};
+use shapeprint_mesh_io::{Error as ReadError, read_file, side_files};
 use xxhash_rust::xxh3::Xxh3Default;
 
-use crate::index::entry::ContentHash;
+use crate::{Entry, Shape, index::entry::ContentHash};
 
 /// The coarsest clock of a file system. A file this fresh could change again under the same time.
 const CLOCK_TICK: Duration = Duration::from_secs(2);
@@ -48,14 +47,14 @@ impl Source {
     }
 }
 
-/// Parses a file, provided that it still has this hash.
-pub(crate) fn read_shape(path: &Path, hash: ContentHash) -> Result<Mesh, ReadError> {
+/// Parses an entry's file, provided that it still has the entry's hash.
+pub(crate) fn read_shape(Entry { path, hash, kind, .. }: &Entry) -> Result<Shape, ReadError> {
     let (source, bytes) = Source::with_bytes(path)?;
-    if source.hash != hash {
+    if source.hash != *hash {
         let cause = io::Error::other("changed while it was being indexed");
         return Err(ReadError::Io { path: path.into(), cause });
     }
-    Ok(read_bytes(&bytes, path, &ReadOptions::default())?.mesh)
+    Shape::from_bytes(&bytes, path, *kind)
 }
 
 /// A number that changes whenever the file is written or replaced; none if that is not certain.

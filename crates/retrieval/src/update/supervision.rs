@@ -1,4 +1,4 @@
-//! The labels that a method learns from. No other part of an update reads a label.
+//! The labels that a method learns from. No other part of an update reads one.
 
 use std::collections::{BTreeMap, HashMap};
 
@@ -6,7 +6,7 @@ use serde::{Deserialize, Serialize};
 use shapeprint_eval::MISCELLANEOUS;
 
 use super::pass::Content;
-use crate::{AnyMethod, Error, LabelUse, index::entry::ContentHash};
+use crate::{AnyMethod, Entry, Error, LabelUse, index::entry::ContentHash};
 
 /// A sample takes this many shapes of each class in turn, so that it holds pairs of many classes.
 const RUN: usize = 4;
@@ -15,16 +15,25 @@ const RUN: usize = 4;
 #[derive(Default, Serialize, Deserialize)]
 pub(crate) struct Supervision(BTreeMap<ContentHash, String>);
 
+pub(super) fn fits_on_labels(method: &AnyMethod) -> bool {
+    matches!(method.label_use(), LabelUse::Optional | LabelUse::Required)
+}
+
+/// The class of the copies of one file; none if their labels disagree.
+pub(crate) fn agreed_class<'a>(copies: impl Iterator<Item = &'a Entry>) -> Option<&'a str> {
+    let mut labels = copies.filter_map(|entry| entry.label.as_deref());
+    let class = labels.next().filter(|class| *class != MISCELLANEOUS)?;
+    labels.all(|other| other == class).then_some(class)
+}
+
 impl Supervision {
-    /// What `method` may see. Copies of one file whose labels disagree teach nothing.
+    /// What `method` may see when it is fitted.
     pub(super) fn of(method: &AnyMethod, contents: &[Content]) -> Self {
-        if method.label_use() == LabelUse::Ignored {
+        if !fits_on_labels(method) {
             return Self::default();
         }
         let labelled = contents.iter().filter_map(|content| {
-            let mut labels = content.entries.iter().filter_map(|entry| entry.label.as_ref());
-            let class = labels.next().filter(|class| *class != MISCELLANEOUS)?;
-            labels.all(|other| other == class).then(|| (content.hash, class.clone()))
+            Some((content.hash, agreed_class(content.entries.iter().copied())?.into()))
         });
         Self(labelled.collect())
     }

@@ -6,11 +6,10 @@ use std::{
     path::{Path, PathBuf},
 };
 
-use shapeprint_mesh_io::Format;
 use walkdir::WalkDir;
 
 use super::report::Observer;
-use crate::{Error, error::At};
+use crate::{Error, Kind, error::At};
 
 /// The absolute form of a path given by the user. A link to a file keeps its own name.
 pub(super) fn absolute_root(path: &Path) -> Result<PathBuf, Error> {
@@ -30,8 +29,36 @@ pub(super) fn outermost<'a>(roots: &BTreeSet<PathBuf>, path: &'a Path) -> Option
 
 #[derive(Default)]
 pub(super) struct Walk {
-    pub files: BTreeSet<PathBuf>,
+    files: BTreeSet<PathBuf>,
     pub unsupported: BTreeMap<String, usize>,
+}
+
+impl Walk {
+    /// Whether some file could hold this kind.
+    pub fn found(&self, kind: Kind) -> bool {
+        self.files.iter().any(|path| Kind::of_file(path).contains(&kind))
+    }
+
+    /// Takes each file that is `known` or can hold a wanted kind. The others count as unsupported.
+    pub fn take(
+        &mut self,
+        mut known: BTreeMap<PathBuf, Kind>,
+        is_wanted: impl Fn(Kind) -> bool,
+    ) -> BTreeMap<PathBuf, Kind> {
+        for path in std::mem::take(&mut self.files) {
+            match Kind::of_file(&path).iter().rfind(|&&kind| is_wanted(kind)) {
+                _ if known.contains_key(&path) => {}
+                Some(&kind) => drop(known.insert(path, kind)),
+                None => self.pass_over(&path),
+            }
+        }
+        known
+    }
+
+    fn pass_over(&mut self, path: &Path) {
+        let extension = path.extension().unwrap_or_default().to_string_lossy().to_lowercase();
+        *self.unsupported.entry(extension).or_default() += 1;
+    }
 }
 
 /// Follows links, except to folders that are walked anyway or that lead back to a root.
@@ -52,11 +79,7 @@ pub(super) fn walk(roots: &BTreeSet<PathBuf>, ignored: &[PathBuf], observer: &Ob
             match item {
                 Ok(item) if item.file_type().is_dir() => {}
                 Ok(item) if ignored.iter().any(|path| path == item.path()) => {}
-                Ok(item) if Format::from_path(item.path()).is_none() => {
-                    let extension = item.path().extension().unwrap_or_default();
-                    let extension = extension.to_string_lossy().to_lowercase();
-                    *found.unsupported.entry(extension).or_default() += 1;
-                }
+                Ok(item) if Kind::of_file(item.path()).is_empty() => found.pass_over(item.path()),
                 Ok(item) if item.file_type().is_file() => {
                     found.files.insert(item.into_path());
                 }

@@ -55,6 +55,9 @@ pub struct Update {
     #[arg(long, value_name = "N", requires = "method", conflicts_with = "model_from")]
     #[arg(value_parser = clap::value_parser!(u16).range(1..=16_384))]
     bits: Option<u16>,
+    /// Index photographs and drawings too, for a method that takes images
+    #[arg(long)]
+    images: bool,
     /// Print what was done as JSON
     #[arg(long)]
     json: bool,
@@ -139,14 +142,15 @@ impl Update {
         {
             method = index.held_method(named.name())?.or(method);
         }
-        update_with_labels(&mut index, &self.paths, method, labels)
+        let options = UpdateOptions { method, labels, images: self.images, progress: None };
+        update_with(&mut index, &self.paths, options)
     }
 }
 
 /// Whether the arguments are at fault, so that running the command again would not help.
 fn is_slip(error: &anyhow::Error) -> bool {
     use shapeprint_retrieval::Error::{
-        Empty, MethodNotIndexed, Stale, TooFewLabels, UnknownMethod,
+        Empty, MethodNotIndexed, Stale, TooFewLabels, UnknownMethod, WrongKind,
     };
     matches!(
         error.downcast_ref(),
@@ -156,21 +160,17 @@ fn is_slip(error: &anyhow::Error) -> bool {
                 | MethodNotIndexed { .. }
                 | UnknownMethod { .. }
                 | Stale { .. }
+                | WrongKind { .. }
         )
     )
 }
 
 /// Updates an index under a progress bar, and reports bad files as they are met.
 pub fn update(index: &mut Index, paths: &[PathBuf], method: Option<AnyMethod>) -> Result<Report> {
-    update_with_labels(index, paths, method, None)
+    update_with(index, paths, UpdateOptions { method, ..UpdateOptions::default() })
 }
 
-fn update_with_labels(
-    index: &mut Index,
-    paths: &[PathBuf],
-    method: Option<AnyMethod>,
-    labels: Option<&Labels>,
-) -> Result<Report> {
+fn update_with(index: &mut Index, paths: &[PathBuf], options: UpdateOptions) -> Result<Report> {
     let bar = console::progress_bar("looking for files", 0);
     let begin = |message: String, length: usize| {
         bar.reset();
@@ -187,7 +187,7 @@ fn update_with_labels(
         }
         _ => {}
     };
-    Ok(index.update(paths, &UpdateOptions { method, labels, progress: Some(&progress) })?)
+    Ok(index.update(paths, &UpdateOptions { progress: Some(&progress), ..options })?)
 }
 
 fn summarise(index: &Path, report: &Report) {

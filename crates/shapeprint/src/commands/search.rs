@@ -1,8 +1,7 @@
 use std::{num::NonZeroUsize, path::PathBuf};
 
 use anyhow::{Context, Result, ensure};
-use shapeprint_mesh_io::ReadOptions;
-use shapeprint_retrieval::Index;
+use shapeprint_retrieval::{Index, Kind};
 
 use crate::{
     console, html,
@@ -18,7 +17,7 @@ use crate::{
 pub struct Search {
     /// The index file
     index: PathBuf,
-    /// A shape file, or else a name in the index
+    /// A shape or image file, or else a name in the index
     query: PathBuf,
     /// How many results
     #[arg(long, default_value = "10", value_name = "N")]
@@ -29,12 +28,30 @@ pub struct Search {
     /// How to re-rank
     #[arg(long, value_enum, value_name = "HOW", default_value_t = Rerank::Diffusion)]
     rerank: Rerank,
+    /// Find only this kind of entry
+    #[arg(long, value_enum, value_name = "KIND")]
+    only: Option<Only>,
     /// Also write the results as a page of thumbnails
     #[arg(long, value_name = "F.html")]
     html: Option<PathBuf>,
     /// Print a JSON list of rank, name and distance
     #[arg(long)]
     json: bool,
+}
+
+#[derive(Clone, Copy, clap::ValueEnum)]
+enum Only {
+    Surfaces,
+    Images,
+}
+
+impl From<Only> for Kind {
+    fn from(only: Only) -> Self {
+        match only {
+            Only::Surfaces => Self::Surface,
+            Only::Images => Self::Image,
+        }
+    }
 }
 
 impl Search {
@@ -44,11 +61,11 @@ impl Search {
         let page = page.transpose()?;
         let mut index = Index::open(&self.index)?;
         let searcher = inputs::searcher(&mut index, self.method.as_deref())?;
-        let ranker = searcher.ranker(self.rerank.into());
+        let ranker = searcher.ranker(self.rerank.into()).among(self.only.map(Kind::from));
         let (name, top) = (self.query.to_string_lossy(), self.top.get());
 
         let (hits, shape) = if self.query.exists() {
-            let shape = inputs::shape(&self.query, &ReadOptions::default())?;
+            let shape = inputs::any_shape(&self.query, searcher.query_kind(&self.query)?)?;
             let _spinner = console::spinner("describing the query");
             let hits = match searcher.copy_of(&self.query) {
                 Some(copy) => ranker.search_name(&copy.name, top),
@@ -62,8 +79,8 @@ impl Search {
         };
         if let Some(page) = page {
             let _spinner = console::spinner("drawing");
-            let shape = shape.map_or_else(|| index.stored_copy(&name), Ok)?;
-            let ranking = html::ranking(&index, (&name, &shape), &hits, |_| false)?;
+            let shape = shape.map_or_else(|| index.stored_shape(&name), Ok)?;
+            let ranking = html::ranking(&index, (&name, (&shape).into()), &hits, |_| false)?;
             let title = self.rerank.title(&searcher.name());
             let method = html::escape(&title);
             let body = format!("<p>Rank and distance by {method}.</p>\n{ranking}");

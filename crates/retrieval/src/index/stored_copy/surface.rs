@@ -1,14 +1,10 @@
-//! The compact copy of each shape, for thumbnails and for refitting when the file is gone.
-//!
-//! This encoding is part of the index format: changing it needs a new format version.
+//! The copy of a mesh or a point cloud.
 
-use rusqlite::{Connection, OptionalExtension};
 use serde::{Deserialize, Serialize};
 use shapeprint_mesh::{
     Bounds, Colouring, Mesh, Point, Rgb, SimplifyOptions, Topology, Vector, simplify,
 };
 
-use super::entry::ContentHash;
 use crate::MethodError;
 
 /// Larger meshes are simplified to half of this, and larger clouds thinned to it.
@@ -29,7 +25,7 @@ struct StoredCopy {
     face_colours: Vec<Rgb>,
 }
 
-pub(crate) fn encode(shape: &Mesh) -> Result<Vec<u8>, MethodError> {
+pub(super) fn encode(shape: &Mesh) -> Result<Vec<u8>, MethodError> {
     let simplified;
     let shape = if shape.triangles().len() > MAX_ELEMENTS {
         let target = SimplifyOptions::to_triangles(MAX_ELEMENTS / 2);
@@ -86,7 +82,7 @@ fn vertices_by_first_use(shape: &Mesh) -> (Vec<usize>, Vec<u32>) {
 }
 
 /// None if the bytes are damaged.
-pub(crate) fn decode(bytes: &[u8]) -> Option<Mesh> {
+pub(super) fn decode(bytes: &[u8]) -> Option<Mesh> {
     let copy: StoredCopy = postcard::from_bytes(bytes).ok()?;
     let mut cell = Vector::zeros();
     let positions = copy.moves.iter().map(|step| {
@@ -108,13 +104,6 @@ pub(crate) fn decode(bytes: &[u8]) -> Option<Mesh> {
     } else {
         Some(mesh)
     }
-}
-
-/// None if the copy is absent or damaged.
-pub(crate) fn load(database: &Connection, hash: ContentHash) -> rusqlite::Result<Option<Mesh>> {
-    let mut statement = database.prepare_cached("SELECT copy FROM copies WHERE hash = ?")?;
-    let copy = statement.query_row([hash], |row| Ok(decode(row.get_ref(0)?.as_blob()?)));
-    Ok(copy.optional()?.flatten())
 }
 
 #[cfg(test)]

@@ -1,0 +1,135 @@
+//! The three kinds of thing that an index holds, and reading them from files.
+
+use std::{fmt, io, path::Path};
+
+use image::RgbaImage;
+use serde::Serialize;
+use shapeprint_contour::{Outline, decode_image, is_silhouette};
+use shapeprint_mesh::Mesh;
+use shapeprint_mesh_io::{Error as ReadError, Format, ReadOptions, read_bytes, read_file};
+
+use crate::MethodError;
+
+/// What a file is taken to hold.
+#[derive(Debug, Clone, Copy, PartialEq, Eq, Hash, Serialize)]
+#[serde(rename_all = "lowercase")]
+pub enum Kind {
+    /// A mesh or a point cloud.
+    Surface,
+    /// A closed curve, from a silhouette or a table of points.
+    Outline,
+    /// A photograph or a drawing.
+    Image,
+}
+
+impl Kind {
+    /// The kinds that a file with this extension can hold, the likelier first.
+    pub fn of_file(path: &Path) -> &'static [Self] {
+        let extension = path.extension().unwrap_or_default().to_ascii_lowercase();
+        match extension.to_str() {
+            _ if Format::from_path(path).is_some() => &[Self::Surface],
+            Some("png" | "gif" | "jpg" | "jpeg" | "bmp") => &[Self::Outline, Self::Image],
+            Some("csv") => &[Self::Outline],
+            _ => &[],
+        }
+    }
+
+    /// `surface`, `outline` or `image`.
+    pub fn name(self) -> &'static str {
+        match self {
+            Self::Surface => "surface",
+            Self::Outline => "outline",
+            Self::Image => "image",
+        }
+    }
+
+    pub(crate) fn named(name: &str) -> Option<Self> {
+        [Self::Surface, Self::Outline, Self::Image].into_iter().find(|kind| kind.name() == name)
+    }
+
+    /// The error of a method that is given a kind that it does not take.
+    pub fn refusal(self) -> MethodError {
+        format!("it does not take {self}s").into()
+    }
+}
+
+impl fmt::Display for Kind {
+    fn fmt(&self, formatter: &mut fmt::Formatter<'_>) -> fmt::Result {
+        formatter.write_str(self.name())
+    }
+}
+
+/// Anything that can be indexed or searched for.
+#[derive(Debug, Clone)]
+#[allow(missing_docs, reason = "Kind describes them")]
+pub enum Shape {
+    Surface(Mesh),
+    Outline(Outline),
+    Image(RgbaImage),
+}
+
+/// A borrowed [`Shape`]. A reference to a mesh, an outline or an image converts to one.
+#[derive(Debug, Clone, Copy)]
+#[allow(missing_docs, reason = "Kind describes them")]
+pub enum ShapeRef<'a> {
+    Surface(&'a Mesh),
+    Outline(&'a Outline),
+    Image(&'a RgbaImage),
+}
+
+impl Shape {
+    /// Reads a file as this kind. An outline comes from a `.csv` file, or else from a silhouette.
+    pub fn read(path: impl AsRef<Path>, kind: Kind) -> Result<Self, ReadError> {
+        Self::from_bytes(&read_file(&path)?, path.as_ref(), kind)
+    }
+
+    /// Like [`Self::read`], for a file that is already in memory.
+    pub fn from_bytes(bytes: &[u8], path: &Path, kind: Kind) -> Result<Self, ReadError> {
+        let flat = match kind {
+            Kind::Surface => {
+                return Ok(Self::Surface(read_bytes(bytes, path, &ReadOptions::default())?.mesh));
+            }
+            Kind::Outline => outline(bytes, path).map(Self::Outline),
+            Kind::Image => decode_image(bytes).map(Self::Image).map_err(Into::into),
+        };
+        flat.map_err(|cause| ReadError::Io { path: path.into(), cause: io::Error::other(cause) })
+    }
+}
+
+fn outline(bytes: &[u8], path: &Path) -> Result<Outline, MethodError> {
+    if !Kind::of_file(path).contains(&Kind::Image) {
+        return Ok(Outline::from_csv(bytes)?);
+    }
+    let image = decode_image(bytes)?;
+    // Traced first, so that a blank image is called blank.
+    let outline = Outline::trace(&image)?;
+    if is_silhouette(&image) { Ok(outline) } else { Err("the image is not a silhouette".into()) }
+}
+
+impl<'a> From<&'a Shape> for ShapeRef<'a> {
+    fn from(shape: &'a Shape) -> Self {
+        match shape {
+            Shape::Surface(mesh) => mesh.into(),
+            Shape::Outline(outline) => outline.into(),
+            Shape::Image(image) => image.into(),
+        }
+    }
+}
+
+impl<'a> From<&'a Mesh> for ShapeRef<'a> {
+    fn from(mesh: &'a Mesh) -> Self {
+        Self::Surface(mesh)
+    }
+}
+
+impl<'a> From<&'a Outline> for ShapeRef<'a> {
+    fn from(outline: &'a Outline) -> Self {
+        Self::Outline(outline)
+    }
+}
+
+impl<'a> From<&'a RgbaImage> for ShapeRef<'a> {
+    fn from(image: &'a RgbaImage) -> Self {
+        Self::Image(image)
+    }
+}

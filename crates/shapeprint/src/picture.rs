@@ -1,0 +1,66 @@
+//! A small picture of any kind of shape.
+
+use std::fmt::Write;
+
+use anyhow::Result;
+use image::{ExtendedColorType, ImageEncoder, codecs::png::PngEncoder, imageops};
+use shapeprint_contour::Outline;
+use shapeprint_render::{ThumbnailOptions, thumbnail};
+use shapeprint_retrieval::ShapeRef;
+
+/// Twice the size shown, for dense screens.
+const PIXELS: usize = 256;
+
+pub struct Picture {
+    pub media_type: &'static str,
+    pub bytes: Vec<u8>,
+}
+
+impl Picture {
+    pub fn of(shape: ShapeRef) -> Result<Self> {
+        match shape {
+            ShapeRef::Surface(mesh) => {
+                let view =
+                    thumbnail(mesh, &ThumbnailOptions { size: PIXELS, ..Default::default() })?;
+                Self::png(view.pixels().as_flattened(), view.width() as u32, view.height() as u32)
+            }
+            ShapeRef::Outline(outline) => {
+                Ok(Self { media_type: "image/svg+xml", bytes: filled(outline)?.into_bytes() })
+            }
+            ShapeRef::Image(image) => {
+                let longer = image.width().max(image.height()) as usize;
+                let [width, height] = [image.width(), image.height()]
+                    .map(|side| (side as usize * PIXELS).div_ceil(longer.max(PIXELS)) as u32);
+                Self::png(&imageops::thumbnail(image, width, height), width, height)
+            }
+        }
+    }
+
+    fn png(pixels: &[u8], width: u32, height: u32) -> Result<Self> {
+        let mut bytes = Vec::new();
+        PngEncoder::new(&mut bytes).write_image(pixels, width, height, ExtendedColorType::Rgba8)?;
+        Ok(Self { media_type: "image/png", bytes })
+    }
+}
+
+/// An SVG silhouette, centred in a square.
+fn filled(outline: &Outline) -> Result<String> {
+    let along = |axis: usize| outline.points().iter().map(move |point| point[axis]);
+    let [(left, right), (low, high)] = [0, 1].map(|axis| {
+        (along(axis).fold(f64::INFINITY, f64::min), along(axis).fold(f64::NEG_INFINITY, f64::max))
+    });
+    let scale = 900.0 / (right - left).max(high - low);
+    let mut path = String::new();
+    for curve in [outline.points()].into_iter().chain(outline.holes().iter().map(Vec::as_slice)) {
+        path.push('M');
+        for [x, y] in curve {
+            let (x, y) = (x - left.midpoint(right), low.midpoint(high) - y);
+            write!(path, "{:.0},{:.0} ", x * scale, y * scale)?;
+        }
+        path.push('Z');
+    }
+    Ok(format!(
+        "<svg xmlns='http://www.w3.org/2000/svg' viewBox='-500 -500 1000 1000'>\
+         <path fill='#4a515b' fill-rule='evenodd' d='{path}'/></svg>"
+    ))
+}
