@@ -29,6 +29,8 @@ pub enum Error {
          \"cat/stripes\", or give them one parent in a .cla file"
     )]
     NoFamilies,
+    #[error("the map cannot be scored: {cause}")]
+    Map { cause: String },
 }
 
 impl Error {

@@ -1,4 +1,4 @@
-//! Retrieval scores, label files, distance matrices and plots.
+//! Retrieval and correspondence scores, label files, distance matrices and plots.
 //!
 //! [`Labels`] are names with classes, from a `.cla` file, a table or folder names.
 //! [`Labels::match_names`] ties them to a collection's shapes and gives a [`GroundTruth`].
@@ -6,6 +6,9 @@
 //! time. The [`Evaluation`] holds [`Scores`], and [`Curve`]s for [`precision_recall_svg`].
 //! [`class_scores_svg`] and [`TierImage`] show which classes go wrong, and how. Where classes
 //! come in families, [`GroundTruth::graded`] adds [`Graded`] scores and curves for [`ndcg_svg`].
+//!
+//! A map between two surfaces is scored by [`geodesic_errors`], [`coverage`] and [`distortion`],
+//! which ask a callback for distances. [`read_vts`] and [`read_vertex_pairs`] read ground truth.
 //!
 //! ```
 //! use ndarray::Array2;
@@ -25,6 +28,7 @@
 //! # Ok::<(), shapeprint_eval::Error>(())
 //! ```
 
+mod correspondence;
 mod curve;
 mod error;
 mod evaluation;
@@ -38,6 +42,10 @@ mod ranking;
 mod rows;
 mod scores;
 
+pub use correspondence::{
+    GeodesicErrors, Numbering, coverage, distortion, geodesic_errors, read_map, read_vertex_pairs,
+    read_vts,
+};
 pub use curve::Curve;
 pub use error::Error;
 pub use evaluation::{Evaluation, QueryScores, Summary, evaluate, evaluate_rows};
@@ -46,5 +54,7 @@ pub use ground_truth::{GroundTruth, MISCELLANEOUS};
 pub use labels::{Ambiguity, Category, Label, Labels, Matching};
 pub use matrix_file::{evaluate_matrix_file, read_matrix, write_matrix};
 pub use matrix_table::{read_matrix_table, write_matrix_table};
-pub use plot::{TierImage, class_scores_svg, ndcg_svg, precision_recall_svg, tier_images_svg};
+pub use plot::{
+    TierImage, class_scores_svg, error_curves_svg, ndcg_svg, precision_recall_svg, tier_images_svg,
+};
 pub use scores::{Scores, average_precision};

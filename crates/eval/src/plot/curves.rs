@@ -1,5 +1,5 @@
 use super::{COLOURS, document, text, width_of};
-use crate::{Curve, Graded};
+use crate::{Curve, GeodesicErrors, Graded};
 
 const LEFT: f64 = 60.0;
 const TOP: f64 = 20.0;
@@ -34,6 +34,15 @@ pub fn ndcg_svg(curves: &[(&str, &Graded)]) -> String {
             (place(rank), if step == 1 || last < 5000 { rank.to_string() } else { String::new() })
         });
     plot("NDCG against rank", axes("Rank", "NDCG", ticks), &curves)
+}
+
+/// Draws the cumulative [`curve`](GeodesicErrors::curve) of each map, like [`precision_recall_svg`].
+pub fn error_curves_svg(maps: &[(&str, &GeodesicErrors)]) -> String {
+    let points = |map: &GeodesicErrors| map.curve().iter().map(|&(x, y)| (4.0 * x, y)).collect();
+    let curves: Vec<_> = maps.iter().map(|&(name, errors)| (name, points(errors))).collect();
+    let ticks = (0..=5).map(|tick| (f64::from(tick) / 5.0, (5 * tick).to_string()));
+    let axes = axes("Geodesic error × 100", "Share of points", ticks);
+    plot("Share of points against geodesic error", axes, &curves)
 }
 
 fn plot(description: &str, mut elements: Vec<String>, curves: &[Series]) -> String {

@@ -5,7 +5,7 @@ mod curves;
 mod tiers;
 
 pub use classes::class_scores_svg;
-pub use curves::{ndcg_svg, precision_recall_svg};
+pub use curves::{error_curves_svg, ndcg_svg, precision_recall_svg};
 pub use tiers::{TierImage, tier_images_svg};
 
 /// Wide enough for a character of a label in any common font.

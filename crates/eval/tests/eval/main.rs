@@ -1,5 +1,6 @@
 //! Tests of the public interface.
 
+mod correspondence;
 mod files;
 mod graded;
 mod labels;

@@ -1,0 +1,69 @@
+use std::fmt;
+
+/// One of the two shapes of a map.
+#[derive(Debug, Clone, Copy, PartialEq, Eq)]
+pub enum Side {
+    /// The shape that the map starts from.
+    Source,
+    /// The shape that the map arrives on.
+    Target,
+}
+
+impl fmt::Display for Side {
+    fn fmt(&self, out: &mut fmt::Formatter<'_>) -> fmt::Result {
+        out.write_str(match self {
+            Self::Source => "source",
+            Self::Target => "target",
+        })
+    }
+}
+
+/// Why shapes could not be matched, or a map could not be made, read or used.
+#[derive(Debug, thiserror::Error)]
+#[non_exhaustive]
+#[allow(missing_docs, reason = "each message says what its fields are")]
+pub enum Error {
+    #[error(transparent)]
+    Mesh(#[from] shapeprint_mesh::Error),
+    #[error(transparent)]
+    Spectral(#[from] shapeprint_spectral::Error),
+    #[error(transparent)]
+    Eigen(#[from] shapeprint_spectral::EigenError),
+    #[error(transparent)]
+    Geodesic(#[from] shapeprint_geodesic::Error),
+    #[error(transparent)]
+    Descriptor(#[from] shapeprint_descriptors::Error),
+    #[error(transparent)]
+    Eval(#[from] shapeprint_eval::Error),
+    #[error("the {side}: {cause}")]
+    Shape { side: Side, cause: Box<Error> },
+    #[error("no vertex {vertex}: the {side} has {count} vertices, numbered from 0")]
+    NoSuchVertex { side: Side, vertex: u32, count: usize },
+    #[error("{found} {what}, where there should be {expected}")]
+    WrongLength { what: &'static str, found: usize, expected: usize },
+    #[error("{name} is {value}, but must be {expected}")]
+    BadOption { name: &'static str, value: f64, expected: &'static str },
+    #[error("{vertices} distinct vertices are too few to match: at least {least} are needed")]
+    TooFewVertices { vertices: usize, least: usize },
+    #[error("it is mostly small separate pieces ({pieces} in all); match its points, or remesh it")]
+    Fragmented { pieces: usize },
+}
+
+impl Error {
+    /// Says which shape the error is about.
+    pub fn on(self, side: Side) -> Self {
+        Self::Shape { side, cause: Box::new(self) }
+    }
+}
+
+pub(crate) fn check_length(what: &'static str, found: usize, expected: usize) -> Result<(), Error> {
+    if found == expected { Ok(()) } else { Err(Error::WrongLength { what, found, expected }) }
+}
+
+pub(crate) fn check_vertex(side: Side, vertex: u32, count: usize) -> Result<(), Error> {
+    if (vertex as usize) < count {
+        Ok(())
+    } else {
+        Err(Error::NoSuchVertex { side, vertex, count })
+    }
+}
