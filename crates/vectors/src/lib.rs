@@ -2,6 +2,7 @@
 //!
 //! A [`Scanner`] holds rows of numbers and finds those nearest to a query under a [`Metric`].
 //! A [`HammingScanner`] does the same for bit strings.
+//! [`ByteBlocks`] measure small sets of [`ByteRows`] against each other, in whole numbers.
 //! A [`NeighbourGraph`] lists the nearest neighbours of every item, from a scanner or from any
 //! distance function. A [`Reranking`] uses those lists to bring closer the results that the
 //! collection links to a query. [`fuse`] makes one distance of several.
@@ -41,4 +42,4 @@ pub use hamming::HammingScanner;
 pub use metric::{Metric, fuse, with_simd};
 pub use neighbour::{Neighbour, nearest_of};
 pub use rerank::{Reranking, rerank_matrix};
-pub use scan::Scanner;
+pub use scan::{ByteBlocks, ByteRows, Scanner};

@@ -45,6 +45,11 @@ impl Instructions {
         kinds.into_iter().filter_map(|(kind, is_there)| is_there.then_some(Self(kind)))
     }
 
+    /// The fastest.
+    pub fn best() -> Self {
+        Self::available().next().unwrap_or(Self::PORTABLE)
+    }
+
     /// How many steps to either side of the origin a row's byte may stand for.
     pub fn levels(self) -> u8 {
         match self.0 {
@@ -57,20 +62,24 @@ impl Instructions {
 
     /// Offers to each search the rows of `blocks` that could be among its nearest.
     pub fn scan(self, rows: &Scanner, blocks: Range<usize>, all: &mut [Search]) {
+        self.run(Scan { rows, blocks, all });
+    }
+
+    pub fn run(self, job: impl Job) {
         match self.0 {
-            Kind::Portable => scan::<_, 1>(Portable, rows, blocks, all),
+            Kind::Portable => job.run::<_, 1>(Portable),
             // SAFETY: only `available` makes this kind, after detecting the instructions.
             #[cfg(target_arch = "x86_64")]
-            Kind::Avx2 => unsafe { x86::scan_avx2(rows, blocks, all) },
+            Kind::Avx2 => unsafe { x86::run_avx2(job) },
             // SAFETY: as above.
             #[cfg(target_arch = "x86_64")]
-            Kind::Vnni => unsafe { x86::scan_vnni(rows, blocks, all) },
+            Kind::Vnni => unsafe { x86::run_vnni(job) },
         }
     }
 }
 
 /// Vectors of 32-bit lanes, each of which holds a sum or four bytes.
-trait Lanes: Copy {
+pub(super) trait Lanes: Copy {
     type Vector: Pod;
     fn splat(self, lane: u32) -> Self::Vector;
     /// The smaller of each two unsigned bytes.
@@ -84,21 +93,29 @@ trait Lanes: Copy {
     ) -> Self::Vector;
 }
 
-/// `WIDE` vectors of rows are taken at a time: as many as leave the sums in registers.
-#[inline(always)]
-fn scan<L: Lanes, const WIDE: usize>(
-    lanes: L,
-    rows: &Scanner,
+/// Work that is compiled once for each set of instructions.
+pub(super) trait Job {
+    /// `WIDE` vectors of rows are taken at a time: as many as leave the sums in registers.
+    fn run<L: Lanes, const WIDE: usize>(self, lanes: L);
+}
+
+struct Scan<'a, 'b> {
+    rows: &'a Scanner,
     blocks: Range<usize>,
-    searches: &mut [Search],
-) {
-    for block in blocks {
-        let (fours, rest) = searches.as_chunks_mut::<4>();
-        for four in fours {
-            visit::<L, WIDE, 4>(lanes, rows, block, four);
-        }
-        for search in rest {
-            visit::<L, WIDE, 1>(lanes, rows, block, std::array::from_mut(search));
+    all: &'a mut [Search<'b>],
+}
+
+impl Job for Scan<'_, '_> {
+    #[inline(always)]
+    fn run<L: Lanes, const WIDE: usize>(self, lanes: L) {
+        for block in self.blocks {
+            let (fours, rest) = self.all.as_chunks_mut::<4>();
+            for four in fours {
+                visit::<L, WIDE, 4>(lanes, self.rows, block, four);
+            }
+            for search in rest {
+                visit::<L, WIDE, 1>(lanes, self.rows, block, std::array::from_mut(search));
+            }
         }
     }
 }
@@ -111,9 +128,13 @@ fn visit<L: Lanes, const WIDE: usize, const QUERIES: usize>(
     searches: &mut [Search; QUERIES],
 ) {
     let (lines, terms) = rows.codes.block(block);
+    let mut queries = [(&[][..], 0); QUERIES];
+    for number in 0..QUERIES {
+        queries[number] = (&searches[number].code.groups, searches[number].code.start);
+    }
     let totals = match rows.metric {
-        Metric::Euclidean => totals::<L, WIDE, QUERIES, true>(lanes, lines, searches),
-        Metric::Manhattan => totals::<L, WIDE, QUERIES, false>(lanes, lines, searches),
+        Metric::Euclidean => totals::<L, WIDE, QUERIES, true>(lanes, lines, queries),
+        Metric::Manhattan => totals::<L, WIDE, QUERIES, false>(lanes, lines, queries),
     };
     for (search, totals) in searches.iter_mut().zip(&totals) {
         let mut open = match rows.metric {
@@ -132,19 +153,20 @@ fn visit<L: Lanes, const WIDE: usize, const QUERIES: usize>(
 }
 
 /// For each query and each row of a block, the dot product or the sum of minima of their bytes.
+/// A query is its groups of bytes, and what its totals start from.
 #[inline(always)]
-fn totals<L: Lanes, const WIDE: usize, const QUERIES: usize, const EUCLIDEAN: bool>(
+pub(super) fn totals<L: Lanes, const WIDE: usize, const QUERIES: usize, const EUCLIDEAN: bool>(
     lanes: L,
     lines: &[Line],
-    searches: &[Search; QUERIES],
+    codes: [(&[u32], i32); QUERIES],
 ) -> [[i32; BLOCK]; QUERIES] {
     let width = size_of::<[L::Vector; WIDE]>() / size_of::<u32>();
     let ones = lanes.splat(0x0101_0101);
-    let mut queries = [&searches[0].code.groups[..lines.len()]; QUERIES];
+    let mut queries = [&codes[0].0[..lines.len()]; QUERIES];
     let mut starts = [[ones; WIDE]; QUERIES];
     for number in 0..QUERIES {
-        queries[number] = &searches[number].code.groups[..lines.len()];
-        starts[number] = [lanes.splat(searches[number].code.start as u32); WIDE];
+        queries[number] = &codes[number].0[..lines.len()];
+        starts[number] = [lanes.splat(codes[number].1 as u32); WIDE];
     }
     let mut totals = [[0; BLOCK]; QUERIES];
     for part in 0..BLOCK / width {
@@ -222,16 +244,16 @@ impl Lanes for Portable {
 mod x86 {
     use std::arch::x86_64::*;
 
-    use super::{Lanes, Range, Scanner, Search, scan};
+    use super::{Job, Lanes};
 
     #[target_feature(enable = "avx2")]
-    pub fn scan_avx2(rows: &Scanner, blocks: Range<usize>, all: &mut [Search]) {
-        scan::<_, 2>(Avx2, rows, blocks, all);
+    pub fn run_avx2(job: impl Job) {
+        job.run::<_, 2>(Avx2);
     }
 
     #[target_feature(enable = "avx512bw,avx512vnni")]
-    pub fn scan_vnni(rows: &Scanner, blocks: Range<usize>, all: &mut [Search]) {
-        scan::<_, 4>(Vnni, rows, blocks, all);
+    pub fn run_vnni(job: impl Job) {
+        job.run::<_, 4>(Vnni);
     }
 
     #[derive(Clone, Copy)]
@@ -242,7 +264,7 @@ mod x86 {
 
         #[inline(always)]
         fn splat(self, lane: u32) -> __m256i {
-            // SAFETY: `self` exists only inside `scan_avx2`.
+            // SAFETY: `self` exists only inside `run_avx2`.
             unsafe { _mm256_set1_epi32(lane as i32) }
         }
 
@@ -270,7 +292,7 @@ mod x86 {
 
         #[inline(always)]
         fn splat(self, lane: u32) -> __m512i {
-            // SAFETY: `self` exists only inside `scan_vnni`.
+            // SAFETY: `self` exists only inside `run_vnni`.
             unsafe { _mm512_set1_epi32(lane as i32) }
         }
 

@@ -1,5 +1,6 @@
 //! Exact nearest neighbours by a scan over all rows.
 
+mod bytes;
 mod codes;
 mod kernel;
 
@@ -8,6 +9,7 @@ use std::ops::Range;
 use ndarray::{Array2, ArrayView2, aview1};
 use rayon::prelude::*;
 
+pub use self::bytes::{ByteBlocks, ByteRows};
 use self::{
     codes::{BLOCK, Codes},
     kernel::{Instructions, Search},
@@ -38,8 +40,7 @@ pub struct Scanner {
 impl Scanner {
     /// Takes a table with one item in each row. Entries must lie between -1e15 and 1e15.
     pub fn new(rows: Array2<f32>, metric: Metric) -> Result<Self, Error> {
-        let best = Instructions::available().next().unwrap_or(Instructions::PORTABLE);
-        Self::with_instructions(rows, metric, best)
+        Self::with_instructions(rows, metric, Instructions::best())
     }
 
     fn with_instructions(
