@@ -1,6 +1,6 @@
 //! The spherical harmonic transform.
 
-use std::f64::consts::PI;
+use std::{f64::consts::PI, ops::Range};
 
 use ndarray::{Array2, ArrayView2, linalg::general_mat_mul, s};
 use shapeprint_mesh::{Vector, with_simd};
@@ -84,19 +84,22 @@ pub fn harmonic_coefficients(
 ) -> Result<Array2<f32>, Error> {
     check_range("degrees", degrees, 1..=MOST_DEGREES)?;
     check_columns(masses, directions)?;
-    let recurrence = Recurrence::new(degrees);
     let mut coefficients = Array2::zeros((masses.nrows(), degrees * degrees));
-    let mut basis = vec![[0.0; BATCH]; degrees * degrees];
-    for (number, batch) in directions.chunks(BATCH).enumerate() {
-        with_simd(
-            #[inline(always)]
-            || recurrence.evaluate(batch, &mut basis),
-        );
-        let basis = ndarray::aview2(&basis).slice_move(s![.., ..batch.len()]);
-        let masses = masses.slice(s![.., number * BATCH..number * BATCH + batch.len()]);
-        general_mat_mul(1.0, &masses, &basis.t(), 1.0, &mut coefficients);
-    }
+    Recurrence::new(degrees).for_each_batch(directions, |batch, basis| {
+        general_mat_mul(1.0, &masses.slice(s![.., batch]), &basis, 1.0, &mut coefficients);
+    });
     Ok(coefficients)
+}
+
+/// The harmonics themselves at unit `directions`: a row for each, with the columns of
+/// [`harmonic_coefficients`].
+pub fn harmonics(directions: &[Vector], degrees: usize) -> Result<Array2<f32>, Error> {
+    check_range("degrees", degrees, 1..=MOST_DEGREES)?;
+    let mut values = Array2::zeros((directions.len(), degrees * degrees));
+    Recurrence::new(degrees).for_each_batch(directions, |batch, basis| {
+        values.slice_mut(s![batch, ..]).assign(&basis);
+    });
+    Ok(values)
 }
 
 /// The degree and order of each column of coefficients.
@@ -132,6 +135,23 @@ impl Recurrence {
             (square.sqrt() as f32, factors.collect())
         };
         Self { orders: (0..degrees).map(of_order).collect() }
+    }
+
+    /// Hands over the harmonics of a few directions at a time, a row for each.
+    fn for_each_batch(
+        &self,
+        directions: &[Vector],
+        mut take: impl FnMut(Range<usize>, ArrayView2<f32>),
+    ) {
+        let mut basis = vec![[0.0; BATCH]; self.orders.len().pow(2)];
+        for (number, batch) in directions.chunks(BATCH).enumerate() {
+            with_simd(
+                #[inline(always)]
+                || self.evaluate(batch, &mut basis),
+            );
+            let basis = ndarray::aview2(&basis).slice_move(s![.., ..batch.len()]);
+            take(number * BATCH..number * BATCH + batch.len(), basis.t());
+        }
     }
 
     #[inline(always)]

@@ -44,7 +44,7 @@ pub use aligned::aligned_distance;
 pub use depth_buffer::{DepthBufferOptions, depth_buffer};
 pub use distributions::{DistributionOptions, a3, d1, d2, d3, d4};
 pub use gaussian_image::{EgiOptions, complex_egi, egi};
-pub use harmonics::{SphereGrid, harmonic_coefficients};
+pub use harmonics::{SphereGrid, harmonic_coefficients, harmonics};
 pub use histograms::{
     SectorOptions, ShellOptions, local_shells, sectors, sectors_and_shells, shells,
 };
