@@ -13,11 +13,13 @@ pub struct ThumbnailOptions {
     pub colour: Rgb,
     /// Which way is up. Default: +z for a shape that stands on the plane z = 0, and else +y.
     pub up: Option<Vector>,
+    /// The side to look from. Default: a little above and round from the broadest.
+    pub side: Option<Vector>,
 }
 
 impl Default for ThumbnailOptions {
     fn default() -> Self {
-        Self { size: 128, colour: [150, 186, 226], up: None }
+        Self { size: 128, colour: [150, 186, 226], up: None, side: None }
     }
 }
 
@@ -26,7 +28,7 @@ pub fn thumbnail(mesh: &Mesh, options: &ThumbnailOptions) -> Result<Image<Rgba>,
     let size = options.size;
     check_side(size, MAX_SIZE)?;
     let scene = Scene::new(mesh)?;
-    let camera = viewpoint::choose(&scene, options.up)?;
+    let camera = viewpoint::choose(&scene, options.up, options.side)?;
     let samples = if size <= MAX_SIZE / 2 { 3 } else { 2 };
     let mut renderer = Renderer::new(samples * size, samples * size)?;
     let large = renderer.view(&scene, &camera)?.shaded(options.colour);

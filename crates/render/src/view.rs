@@ -54,6 +54,20 @@ impl View<'_> {
         )
     }
 
+    /// A function of the vertices, interpolated at each pixel; 0 on the background. Panics unless
+    /// there is a value for each vertex.
+    pub fn values(&self, values: &[f64]) -> Image<f32> {
+        let mesh = self.scene.mesh;
+        if mesh.is_point_cloud() {
+            return self.map_owners(|point| values[point] as f32, |&value, _| value);
+        }
+        let corners = |triangle: usize| {
+            let corners = mesh.triangles()[triangle].map(|vertex| values[vertex as usize] as f32);
+            (Facet::new(self, triangle), Vector3::from(corners))
+        };
+        self.map_owners(corners, |(facet, corners), pixel| corners.dot(&facet.weights(pixel)))
+    }
+
     fn normal(&self, owner: usize) -> Vector3<f32> {
         let normal = if self.scene.mesh.is_point_cloud() {
             splats::normal(self.scene, &self.projection, self.target, owner)

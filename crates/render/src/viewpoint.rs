@@ -12,13 +12,21 @@ const ELEVATIONS: (f64, f64) = (18.0, 50.0);
 const MARGIN: f64 = 1.06;
 
 /// Faces the shape's broadest side, found as the principal axis of least spread, and steps round
-/// and above it so that depth shows.
-pub(crate) fn choose(scene: &Scene, up: Option<Vector>) -> Result<Camera, Error> {
+/// and above it so that depth shows; unless a `side` is given.
+pub(crate) fn choose(
+    scene: &Scene,
+    up: Option<Vector>,
+    side: Option<Vector>,
+) -> Result<Camera, Error> {
     let up = up.unwrap_or_else(|| usual_up(scene));
     let up = unit(up).ok_or(Error::Camera("up is not a direction"))?;
     let level = |direction: Vector| (direction - up * up.dot(&direction)).try_normalize(0.1);
     // Where y is up, models face +z; where z is up, -y.
     let front = level(Vector::z()).unwrap_or_else(|| -Vector::y());
+    if let Some(side) = side {
+        let is_vertical = unit(side).is_some_and(|side| side.cross(&up).norm() < 1e-6);
+        return framing(scene, side, if is_vertical { -front } else { up });
+    }
 
     let principal = covariance(scene).symmetric_eigen();
     let [thinnest, longest] = [principal.eigenvalues.imin(), principal.eigenvalues.imax()]
