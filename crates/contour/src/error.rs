@@ -57,6 +57,25 @@ pub enum Error {
     /// The points lie on a line, or the curve's loops cancel.
     #[error("the curve encloses no area: it is open or flat, or its points are out of order")]
     NoArea,
+    /// Much of the area is enclosed twice, or the wrong way round.
+    #[error("the curve crosses itself; its points must come in order along one closed curve")]
+    Tangled,
+    /// Contours that are to be matched were not prepared alike.
+    #[error("the contours differ in their {0}")]
+    Unlike(&'static str),
+    /// A group has no shapes.
+    #[error("there are no outlines")]
+    Empty,
+    /// An option or a cost is outside its range.
+    #[error("{name} is {value}, but must be {requirement}")]
+    Invalid {
+        /// Which one.
+        name: String,
+        /// Its value.
+        value: f64,
+        /// Its range, in words.
+        requirement: &'static str,
+    },
     /// A hole lies outside the outline.
     #[error("hole {0} does not lie inside the outline")]
     StrayHole(usize),
@@ -75,4 +94,13 @@ pub enum Error {
 
 pub(crate) fn check_limit(what: &'static str, found: u64, limit: u64) -> Result<(), Error> {
     if found <= limit { Ok(()) } else { Err(Error::TooLarge { what, found, limit }) }
+}
+
+pub(crate) fn require(
+    holds: bool,
+    name: &str,
+    value: f64,
+    requirement: &'static str,
+) -> Result<(), Error> {
+    if holds { Ok(()) } else { Err(Error::Invalid { name: name.into(), value, requirement }) }
 }

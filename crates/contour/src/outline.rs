@@ -6,6 +6,8 @@ use crate::{
 const LARGEST_COORDINATE: f64 = 1e100;
 /// Below this ratio of area to squared perimeter, a polygon is flat but for rounding.
 const LEAST_PLUMPNESS: f64 = 1e-6;
+const MOST_TANGLED: f64 = 0.1;
+const SCAN_LINES: usize = 32;
 
 /// A 2D shape: a closed polygon, and the holes in it. The y axis points up.
 ///
@@ -19,9 +21,21 @@ pub struct Outline {
 
 impl Outline {
     /// The polygon through `points`, which must be finite and enclose some area.
+    ///
+    /// It may cross itself, if no more than a tenth of its area is enclosed twice or backwards.
     pub fn new(points: Vec<[f64; 2]>) -> Result<Self, Error> {
         check(&points)?;
-        Ok(Self { points, holes: Vec::new() })
+        if is_tangled(&points) { Err(Error::Tangled) } else { Ok(Self::unchecked(points)) }
+    }
+
+    pub(crate) fn unchecked(points: Vec<Point>) -> Self {
+        Self { points, holes: Vec::new() }
+    }
+
+    /// The mirror image in the y axis, with the points in the same order.
+    pub fn mirrored(&self) -> Self {
+        let mirror = |points: &Vec<Point>| points.iter().map(|&[x, y]| [-x, y]).collect();
+        Self { points: mirror(&self.points), holes: self.holes.iter().map(mirror).collect() }
     }
 
     /// The same outline with these polygons cut out of it.
@@ -56,6 +70,11 @@ impl Outline {
     pub fn perimeter(&self) -> f64 {
         polygon::perimeter(&self.points)
     }
+
+    /// `count` points at equal steps along the outer curve, from its first point on.
+    pub fn resample(&self, count: usize) -> Vec<[f64; 2]> {
+        polygon::resample(&self.points, &polygon::arc_shares(&self.points), count)
+    }
 }
 
 fn check(points: &[Point]) -> Result<(), Error> {
@@ -73,4 +92,27 @@ fn check(points: &[Point]) -> Result<(), Error> {
     } else {
         Err(Error::NoArea)
     }
+}
+
+/// Measures the winding number along a few horizontal lines.
+fn is_tangled(points: &[Point]) -> bool {
+    let [[_, bottom], [_, top]] = polygon::bounds(points);
+    let inside = -polygon::signed_area(points).signum() as i32;
+    let (mut plain, mut tangled) = (0.0, 0.0);
+    for line in 0..SCAN_LINES {
+        let y = bottom + (top - bottom) * (line as f64 + 0.5) / SCAN_LINES as f64;
+        let mut crossings: Vec<_> = polygon::edges(points)
+            .filter_map(|(a, b)| Some((polygon::crossing(a, b, y)?, if b[1] > y { 1 } else { -1 })))
+            .collect();
+        crossings.sort_unstable_by(|a, b| a.0.total_cmp(&b.0));
+        let mut winding = 0;
+        for pair in crossings.windows(2) {
+            winding += pair[0].1;
+            if winding != 0 {
+                *(if winding == inside { &mut plain } else { &mut tangled }) +=
+                    pair[1].0 - pair[0].0;
+            }
+        }
+    }
+    tangled > MOST_TANGLED * (plain + tangled)
 }

@@ -1,0 +1,163 @@
+//! The distance for retrieval: edit distances between two views of each outline.
+
+mod costs;
+mod edits;
+mod envelope;
+mod view;
+
+use std::{cell::RefCell, collections::BinaryHeap};
+
+use pulp::{Simd, WithSimd};
+use rayon::prelude::*;
+
+use self::{
+    costs::Costs,
+    edits::Edits,
+    view::{SAMPLES, UNIT, VIEW_LENGTH},
+};
+use crate::{Contour, Error, Feature, GroupMatching, GroupOptions, Mean, Outline, curve::Curve};
+
+const VIEWS: usize = 2;
+const BEND_WEIGHT: f64 = 0.7;
+/// The share of its elongation that the envelope loses.
+const ROUNDING: f64 = 0.6;
+const ELONGATION_WEIGHT: f32 = 0.05;
+/// Added to the mean cost before dividing by it, since that of two circles is 0.
+const LEAST_CONTRAST: f32 = 0.3;
+/// The most candidates that are searched with one running bound.
+const CANDIDATES_PER_TASK: usize = 1024;
+
+/// All that [`distance`] needs of an outline. The numbers are packed, and mean nothing alone.
+pub type Signature = [f32; VIEWS * VIEW_LENGTH + 1];
+
+/// Describes two views of an outline by [`Feature::Combined`] at 64 samples each.
+///
+/// One is the outer curve, with more samples where it bends. The other is its envelope: stretched to
+/// lose 60% of its elongation, and with slits and narrow bays filled. Holes play no part.
+pub fn signature(outline: &Outline) -> Signature {
+    let (views, elongation) = views(outline);
+    pack(views.each_ref(), elongation)
+}
+
+/// The signature whose views are the [`Mean`]s of those of some outlines.
+pub fn mean_signature(outlines: &[&Outline], options: &GroupOptions) -> Result<Signature, Error> {
+    let members: Vec<_> = outlines.par_iter().map(|outline| views(outline)).collect();
+    let mean = |view: usize| {
+        let contours: Vec<_> = members.iter().map(|member| member.0[view].clone()).collect();
+        GroupMatching::new(&contours, options).map(Mean::new)
+    };
+    let elongation = members.iter().map(|member| member.1).sum::<f64>() / members.len() as f64;
+    Ok(pack([mean(0)?.contour(), mean(1)?.contour()], elongation))
+}
+
+fn views(outline: &Outline) -> ([Contour; VIEWS], f64) {
+    let curve = Curve::new(outline.points());
+    let views = [curve.denser_at_bends(BEND_WEIGHT), envelope::envelope(&curve.rounder(ROUNDING))];
+    let describe = |view: Curve| {
+        let samples = (0..SAMPLES).map(|k| view.at(k as f64 / SAMPLES as f64)).collect();
+        Contour::from_samples(
+            samples,
+            Feature::Combined,
+            Feature::Combined.describe(&view, SAMPLES),
+        )
+    };
+    (views.map(describe), curve.elongation())
+}
+
+fn pack(views: [&Contour; VIEWS], elongation: f64) -> Signature {
+    let mut signature = [elongation as f32; _];
+    for (packed, contour) in signature.as_chunks_mut().0.iter_mut().zip(views) {
+        *packed = view::pack(contour.features());
+    }
+    signature
+}
+
+/// How unlike two outlines are: symmetric, 0 between equal signatures, and about 1 between
+/// unrelated shapes. Position, size, rotation and mirroring do not count.
+///
+/// For each view, it is the least cyclic edit distance over all starting points and both mirror
+/// images, over the mean cost of all pairs of samples. That quotient keeps plain shapes from being
+/// close to everything. A small term for the difference in elongation is added.
+pub fn distance(a: &Signature, b: &Signature) -> f32 {
+    distance_within(a, b, f32::INFINITY).unwrap_or(f32::INFINITY)
+}
+
+/// Exactly the [`distance`] if that is at most `limit`. It stops once a lower bound passes the limit.
+pub fn distance_within(a: &Signature, b: &Signature, limit: f32) -> Option<f32> {
+    thread_local!(static SCRATCH: RefCell<Box<[Costs; VIEWS]>> = RefCell::default());
+    // The band of the search is not symmetric, so the order of the pair must not be the caller's.
+    let pair = if a <= b { [a, b] } else { [b, a] };
+    SCRATCH.with_borrow_mut(|costs| pulp::Arch::new().dispatch(Comparison { pair, limit, costs }))
+}
+
+/// The numbers and distances of the `count` candidates nearest to `query`, by distance and then by
+/// number. They are those of brute force, but bounds spare most of the work on distant candidates.
+pub fn nearest(query: &Signature, candidates: &[&Signature], count: usize) -> Vec<(usize, f32)> {
+    let search = |(task, candidates): (usize, &[&Signature])| {
+        // Distances are not negative, so their bits are in the same order.
+        let mut best = BinaryHeap::<(u32, usize)>::new();
+        let mut order: Vec<_> = (task * CANDIDATES_PER_TASK..).zip(candidates).collect();
+        order.sort_by_cached_key(|(_, candidate)| elongation_term([query, candidate]).to_bits());
+        for (number, candidate) in order {
+            let worst = best.peek().filter(|_| best.len() == count);
+            let limit = worst.map_or(f32::INFINITY, |worst| f32::from_bits(worst.0));
+            best.extend(distance_within(query, candidate, limit).map(|d| (d.to_bits(), number)));
+            if best.len() > count {
+                best.pop();
+            }
+        }
+        best.into_vec()
+    };
+    let tasks = candidates.par_chunks(CANDIDATES_PER_TASK).enumerate();
+    let mut found: Vec<_> = tasks.flat_map_iter(search).collect();
+    found.sort_unstable();
+    found.into_iter().take(count).map(|(bits, number)| (number, f32::from_bits(bits))).collect()
+}
+
+fn elongation_term([a, b]: [&Signature; 2]) -> f32 {
+    ELONGATION_WEIGHT * (a[VIEWS * VIEW_LENGTH] - b[VIEWS * VIEW_LENGTH]).abs()
+}
+
+struct Comparison<'a> {
+    pair: [&'a Signature; 2],
+    limit: f32,
+    costs: &'a mut [Costs; VIEWS],
+}
+
+impl WithSimd for Comparison<'_> {
+    type Output = Option<f32>;
+
+    /// Each view's term starts at 0, rises to a lower bound, and then to its value.
+    #[inline(always)]
+    fn with_simd<S: Simd>(self, simd: S) -> Option<f32> {
+        let Self { pair, limit, costs } = self;
+        let total = |terms: [f32; VIEWS]| {
+            Some(elongation_term(pair) + terms[0] + terms[1]).filter(|&total| total <= limit)
+        };
+        let term = |edits: u16, costs: &Costs| {
+            f32::from(edits) / (SAMPLES as f32 * (costs.mean + LEAST_CONTRAST * UNIT))
+        };
+        let (mut terms, mut bounds) = ([0.0; VIEWS], [[0; 2]; VIEWS]);
+        for view in 0..VIEWS {
+            let costs = &mut costs[view];
+            costs.fill(simd, pair.map(|signature| &signature.as_chunks().0[view]));
+            bounds[view] = [costs.edits[0].lower_bound(), costs.edits[1].lower_bound()];
+            terms[view] = term(bounds[view][0].min(bounds[view][1]), costs);
+            total(terms)?;
+        }
+        for view in 0..VIEWS {
+            let (costs, bounds) = (&costs[view], bounds[view]);
+            let likelier = usize::from(bounds[1] < bounds[0]);
+            let mut least = Edits::MOST;
+            for side in [likelier, 1 - likelier] {
+                terms[view] = term(bounds[side], costs);
+                if bounds[side] < least && total(terms).is_some() {
+                    least = least.min(costs.edits[side].cyclic_distance(simd));
+                }
+            }
+            terms[view] = term(least, costs);
+            total(terms)?;
+        }
+        total(terms)
+    }
+}
