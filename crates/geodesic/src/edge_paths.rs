@@ -1,6 +1,9 @@
 use shapeprint_mesh::{Edges, Groups, Mesh, Point, nearest_neighbours, repair};
 
-use crate::Error;
+use crate::{
+    Error,
+    error::{check_scale, check_sources},
+};
 
 /// Which straight steps a path may take.
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
@@ -31,11 +34,7 @@ pub struct EdgePaths {
 impl EdgePaths {
     /// Builds the graph.
     pub fn new(mesh: &Mesh, links: Links) -> Result<Self, Error> {
-        let size = mesh.bounds().map_or(0.0, |bounds| bounds.extent().max());
-        // Tables are `f32`, where an overflow would read as "unreachable".
-        if size != 0.0 && !(1e-25..=1e25).contains(&size) {
-            return Err(Error::ScaleOutOfRange { size });
-        }
+        check_scale(mesh)?;
         let steps =
             if mesh.is_point_cloud() { cloud_steps(mesh, links) } else { mesh_steps(mesh, links) };
         let (count, limit) = (steps.len(), u32::MAX as usize / 2);
@@ -54,11 +53,7 @@ impl EdgePaths {
     }
 
     pub(crate) fn check(&self, sources: &[u32]) -> Result<(), Error> {
-        let vertices = self.vertex_count();
-        match sources.iter().find(|&&source| source as usize >= vertices) {
-            Some(&vertex) => Err(Error::SourceOutOfRange { vertex, vertices }),
-            None => Ok(()),
-        }
+        check_sources(sources, self.vertex_count())
     }
 }
 

@@ -9,15 +9,13 @@ use ndarray::Array2;
 use rayon::prelude::*;
 use shapeprint_mesh::with_simd;
 
-use crate::{EdgePaths, Error};
+use crate::{EdgePaths, Error, error::zeroed_table};
 
 const LANES: usize = 64;
 /// Breadth-first orders, each swept both ways.
 const ORDERS: usize = 3;
 /// Past this, the graph is a maze on which Dijkstra's algorithm is faster.
 const MOST_SWEEPS: usize = 128;
-/// 16 GiB.
-const MOST_ENTRIES: usize = u32::MAX as usize;
 
 #[derive(Clone, Copy)]
 #[repr(align(64))]
@@ -31,11 +29,7 @@ impl EdgePaths {
     pub fn table(&self, sources: &[u32]) -> Result<Array2<f32>, Error> {
         self.check(sources)?;
         let vertices = self.vertex_count();
-        let count = sources.len().saturating_mul(vertices);
-        if count > MOST_ENTRIES {
-            return Err(Error::TooLarge { what: "table entries", count, limit: MOST_ENTRIES });
-        }
-        let mut table = vec![0.0; count];
+        let mut table = zeroed_table(sources.len(), vertices)?;
         // The sweeps needed grow with the width of the surface, and cost the same for any batch.
         let pays = |batch: usize| batch.min(LANES) >= (vertices.isqrt() / 7).max(6);
         let orders = if pays(sources.len()) { self.orders(sources[0]) } else { Vec::new() };

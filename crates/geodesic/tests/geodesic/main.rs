@@ -1,5 +1,7 @@
 //! Tests of edge paths against closed forms and brute force.
 
+mod methods;
+
 use approx::assert_relative_eq;
 use rand::{Rng, SeedableRng};
 use rand_pcg::Pcg64Mcg;
