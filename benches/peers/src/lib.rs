@@ -28,7 +28,13 @@ pub fn read_table<T: npyz::Deserialize>(path: impl AsRef<Path>) -> Result<Array2
 }
 
 /// Reads the mesh that `Bench.save_mesh` wrote under `stem`.
-#[cfg(any(feature = "d2", feature = "simplify", feature = "laplacian", feature = "eigen"))]
+#[cfg(any(
+    feature = "d2",
+    feature = "simplify",
+    feature = "laplacian",
+    feature = "eigen",
+    feature = "geodesic"
+))]
 pub fn read_mesh(stem: &str) -> Result<shapeprint_mesh::Mesh> {
     let positions = read_table::<f64>(format!("{stem}.positions.npy"))?;
     let triangles = read_table::<u32>(format!("{stem}.triangles.npy"))?;
