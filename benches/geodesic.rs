@@ -1,7 +1,7 @@
-//! Edge paths and farthest-point sampling.
+//! Geodesic distances and farthest-point sampling.
 
 use criterion::{Criterion, criterion_group, criterion_main};
-use shapeprint_geodesic::{EdgePaths, Links};
+use shapeprint_geodesic::{EdgePaths, Geodesics, Links, Method};
 use shapeprint_mesh::primitives::torus;
 
 fn edge_paths(criterion: &mut Criterion) {
@@ -20,5 +20,19 @@ fn edge_paths(criterion: &mut Criterion) {
     }
 }
 
-criterion_group!(benches, edge_paths);
+fn methods(criterion: &mut Criterion) {
+    for mesh in [torus(25), torus(80)] {
+        for method in [Method::Exact, Method::FastMarching, Method::Heat] {
+            let name = format!("{} vertices, {method:?}", mesh.positions().len());
+            let mut group = criterion.benchmark_group(name);
+            group.sample_size(10);
+            let geodesics = Geodesics::new(&mesh, method).unwrap();
+            let sources = geodesics.farthest_points(8, 0).unwrap();
+            group.bench_function("prepare", |b| b.iter(|| Geodesics::new(&mesh, method)));
+            group.bench_function("table of 8", |b| b.iter(|| geodesics.table(&sources)));
+        }
+    }
+}
+
+criterion_group!(benches, edge_paths, methods);
 criterion_main!(benches);

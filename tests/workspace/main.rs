@@ -1,5 +1,6 @@
 //! Tests that span several crates.
 
+mod alignment;
 mod real_retrieval;
 mod real_spectra;
 

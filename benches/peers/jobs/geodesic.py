@@ -13,6 +13,8 @@ from jobs.laplacian import load
 HEAT_SOURCES = 100
 # How many of those are compared with exact distances.
 CHECKED_SOURCES = 5
+# Beyond this, libigl takes half a minute for one source.
+MOST_FOR_EXACT = 40_000
 # libigl needs manifold edges.
 MESHES = ["tosca/cat0.off", "awkward/cow.obj", "awkward/stanford-bunny.obj", "awkward/horse.ply"]
 
@@ -51,6 +53,8 @@ def compare(bench: Bench, path: str) -> Iterator[Row]:
     accuracy = f"mean error {own_error:.2%}, the peer's {peer_error:.2%}"
     yield Row(job, "potpourri3d", peer_seconds, seconds, accuracy)
 
+    if count > MOST_FOR_EXACT:
+        return
     source, targets = sources[:1], np.arange(count)
     peer_seconds, truth = best_time(
         rounds, lambda: igl.exact_geodesic(positions, triangles, VS=source, VT=targets)

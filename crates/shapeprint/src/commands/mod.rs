@@ -1,11 +1,13 @@
 //! The commands.
 
+mod align;
 mod convert;
 mod demo;
 mod describe;
 mod distances;
 mod duplicates;
 mod eval;
+mod geodesic;
 pub mod index;
 mod info;
 mod list;
@@ -25,6 +27,8 @@ pub enum Command {
     Paint(paint::Paint),
     Spectrum(spectrum::Spectrum),
     Describe(describe::Describe),
+    Geodesic(geodesic::Geodesic),
+    Align(align::Align),
     Index(index::Update),
     List(list::List),
     Remove(remove::Remove),
@@ -45,6 +49,8 @@ impl Command {
             Self::Paint(command) => command.run(),
             Self::Spectrum(command) => command.run(),
             Self::Describe(command) => command.run(),
+            Self::Geodesic(command) => command.run(),
+            Self::Align(command) => command.run(),
             Self::Index(command) => command.run(),
             Self::List(command) => command.run(),
             Self::Remove(command) => command.run(),

@@ -5,6 +5,7 @@ mod comparison;
 mod conventions;
 mod duplicates;
 mod folder;
+mod geometry;
 mod retrieval;
 mod robustness;
 mod shapes;

@@ -1,0 +1,111 @@
+use std::path::{Path, PathBuf};
+
+use anyhow::{Context, Result};
+use serde_json::json;
+use shapeprint_matching::{RigidAlignment, RigidOptions};
+use shapeprint_mesh::{Alignable, Mesh, Motion, Point, Size};
+use shapeprint_mesh_io::ReadOptions;
+use shapeprint_samples::{Transformation, transform};
+
+use crate::{
+    console, inputs,
+    output::{Output, WRITABLE},
+};
+
+/// A root mean square deviation above this share of the radius is worth a warning.
+const POOR_FIT: f64 = 0.05;
+
+/// Lay one shape on another from any position, and say how far they differ
+#[derive(clap::Args)]
+#[command(after_help = "Examples:
+  shapeprint align scan.ply model.stl -o scan-aligned.ply
+  shapeprint align left.obj right.obj --allow-mirror --scale --json")]
+pub struct Align {
+    /// The mesh or point cloud to move
+    moving: PathBuf,
+    /// The one that stays; deviations are in its units
+    fixed: PathBuf,
+    /// Write the moved shape: .off, .obj, .ply, .stl or .xyz
+    #[arg(short, long, value_name = "F")]
+    output: Option<PathBuf>,
+    /// Also fit one scale factor, as between inches and millimetres
+    #[arg(long)]
+    scale: bool,
+    /// Reflect the shape if that fits clearly better
+    #[arg(long)]
+    allow_mirror: bool,
+    /// Print the matrix and the deviation as JSON
+    #[arg(long)]
+    json: bool,
+}
+
+impl Align {
+    pub fn run(self) -> Result<()> {
+        let output = self.output.as_deref();
+        let output = output.map(|path| Output::new(path, &WRITABLE, [&*self.moving, &*self.fixed]));
+        let output = output.transpose()?;
+        let reading =
+            if output.is_some() { ReadOptions::default() } else { ReadOptions::WITHOUT_TEXTURES };
+        let (shape, moving) = prepare(&self.moving, &reading)?;
+        let (_, fixed) = prepare(&self.fixed, &ReadOptions::WITHOUT_TEXTURES)?;
+        let size = if self.scale { Size::Fit } else { Size::Keep };
+        let spinner = console::spinner("aligning");
+        let options = RigidOptions { size, allow_mirror: self.allow_mirror };
+        let RigidAlignment { motion, deviation, .. } =
+            RigidAlignment::new(&moving, &fixed, &options);
+        drop(spinner);
+
+        let ratio = moving.frame().scale * motion.scale / fixed.frame().scale;
+        if !self.scale && !(0.8..1.25).contains(&ratio) {
+            let name = self.moving.display();
+            console::warn(format_args!("{name}: {ratio:.3} times as large; --scale fits the size"));
+        } else if deviation.rms > POOR_FIT * fixed.radius() {
+            console::warn("the shapes fit poorly, and may not be the same object");
+        }
+        if let Some(output) = output {
+            output.write_shape(&moved(&shape, &motion)?)?;
+        }
+        let linear = motion.rotation * motion.scale;
+        let row =
+            |i: usize| [linear[(i, 0)], linear[(i, 1)], linear[(i, 2)], motion.translation[i]];
+        let matrix = [row(0), row(1), row(2), [0.0, 0.0, 0.0, 1.0]];
+        let is_mirrored = motion.rotation.determinant() < 0.0;
+        let (mean, rms, largest) = (deviation.mean, deviation.rms, deviation.largest);
+        if self.json {
+            return console::print_json(&json!({
+                "matrix": matrix,
+                "scale": motion.scale,
+                "mirrored": is_mirrored,
+                "deviation": { "mean": mean, "rms": rms, "largest": largest },
+            }));
+        }
+        console::print(|out| {
+            writeln!(out, "deviation  mean {mean:.3e}, rms {rms:.3e}, largest {largest:.3e}")?;
+            writeln!(
+                out,
+                "scale      {:.6e}{}",
+                motion.scale,
+                if is_mirrored { ", mirrored" } else { "" }
+            )?;
+            writeln!(out, "matrix")?;
+            matrix
+                .iter()
+                .try_for_each(|[a, b, c, d]| writeln!(out, "{a:17.9e}{b:17.9e}{c:17.9e}{d:17.9e}"))
+        })
+    }
+}
+
+/// A reflected shape is rewound, so that it still faces outward.
+fn moved(shape: &Mesh, motion: &Motion) -> Result<Mesh> {
+    if motion.rotation.determinant() > 0.0 {
+        return Ok(shape.map_positions(|point| motion.apply(point))?);
+    }
+    let rewound = transform(shape, &[Transformation::Mirror], 0)?.mesh;
+    Ok(rewound.map_positions(|p| motion.apply(&Point::new(-p.x, p.y, p.z)))?)
+}
+
+fn prepare(path: &Path, options: &ReadOptions) -> Result<(Mesh, Alignable)> {
+    let shape = inputs::shape(path, options)?;
+    let prepared = Alignable::new(&shape).with_context(|| path.display().to_string())?;
+    Ok((shape, prepared))
+}
