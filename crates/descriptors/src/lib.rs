@@ -12,7 +12,8 @@
 //! Three more measure what the spectrum misses: [`relief()`] (curvature and thickness at several
 //! scales), the [`inner_radii`] behind it, and the [`prominences`] of any function's peaks.
 //! [`views`] describes any polygon soup or point cloud by its depth views.
-//! [`colour`] turns vertex, face or texture colour into CIELAB values on one surface.
+//! [`colour`] turns vertex, face or texture colour into CIELAB values on one surface, and
+//! describes them.
 //! [`global`] holds the classical descriptors of rigid shapes, which take any polygon soup.
 //!
 //! ```
@@ -40,6 +41,7 @@ mod prominence;
 mod relief;
 mod scale_invariant_hks;
 mod shape_dna;
+mod smoother;
 mod source;
 mod stable_points;
 mod thickness;

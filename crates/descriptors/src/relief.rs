@@ -2,9 +2,9 @@
 
 use ndarray::{Array2, ArrayView1, Axis, aview1};
 use shapeprint_mesh::{Point, Vector, nearest_neighbours, plane_normals};
-use shapeprint_spectral::{Cholesky, Laplacian, PreparedShape};
+use shapeprint_spectral::PreparedShape;
 
-use crate::{Error, inner_radii};
+use crate::{Error, inner_radii, smoother::Smoother};
 
 /// The duration of one step of smoothing, on a shape of area 1.
 const STEP: f64 = 0.0008;
@@ -69,31 +69,6 @@ pub fn relief(shape: &PreparedShape) -> Result<Array2<f64>, Error> {
 
 fn vector_at(row: ArrayView1<f64>, first: usize) -> Vector {
     Vector::new(row[first], row[first + 1], row[first + 2])
-}
-
-/// Backward Euler steps of the heat equation.
-struct Smoother<'a> {
-    factor: Cholesky,
-    mass: &'a [f64],
-}
-
-impl<'a> Smoother<'a> {
-    fn new(laplacian: &'a Laplacian, step: f64) -> Result<Self, Error> {
-        let mut system = laplacian.stiffness().map(|entry| entry * step);
-        for (vertex, mass) in laplacian.mass().iter().enumerate() {
-            system[[vertex, vertex]] += mass;
-        }
-        let factor = Cholesky::new(system.view()).map_err(shapeprint_spectral::Error::from)?;
-        Ok(Self { factor, mass: laplacian.mass() })
-    }
-
-    fn smooth(&self, mut fields: Array2<f64>, steps: usize) -> Result<Array2<f64>, Error> {
-        for _ in 0..steps {
-            fields.outer_iter_mut().zip(self.mass).for_each(|(mut row, &mass)| row *= mass);
-            fields = self.factor.solve(fields.view()).map_err(shapeprint_spectral::Error::from)?;
-        }
-        Ok(fields)
-    }
 }
 
 /// Unit normals, and the length of the mean of the triangles' normals at each vertex. That length

@@ -1,5 +1,8 @@
+use rand::{SeedableRng, seq::index::sample};
+use rand_pcg::Pcg64;
+use shapeprint_geodesic::{EdgePaths, Links};
 use shapeprint_mesh::{
-    Colouring, Mesh, SimplifyOptions, Topology, Vector, refine, repair, simplify,
+    Colouring, KdTree, Mesh, SimplifyOptions, Topology, Vector, refine, repair, simplify,
 };
 
 use super::lab::{Lab, linear, of_linear};
@@ -44,12 +47,15 @@ impl ColouredSurface {
     ///
     /// It is welded first, so texture seams do not cut it. Long edges are split before colour is
     /// read, so a coarse mesh shows its texture; finer detail is averaged, in linear light. A point
-    /// cloud keeps its distinct points. Fails with [`Error::NoColour`] if the shape has no colour.
+    /// cloud is thinned evenly to at most `triangles` points. Fails with [`Error::NoColour`] if the
+    /// shape has no colour.
     pub fn new(shape: &Mesh, triangles: usize) -> Result<Self, Error> {
         check_range("triangles", triangles, 100..=10_000_000)?;
         shape.colouring().ok_or(Error::NoColour)?;
         let mut fine = repair(shape).mesh;
-        if !shape.is_point_cloud() {
+        if shape.is_point_cloud() && fine.positions().len() > triangles {
+            return Self::thinned(&fine, triangles);
+        } else if !shape.is_point_cloud() {
             let area = fine.area();
             require(area.is_normal(), "area", area, "positive and finite")?;
             let even_edge = (4.0 / 3f64.sqrt() * area / triangles as f64).sqrt();
@@ -66,6 +72,17 @@ impl ColouredSurface {
         let merged = |vertex: u32| coarse.vertex_map[vertex as usize] as usize;
         let colours = mean_colours(&fine, coarse.mesh.positions().len(), merged);
         Ok(Self { mesh: coarse.mesh, colours })
+    }
+
+    fn thinned(cloud: &Mesh, count: usize) -> Result<Self, Error> {
+        let points = cloud.positions();
+        let pool = sample(&mut Pcg64::seed_from_u64(0), points.len(), points.len().min(4 * count));
+        let pool = Mesh::point_cloud(pool.iter().map(|point| points[point]).collect())?;
+        let kept = EdgePaths::new(&pool, Links::Edges)?.farthest_points(count, 0)?.vertices;
+        let mesh = Mesh::point_cloud(kept.iter().map(|&v| pool.positions()[v as usize]).collect())?;
+        let tree = KdTree::new(mesh.positions());
+        let nearest = |point: u32| tree.nearest(&points[point as usize]).unwrap_or(0) as usize;
+        Ok(Self { colours: mean_colours(cloud, kept.len(), nearest), mesh })
     }
 }
 

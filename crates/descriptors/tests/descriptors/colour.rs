@@ -5,11 +5,12 @@ use std::sync::Arc;
 use approx::assert_abs_diff_eq;
 use shapeprint_descriptors::{
     Error,
-    colour::{ColouredSurface, cielab},
+    colour::{ColouredSurface, appearance, cielab},
 };
 use shapeprint_mesh::{
     Colouring, Components, Material, Materials, Mesh, Point, Texture, primitives,
 };
+use shapeprint_spectral::{PreparedShape, ShapeOptions};
 
 /// A square of side 1 whose triangles share no vertex, with black and white stripes across x.
 fn striped_soup(cells: u32, stripes: usize) -> Mesh {
@@ -81,4 +82,64 @@ fn clouds_keep_their_colours_and_shapes_without_colour_or_area_are_refused() {
     let line = painted(Mesh::new(points, vec![[0, 1, 2]]).unwrap());
     assert!(ColouredSurface::new(&line, 100).unwrap_err().to_string().contains("area"));
     assert!(matches!(ColouredSurface::new(&primitives::cube(1), 100), Err(Error::NoColour)));
+}
+
+/// A ball stretched along x.
+fn egg(scale: f64) -> PreparedShape {
+    let egg =
+        primitives::sphere(3).map_positions(|p| Point::new(3.0 * p.x, p.y, 0.8 * p.z) * scale);
+    PreparedShape::new(&egg.unwrap(), &ShapeOptions { eigenpairs: 21, ..Default::default() })
+        .unwrap()
+}
+
+fn gap(a: &[f32], b: &[f32]) -> f32 {
+    a.iter().zip(b).map(|(a, b)| (a - b).powi(2)).sum::<f32>().sqrt()
+}
+
+#[test]
+fn palettes_of_flat_colours_are_as_far_apart_as_a_gaussian_kernel_says() {
+    let shape = egg(1.0);
+    let flat = |colour| appearance(&shape, &vec![colour; shape.mesh().positions().len()]).unwrap();
+    let grey = flat([50.0, 0.0, 0.0]);
+    assert!(grey.layout.iter().all(|value| value.abs() < 1e-9));
+    for a in [5.0_f32, 20.0, 60.0] {
+        let expected = (2.0 - 2.0 * (-0.5 * (a / 66.0 / 0.3).powi(2)).exp()).sqrt();
+        let found = gap(&flat([50.0, a.into(), 0.0]).palette, &grey.palette);
+        assert_abs_diff_eq!(found, expected, epsilon = 0.2 * expected);
+    }
+    assert!(appearance(&shape, &[[50.0; 3]]).is_err());
+    assert!(appearance(&shape, &vec![[f64::NAN; 3]; shape.mesh().positions().len()]).is_err());
+}
+
+#[test]
+fn grain_and_layout_ignore_exposure_and_units_but_see_arrangement() {
+    let painted = |scale: f64, gain: f64, is_dark: fn(f64) -> bool| {
+        let shape = egg(scale);
+        let level = |p: &Point| gain * if is_dark(p.x / scale) { 50.0 } else { 90.0 };
+        let colours = shape.mesh().positions().iter().map(|p| [level(p) - 16.0, 10.0 * gain, 0.0]);
+        appearance(&shape, &Vec::from_iter(colours)).unwrap()
+    };
+    let tips = painted(1.0, 1.0, |x| x.abs() > 1.3);
+    let brighter = painted(1e-6, 1.2, |x| x.abs() > 1.3);
+    assert!(gap(&tips.grain, &brighter.grain) + gap(&tips.layout, &brighter.layout) < 1e-3);
+    assert!(gap(&tips.palette, &brighter.palette) > 0.1);
+
+    let belt = painted(1.0, 1.0, |x| x.abs() < 1.3);
+    let opposite: Vec<_> = belt.layout.iter().map(|value| -value).collect();
+    assert!(gap(&tips.layout, &belt.layout) > 10.0 * gap(&tips.layout, &opposite));
+    let stripes = painted(1.0, 1.0, |x| (6.0 * x).sin() > 0.0);
+    assert!(gap(&tips.grain, &stripes.grain) > 0.2);
+}
+
+#[test]
+fn a_large_cloud_is_thinned_with_its_colours() {
+    let ball = primitives::sphere(4);
+    let colours = ball.positions().iter().map(|p| [if p.x > 0.0 { 255 } else { 0 }; 3]).collect();
+    let cloud = Mesh::point_cloud(ball.positions().to_vec()).unwrap();
+    let cloud = cloud.with_colouring(Colouring::Vertex(colours)).unwrap();
+    let thinned = ColouredSurface::new(&cloud, 200).unwrap();
+    assert_eq!(thinned.colours.len(), 200);
+    for (position, colour) in thinned.mesh.positions().iter().zip(&thinned.colours) {
+        assert!(position.x.abs() < 0.3 || (colour[0] - 50.0) * position.x.signum() > 49.9);
+    }
 }
