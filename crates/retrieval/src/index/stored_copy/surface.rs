@@ -1,14 +1,21 @@
 //! The copy of a mesh or a point cloud.
 
+use std::borrow::Cow;
+
 use serde::{Deserialize, Serialize};
 use shapeprint_mesh::{
-    Bounds, Colouring, Mesh, Point, Rgb, SimplifyOptions, Topology, Vector, simplify,
+    Bounds, Colouring, Mesh, Point, Rgb, SimplifyOptions, Topology, Vector, refine, simplify,
 };
 
 use crate::MethodError;
 
 /// Larger meshes are simplified to half of this, and larger clouds thinned to it.
 const MAX_ELEMENTS: usize = 40_000;
+/// Faces stand in for a texture. Edges are split down to this length on a shape of area 1, which
+/// gives about 10,000 of them.
+const TEXTURED_EDGE: f64 = 0.022;
+/// See [`SimplifyOptions::evenness`]: flat sides need vertices to keep their colours.
+const COLOURED_EVENNESS: f64 = 0.01;
 /// Grid steps along the longest side of the bounding box.
 const STEPS: f64 = 65_535.0;
 
@@ -26,14 +33,7 @@ struct StoredCopy {
 }
 
 pub(super) fn encode(shape: &Mesh) -> Result<Vec<u8>, MethodError> {
-    let simplified;
-    let shape = if shape.triangles().len() > MAX_ELEMENTS {
-        let target = SimplifyOptions::to_triangles(MAX_ELEMENTS / 2);
-        simplified = simplify(shape, &SimplifyOptions { topology: Topology::Free, ..target })?.mesh;
-        &simplified
-    } else {
-        shape
-    };
+    let shape = &*remeshed(shape)?;
     let (kept, corners) = vertices_by_first_use(shape);
     let positions = kept.iter().map(|&vertex| shape.positions()[vertex]);
     let bounds = Bounds::around(positions.clone()).ok_or("the shape has no vertices")?;
@@ -46,14 +46,39 @@ pub(super) fn encode(shape: &Mesh) -> Result<Vec<u8>, MethodError> {
     });
     let (vertex_colours, face_colours) = match shape.colouring() {
         Some(Colouring::Vertex(colours)) => (kept.iter().map(|&v| colours[v]).collect(), vec![]),
-        _ => {
-            let centre = |triangle| shape.colour_at(triangle, [1.0 / 3.0; 3]);
-            (vec![], (0..shape.triangles().len()).map_while(centre).collect())
-        }
+        _ => (vec![], (0..shape.triangles().len()).map_while(|t| mean_colour(shape, t)).collect()),
     };
     let (origin, moves) = (bounds.min.into(), moves.collect());
     let copy = StoredCopy { origin, step, moves, corners, vertex_colours, face_colours };
     Ok(postcard::to_stdvec(&copy)?)
+}
+
+/// Fine enough to show a texture, and no larger than the limit.
+fn remeshed(shape: &Mesh) -> Result<Cow<'_, Mesh>, MethodError> {
+    let mut shape = Cow::Borrowed(shape);
+    if let Some(Colouring::Materials(materials)) = shape.colouring()
+        && materials.palette.iter().any(|material| material.texture.is_some())
+    {
+        let budget = shape.triangles().len() + MAX_ELEMENTS / 2;
+        shape = Cow::Owned(refine(&shape, TEXTURED_EDGE * shape.area().sqrt(), budget)?);
+    }
+    if shape.triangles().len() > MAX_ELEMENTS {
+        let plain = SimplifyOptions::to_triangles(MAX_ELEMENTS / 2);
+        let evenness = shape.colouring().map_or(plain.evenness, |_| COLOURED_EVENNESS);
+        let options = SimplifyOptions { topology: Topology::Free, evenness, ..plain };
+        shape = Cow::Owned(simplify(&shape, &options)?.mesh);
+    }
+    Ok(shape)
+}
+
+/// Over the centres of a triangle's quarters. Squared levels mix nearly as light does.
+fn mean_colour(shape: &Mesh, triangle: usize) -> Option<Rgb> {
+    let mut squares = [0.0; 3];
+    for sixths in [[2.0, 2.0, 2.0], [4.0, 1.0, 1.0], [1.0, 4.0, 1.0], [1.0, 1.0, 4.0]] {
+        let colour = shape.colour_at(triangle, sixths.map(|weight| weight / 6.0))?;
+        squares = [0, 1, 2].map(|channel| squares[channel] + f32::from(colour[channel]).powi(2));
+    }
+    Some(squares.map(|sum| ((sum / 4.0).sqrt() + 0.5) as u8))
 }
 
 /// The vertices to keep, and [`StoredCopy::corners`]. Loose vertices go: they may lie far off.
