@@ -104,6 +104,7 @@ pub(crate) trait ErasedMethod: Send + Sync {
     fn label_use(&self) -> LabelUse;
     fn stamp(&self) -> Stamp;
     fn sample_size(&self) -> usize;
+    fn uses_colour(&self) -> bool;
     fn metric(&self) -> Option<Metric>;
     fn has_bit_signatures(&self) -> bool;
     fn with_options(&self, json: &str) -> Option<AnyMethod>;
@@ -167,6 +168,10 @@ impl<M: Method> ErasedMethod for M {
 
     fn sample_size(&self) -> usize {
         Method::sample_size(self)
+    }
+
+    fn uses_colour(&self) -> bool {
+        Method::uses_colour(self)
     }
 
     fn metric(&self) -> Option<Metric> {

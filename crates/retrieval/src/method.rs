@@ -52,6 +52,12 @@ pub trait Method: Default + Serialize + DeserializeOwned + Send + Sync + 'static
     /// The most shapes that [`Method::fit`] wants to see; 0 for a method that learns nothing.
     fn sample_size(&self) -> usize;
 
+    /// Whether the method compares colour too. It must still describe a shape that has none, by
+    /// geometry alone, and an update [reports](crate::Report::without_colour) such shapes.
+    fn uses_colour(&self) -> bool {
+        false
+    }
+
     /// The costly step, done once for each shape.
     fn features(&self, shape: &Mesh) -> Result<Self::Features, MethodError>;
 

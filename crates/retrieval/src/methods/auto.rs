@@ -7,7 +7,7 @@ use super::{NonRigid, Rigid, nonrigid};
 use crate::{Method, MethodError};
 
 /// The share of their rigid distance that two poses of one object keep.
-const COST_OF_POSE: f32 = 0.25;
+pub(super) const COST_OF_POSE: f32 = 0.25;
 /// What a non-rigid distance of one spread counts for. Unrelated views are about 1.4 apart.
 const COST_OF_SPREAD: f32 = 1.5;
 /// A smaller spread is the work of meshing, not of shape.
@@ -51,6 +51,18 @@ struct Intrinsic {
 }
 
 impl Auto {
+    /// The rigid distance, and the non-rigid one in spreads if both shapes have that part.
+    pub(super) fn gaps(&self, model: &Model, a: &[f32], b: &[f32]) -> (f32, Option<f32>) {
+        let ((a_views, a_rest), (b_views, b_rest)) = (parts(a), parts(b));
+        let rigid = self.rigid.distance(&model.views, a_views, b_views);
+        let (Some(fitted), [a_spread, a @ ..], [b_spread, b @ ..]) =
+            (&model.intrinsic, a_rest, b_rest)
+        else {
+            return (rigid, None);
+        };
+        (rigid, Some(self.nonrigid.distance(&fitted.model, a, b) / (a_spread * b_spread).sqrt()))
+    }
+
     fn fit_intrinsic(&self, sample: &[&nonrigid::Features]) -> Result<Intrinsic, MethodError> {
         let model = self.nonrigid.fit(sample)?;
         let signatures: Result<Vec<_>, _> =
@@ -107,20 +119,13 @@ impl Method for Auto {
     }
 
     fn distance(&self, model: &Model, a: &[f32], b: &[f32]) -> f32 {
-        let ((a_views, a_rest), (b_views, b_rest)) = (parts(a), parts(b));
-        let rigid = self.rigid.distance(&model.views, a_views, b_views);
-        let (Some(fitted), [a_spread, a @ ..], [b_spread, b @ ..]) =
-            (&model.intrinsic, a_rest, b_rest)
-        else {
-            return rigid;
-        };
-        let spreads = self.nonrigid.distance(&fitted.model, a, b) / (a_spread * b_spread).sqrt();
-        rigid.min(COST_OF_POSE * rigid + COST_OF_SPREAD * spreads)
+        let (rigid, spreads) = self.gaps(model, a, b);
+        spreads.map_or(rigid, |spreads| rigid.min(COST_OF_POSE * rigid + COST_OF_SPREAD * spreads))
     }
 }
 
-/// The rigid signature, and what follows it.
-fn parts(signature: &[f32]) -> (&[f32], &[f32]) {
+/// A part that comes after its length, and what follows it.
+pub(super) fn parts(signature: &[f32]) -> (&[f32], &[f32]) {
     let split = signature.split_first();
     split.and_then(|(&length, rest)| rest.split_at_checked(length as usize)).unwrap_or_default()
 }

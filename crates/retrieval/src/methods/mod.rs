@@ -14,6 +14,7 @@ mod shape_dna;
 mod shape_google;
 mod sparse;
 mod ss_bof;
+mod textured;
 mod working_copy;
 
 pub use auto::Auto;
@@ -25,6 +26,7 @@ pub use shape_dna::ShapeDna;
 pub use shape_google::{Points, ShapeGoogle};
 pub use sparse::{Quantised, Sparse, SparseSupervised};
 pub use ss_bof::SsBof;
+pub use textured::Textured;
 
 use crate::AnyMethod;
 
@@ -37,6 +39,7 @@ pub fn all() -> Vec<AnyMethod> {
         AnyMethod::new(Auto::default()),
         AnyMethod::new(Rigid::default()),
         AnyMethod::new(NonRigid::default()),
+        AnyMethod::new(Textured::default()),
         AnyMethod::new(Robust::default()),
         AnyMethod::new(Hash::default()),
         AnyMethod::new(HashSupervised::default()),

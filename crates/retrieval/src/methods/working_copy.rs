@@ -36,9 +36,14 @@ pub(super) fn prepare(
     } else {
         remeshed(shape, triangles)?
     };
+    with_modes(&copy, modes)
+}
+
+/// A shape that has the right resolution already, prepared to give `modes` non-zero eigenpairs.
+pub(super) fn with_modes(copy: &Mesh, modes: usize) -> Result<PreparedShape, MethodError> {
     let eigenpairs = modes.saturating_add(1);
     let options = ShapeOptions { eigenpairs, tolerance: TOLERANCE, ..ShapeOptions::default() };
-    Ok(PreparedShape::new(&copy, &options)?)
+    Ok(PreparedShape::new(copy, &options)?)
 }
 
 fn remeshed(shape: &Mesh, triangles: usize) -> Result<Mesh, MethodError> {

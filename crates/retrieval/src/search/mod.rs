@@ -123,6 +123,11 @@ impl Searcher {
         self.methods.iter().all(|method| method.fitted.0.method().kinds().contains(&kind))
     }
 
+    /// Whether any method compares colour, and so treats a query without colour differently.
+    pub fn uses_colour(&self) -> bool {
+        self.methods.iter().any(|method| method.fitted.0.method().uses_colour())
+    }
+
     /// The kind to [read](crate::Shape::read) a query file as. An unknown extension is left to the
     /// reader of surfaces to refuse.
     pub fn query_kind(&self, file: &Path) -> Result<Kind, Error> {

@@ -279,6 +279,7 @@ impl Index {
             pass.describe(&model, &group(&spoilt, method, &copies).iter().collect::<Vec<_>>())?;
             StoredModel::promote(&pass.writer.database(), model.0).at(&self.path)?;
         }
+        report.without_colour.append(&mut lock(&pass.state.without_colour));
         report.computed += pass.state.computed.into_inner();
         Ok(())
     }

@@ -1,9 +1,9 @@
 //! One method's pass over the collection: fit on a sample if need be, then stream.
 
 use std::{
-    collections::{HashMap, HashSet},
+    collections::{BTreeSet, HashMap, HashSet},
     panic::{AssertUnwindSafe, catch_unwind},
-    path::Path,
+    path::{Path, PathBuf},
     sync::{
         Mutex,
         atomic::{AtomicBool, AtomicUsize, Ordering::Relaxed},
@@ -73,6 +73,7 @@ pub(super) struct State {
     prepared: Mutex<HashMap<ContentHash, Prepared>>,
     failed: Mutex<HashSet<ContentHash>>,
     pub computed: AtomicUsize,
+    pub without_colour: Mutex<BTreeSet<PathBuf>>,
 }
 
 impl Pass<'_> {
@@ -193,6 +194,11 @@ impl Pass<'_> {
             self.attempt(content, || {
                 let features = self.method.0.features((&shape).into())?;
                 let copy = (!content.has_copy).then(|| stored_copy::encode(&shape)).transpose()?;
+                let is_plain = matches!(&shape, Shape::Surface(mesh) if mesh.colouring().is_none());
+                if is_plain && self.method.0.uses_colour() {
+                    let paths = content.entries.iter().map(|entry| entry.path.clone());
+                    lock(&self.state.without_colour).extend(paths);
+                }
                 Ok(Prepared { features, copy })
             })
         });

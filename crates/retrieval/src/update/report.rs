@@ -1,7 +1,7 @@
 //! What an update tells its caller, on the way and at the end.
 
 use std::{
-    collections::BTreeMap,
+    collections::{BTreeMap, BTreeSet},
     fmt,
     path::{Path, PathBuf},
     sync::Mutex,
@@ -31,6 +31,9 @@ pub struct Report {
     pub labels: Option<Matching>,
     /// The files that could not be read or described, by path.
     pub skipped: Vec<Skipped>,
+    /// The files, just described by a method that [uses colour](crate::Method::uses_colour), that
+    /// have none. They are compared by geometry.
+    pub without_colour: BTreeSet<PathBuf>,
     /// How many files were passed over for each extension, in lower case; `""` for none.
     pub unsupported: BTreeMap<String, usize>,
 }

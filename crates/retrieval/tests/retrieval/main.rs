@@ -15,3 +15,4 @@ mod own_search;
 mod parts;
 mod reranking;
 mod search;
+mod textured;

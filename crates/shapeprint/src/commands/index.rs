@@ -8,8 +8,8 @@ use clap::builder::{PossibleValue, PossibleValuesParser, TypedValueParser};
 use serde_json::json;
 use shapeprint_eval::Labels;
 use shapeprint_retrieval::{
-    AnyMethod, Index, Progress, Report, UpdateOptions,
-    methods::{self, Points},
+    AnyMethod, Index, Method, Progress, Report, UpdateOptions,
+    methods::{self, Points, Textured},
 };
 
 use crate::{
@@ -58,6 +58,11 @@ pub struct Update {
     /// Index photographs and drawings too, for a method that takes images
     #[arg(long)]
     images: bool,
+    /// How much colour counts for textured, from 0 for shape alone to 1 for colour alone
+    /// [default: 0.5]
+    #[arg(long, alias = "color-weight", value_name = "W", requires = "method")]
+    #[arg(conflicts_with = "model_from")]
+    colour_weight: Option<f32>,
     /// Print what was done as JSON
     #[arg(long)]
     json: bool,
@@ -78,6 +83,12 @@ impl Update {
         if let Some((method, points)) = self.method.as_mut().zip(self.points) {
             let no_choice = || Usage("--points is for --method shape-google or ss-bof".into());
             *method = methods::pooling_over(method.name(), points).ok_or_else(no_choice)?;
+        }
+        if let Some((method, colour_weight)) = self.method.as_mut().zip(self.colour_weight) {
+            let is_valid = method.name() == Textured::NAME && (0.0..=1.0).contains(&colour_weight);
+            let usage = "--colour-weight is from 0 to 1, and is for --method textured";
+            ensure!(is_valid, Usage(usage.into()));
+            *method = AnyMethod::new(Textured { colour_weight, ..Textured::default() });
         }
         // A slip in the arguments must neither leave an empty index nor show only after the work.
         let labels = self.labels.as_ref().map(Labels::read).transpose()?;
@@ -124,6 +135,7 @@ impl Update {
             "computed": report.computed,
             "fitted": report.fitted,
             "skipped": skipped.collect::<Vec<_>>(),
+            "without_colour": Vec::from_iter(report.without_colour.iter().map(|path| path.to_string_lossy())),
             "unsupported": report.unsupported,
         }))
     }
@@ -139,6 +151,7 @@ impl Update {
         if let Some(named) = &method
             && self.bits.is_none()
             && self.points.is_none()
+            && self.colour_weight.is_none()
         {
             method = index.held_method(named.name())?.or(method);
         }
@@ -199,6 +212,14 @@ fn summarise(index: &Path, report: &Report) {
     let shapes = count(report.shapes, "shape");
     console::note(format_args!("{}: {shapes}{changes}{fitted}", index.display()));
 
+    if !report.without_colour.is_empty() {
+        const NAMED: usize = 5;
+        let files = &report.without_colour;
+        let mut names: Vec<_> = files.iter().take(NAMED).map(|f| f.display().to_string()).collect();
+        names.extend((files.len() > NAMED).then(|| "… (--json lists all)".into()));
+        let (shapes, names) = (count(files.len(), "shape"), names.join(", "));
+        console::warn(format_args!("{shapes} without colour, compared by geometry alone: {names}"));
+    }
     if !report.skipped.is_empty() {
         console::note(format_args!("skipped {}", count(report.skipped.len(), "bad file")));
     }

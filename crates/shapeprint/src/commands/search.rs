@@ -1,7 +1,7 @@
 use std::{num::NonZeroUsize, path::PathBuf};
 
 use anyhow::{Context, Result, ensure};
-use shapeprint_retrieval::{Index, Kind};
+use shapeprint_retrieval::{Index, Kind, Shape};
 
 use crate::{
     console, html,
@@ -66,6 +66,12 @@ impl Search {
 
         let (hits, shape) = if self.query.exists() {
             let shape = inputs::any_shape(&self.query, searcher.query_kind(&self.query)?)?;
+            let is_plain = matches!(&shape, Shape::Surface(mesh) if mesh.colouring().is_none());
+            if is_plain && searcher.uses_colour() {
+                console::warn(format_args!(
+                    "{name}: has no colour, so is compared by geometry alone"
+                ));
+            }
             let _spinner = console::spinner("describing the query");
             let hits = match searcher.copy_of(&self.query) {
                 Some(copy) => ranker.search_name(&copy.name, top),

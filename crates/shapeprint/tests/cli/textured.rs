@@ -38,3 +38,19 @@ fn poses_that_do_not_correspond_are_named() {
     let (_, notes) = folder.expect(0, &format!("{paint} -o second --landmarks ."));
     assert!(notes.contains("b.vts: landmark 2") && notes.contains("1 shape "), "{notes}");
 }
+
+#[test]
+fn the_index_keeps_the_weight_and_names_shapes_without_colour() {
+    let folder = Folder::new();
+    folder.add("in/ring.off", &primitives::torus(8));
+    folder.run("paint in -o out --patterns spots,flag --copies 1");
+    let (_, notes) = folder.expect(0, "index in out -o i --method textured --colour-weight 0.8");
+    assert!(notes.contains("1 shape without colour") && notes.contains("ring.off"), "{notes}");
+    assert_eq!(folder.json("index in -o i --method textured")["computed"], 0);
+    assert!(folder.expect(0, "search i in/ring.off").1.contains("geometry alone"));
+    for wrong in
+        ["textured --colour-weight 1.5", "textured --colour-weight NaN", "d2 --colour-weight 1"]
+    {
+        folder.refuses(2, &format!("index in -o i --method {wrong}"), "--colour-weight");
+    }
+}
