@@ -75,10 +75,10 @@ impl<'a> Problem<'a> {
         check_options(options)?;
         let chosen = match method {
             Method::Spectral => self.candidates.round(&self.leading_eigenvector(iterations)?)?,
-            Method::Rrwm => self.candidates.round(&self.random_walk(iterations)?)?,
+            Method::Rrwm => self.random_walk(iterations)?,
             Method::Ipfp => self.ipfp(self.uniform(), iterations)?,
             Method::LocalSearch => {
-                let walked = self.candidates.round(&self.random_walk(iterations)?)?;
+                let walked = self.random_walk(iterations)?;
                 self.search_from(&self.ipfp(self.indicator(&walked), iterations)?, options)?
             }
         };

@@ -9,9 +9,21 @@ const INFLATION: f64 = 30.0;
 const SINKHORN_ROUNDS: usize = 10;
 
 impl Problem<'_> {
-    pub(crate) fn random_walk(&self, iterations: usize) -> Result<Vec<f64>, Error> {
+    /// The best of the subsets that the steps round to; the paper rounds only the last.
+    pub(crate) fn random_walk(&self, iterations: usize) -> Result<Vec<usize>, Error> {
         let mut jump = vec![0.0; self.scores.len()];
-        self.iterate(iterations, |walk| {
+        let mut best = (Vec::new(), f64::NEG_INFINITY);
+        let mut consider = |x: &[f64]| {
+            let chosen = self.candidates.round(x)?;
+            let total =
+                if chosen == best.0 && best.1.is_finite() { best.1 } else { self.total(&chosen)? };
+            if total > best.1 {
+                best = (chosen, total);
+            }
+            Ok(())
+        };
+        let last = self.iterate(iterations, |walk| {
+            consider(walk)?;
             let largest = walk.iter().copied().fold(0.0, f64::max);
             for (jump, walk) in jump.iter_mut().zip(&*walk) {
                 *jump = (INFLATION * (walk / largest - 1.0)).exp();
@@ -21,7 +33,10 @@ impl Problem<'_> {
             for (walk, jump) in walk.iter_mut().zip(&jump) {
                 *walk = WALK * *walk + (1.0 - WALK) * jump;
             }
-        })
+            Ok(())
+        })?;
+        consider(&last)?;
+        Ok(best.0)
     }
 
     /// Sinkhorn's scaling of the smaller side and the larger in turn.

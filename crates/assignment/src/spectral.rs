@@ -12,14 +12,14 @@ impl Problem<'_> {
     /// It says how strongly each candidate belongs to the main cluster of consistent ones.
     /// Negative entries are cut to zero at each step.
     pub fn leading_eigenvector(&self, iterations: usize) -> Result<Vec<f64>, Error> {
-        self.iterate(iterations, |_| {})
+        self.iterate(iterations, |_| Ok(()))
     }
 
     /// Power iteration, with `adjust` applied to the normalised product at each step.
     pub(crate) fn iterate(
         &self,
         iterations: usize,
-        mut adjust: impl FnMut(&mut [f64]),
+        mut adjust: impl FnMut(&mut [f64]) -> Result<(), Error>,
     ) -> Result<Vec<f64>, Error> {
         let mut x = vec![1.0 / self.scores.len() as f64; self.scores.len()];
         for _ in 0..iterations {
@@ -30,7 +30,7 @@ impl Problem<'_> {
             if !normalise(&mut next) {
                 break;
             }
-            adjust(&mut next);
+            adjust(&mut next)?;
             let change: f64 = next.iter().zip(&x).map(|(new, old)| (new - old).abs()).sum();
             x = next;
             if change < SETTLED {
