@@ -7,7 +7,7 @@ use std::{
 use anyhow::{Context, Result, ensure};
 use clap::builder::{PossibleValuesParser, TypedValueParser};
 use rayon::prelude::*;
-use shapeprint_eval::Labels;
+use shapeprint_eval::{Labels, read_vts};
 use shapeprint_mesh::Mesh;
 use shapeprint_mesh_io::ReadOptions;
 use shapeprint_samples::{Canvas, PaintedOptions, Pattern, painted_creatures, recapture};
@@ -170,19 +170,10 @@ impl Paint {
     }
 
     fn landmarks_of(&self, path: &Path, shape: &Mesh) -> Result<Vec<u32>> {
-        let vertices = shape.positions().len() as u32;
-        let Some(folder) = &self.landmarks else { return Ok((0..vertices).collect()) };
+        let vertices = shape.positions().len();
+        let Some(folder) = &self.landmarks else { return Ok((0..vertices as u32).collect()) };
         let file = folder.join(path.file_name().unwrap_or_default()).with_extension("vts");
-        let text = fs::read_to_string(&file).with_context(|| file.display().to_string())?;
-        let lines = text.trim_start_matches('\u{feff}').split(['\n', '\r']).map(str::trim);
-        let vertex = |(line, number): (&str, usize)| {
-            let vertex = line.parse().ok().filter(|vertex| (1..=vertices).contains(vertex));
-            vertex.map(|vertex: u32| vertex - 1).with_context(|| {
-                let file = file.display();
-                format!("{file}: landmark {number}: {line:?} is not a vertex from 1 to {vertices}")
-            })
-        };
-        lines.filter(|line| !line.is_empty()).zip(1..).map(vertex).collect()
+        Ok(read_vts(&file, vertices)?)
     }
 
     fn write_copies(

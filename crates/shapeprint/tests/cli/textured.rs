@@ -36,7 +36,7 @@ fn poses_that_do_not_correspond_are_named() {
     folder.write("a.vts", "1\r\n2\r\n\r\n");
     folder.write("b.vts", "1\n0\n");
     let (_, notes) = folder.expect(0, &format!("{paint} -o second --landmarks ."));
-    assert!(notes.contains("b.vts: landmark 2") && notes.contains("1 shape "), "{notes}");
+    assert!(notes.contains("b.vts: line 2") && notes.contains("1 shape "), "{notes}");
 }
 
 #[test]
