@@ -38,6 +38,16 @@ pub enum Error {
         /// The distance.
         value: f32,
     },
+    /// An option, or an entry of a table of distances, is outside its range.
+    #[error("`{name}` is {value}, but must be {expected}")]
+    BadOption {
+        /// What it is.
+        name: &'static str,
+        /// Its value.
+        value: f32,
+        /// Its range.
+        expected: &'static str,
+    },
     /// A list of neighbours cannot be part of a graph.
     #[error("the neighbours of item {item} {fault}")]
     BadList {
@@ -46,6 +56,15 @@ pub enum Error {
         /// What is wrong with it.
         fault: &'static str,
     },
+}
+
+pub(crate) fn require(
+    holds: bool,
+    name: &'static str,
+    value: f32,
+    expected: &'static str,
+) -> Result<(), Error> {
+    if holds { Ok(()) } else { Err(Error::BadOption { name, value, expected }) }
 }
 
 pub(crate) fn check_count(what: &'static str, expected: usize, found: usize) -> Result<(), Error> {

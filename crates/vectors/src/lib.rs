@@ -6,6 +6,7 @@
 //! A [`NeighbourGraph`] lists the nearest neighbours of every item, from a scanner or from any
 //! distance function. A [`Reranking`] uses those lists to bring closer the results that the
 //! collection links to a query. [`fuse`] makes one distance of several.
+//! [`dbscan()`] finds dense clusters, and [`diffusion_map()`] turns distances into coordinates.
 //!
 //! No result depends on the number of threads or on the processor's SIMD instructions.
 //!
@@ -28,6 +29,8 @@
 //! # Ok::<(), shapeprint_vectors::Error>(())
 //! ```
 
+mod dbscan;
+mod diffusion_map;
 mod error;
 mod graph;
 mod hamming;
@@ -36,6 +39,8 @@ mod neighbour;
 mod rerank;
 mod scan;
 
+pub use dbscan::{DbscanOptions, dbscan};
+pub use diffusion_map::{DiffusionMapOptions, diffusion_map};
 pub use error::Error;
 pub use graph::NeighbourGraph;
 pub use hamming::HammingScanner;

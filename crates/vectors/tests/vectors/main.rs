@@ -1,5 +1,6 @@
 //! Scans, graphs and re-ranking, against brute force and known answers.
 
+mod clusters;
 mod graph;
 mod rerank;
 mod scan;
