@@ -31,6 +31,10 @@ pub enum Error {
     #[error(transparent)]
     Mesh(#[from] shapeprint_mesh::Error),
     #[error(transparent)]
+    Persistence(#[from] shapeprint_persistence::Error),
+    #[error(transparent)]
+    Vectors(#[from] shapeprint_vectors::Error),
+    #[error(transparent)]
     Render(#[from] shapeprint_render::Error),
     #[error(transparent)]
     Spectral(#[from] shapeprint_spectral::Error),

@@ -12,6 +12,8 @@
 //! Three more measure what the spectrum misses: [`relief()`] (curvature and thickness at several
 //! scales), the [`inner_radii`] behind it, and the [`prominences`] of any function's peaks.
 //! [`views`] describes any polygon soup or point cloud by its depth views.
+//! [`phog`] describes colour and shape by persistence, and a [`ShapeComplex`] gives the persistence
+//! diagram of any function on a shape.
 //! [`colour`] turns vertex, face or texture colour into CIELAB values on one surface, and
 //! describes them.
 //! [`global`] holds the classical descriptors of rigid shapes, which take any polygon soup.
@@ -37,9 +39,11 @@ mod error;
 pub mod global;
 mod hks;
 pub mod local;
+pub mod phog;
 mod prominence;
 mod relief;
 mod scale_invariant_hks;
+mod shape_complex;
 mod shape_dna;
 mod smoother;
 mod source;
@@ -55,6 +59,7 @@ pub use relief::relief;
 pub use scale_invariant_hks::{
     ScaleInvariantHks, ScaleInvariantOptions, Window, scale_invariant_hks,
 };
+pub use shape_complex::ShapeComplex;
 pub use shape_dna::{ShapeDna, ShapeDnaOptions, shape_dna};
 pub use source::{Source, Units};
 pub use stable_points::{StablePointOptions, StablePoints, stable_points};

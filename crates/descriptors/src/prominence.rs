@@ -1,5 +1,5 @@
 use ndarray::ArrayView1;
-use shapeprint_mesh::DisjointSets;
+use shapeprint_persistence::{Complex, Sweep};
 use shapeprint_spectral::Laplacian;
 
 use crate::{Error, error::require};
@@ -31,30 +31,10 @@ pub fn peaks(laplacian: &Laplacian, values: ArrayView1<f64>) -> Result<Vec<Peak>
     let (links, count) = (laplacian.stiffness(), values.len());
     require(count == links.rows(), "number of values", count as f64, "that of the vertices")?;
     values.iter().try_for_each(|&value| require(value.is_finite(), "value", value, "finite"))?;
-    let mut descending: Vec<(f64, usize)> = values.iter().copied().zip(0..).collect();
-    descending.sort_unstable_by(|a, b| b.0.total_cmp(&a.0));
-
-    // The water falls. Vertices go by their rank from the top, so an island's root is its peak.
-    let mut rank_of = vec![u32::MAX; count];
-    let mut islands = DisjointSets::new(count);
-    let mut shore = vec![0.0; count];
-    for (rank, &(level, vertex)) in (0..).zip(&descending) {
-        let mut peak = rank;
-        for &neighbour in &links.indices()[links.indptr().outer_inds_sz(vertex)] {
-            if rank_of[neighbour] < rank {
-                let other = islands.root(rank_of[neighbour]);
-                if other != peak {
-                    islands.join(peak, other);
-                    shore[peak.max(other) as usize] = level;
-                    peak = peak.min(other);
-                }
-            }
-        }
-        (rank_of[vertex], shore[peak as usize]) = (rank, level);
-    }
-    let peak = |((level, vertex), shore)| Peak { vertex, prominence: level - shore };
-    let mut peaks: Vec<Peak> = descending.into_iter().zip(shore).map(peak).collect();
-    peaks.retain(|peak| peak.prominence > 0.0);
-    peaks.sort_by(|a, b| b.prominence.total_cmp(&a.prominence));
-    Ok(peaks)
+    let ends = links.iter().map(|(_, (row, column))| [row as u32, column as u32]);
+    let edges: Vec<_> = ends.filter(|[row, column]| row < column).collect();
+    let diagram =
+        Complex::graph(count, &edges)?.bounded_diagram(&values.to_vec(), Sweep::Superlevel)?;
+    let peak = |(prominence, &(top, _))| Peak { vertex: top as usize, prominence };
+    Ok(diagram.lifetimes().zip(&diagram.vertices).map(peak).collect())
 }

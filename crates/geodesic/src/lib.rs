@@ -33,6 +33,7 @@ mod farthest_points;
 mod fast_marching;
 mod geodesics;
 mod heat_method;
+mod lifted;
 mod queue;
 mod sweeps;
 

@@ -1,6 +1,6 @@
 use crate::{
     Diagram, Error, Sweep,
-    components::components,
+    components::{Ending, components},
     cycles::cycles,
     error::{check_count, check_limit},
     forest::grouped,
@@ -100,7 +100,15 @@ impl Complex {
     /// `values` has a number for each vertex. Infinities are allowed, and NaN is refused. The time
     /// is linear, but for sorting the passes between local extremes.
     pub fn diagram(&self, values: &[f64], sweep: Sweep) -> Result<Diagram, Error> {
-        Ok(Diagram::new(components(&self.edges, &self.keys(values, sweep)?), values, sweep))
+        let pairs = components(&self.edges, &self.keys(values, sweep)?, Ending::Never);
+        Ok(Diagram::new(pairs, values, sweep))
+    }
+
+    /// As [`Self::diagram`], but the eldest class of each connected piece dies at the piece's last
+    /// vertex. Finite values then give finite points, and a speck beside a shape gives a short one.
+    pub fn bounded_diagram(&self, values: &[f64], sweep: Sweep) -> Result<Diagram, Error> {
+        let pairs = components(&self.edges, &self.keys(values, sweep)?, Ending::AtLastVertex);
+        Ok(Diagram::new(pairs, values, sweep))
     }
 
     /// The diagrams in dimensions 0, 1 and 2: components, loops and voids.
@@ -113,7 +121,7 @@ impl Complex {
         }
         let keys = self.keys(values, sweep)?;
         let [loops, voids] = cycles(self, &keys);
-        let pairs = [components(&self.edges, &keys), loops, voids];
+        let pairs = [components(&self.edges, &keys, Ending::Never), loops, voids];
         Ok(pairs.map(|pairs| Diagram::new(pairs, values, sweep)))
     }
 

@@ -15,7 +15,14 @@ struct Pass {
     basins: [u32; 2],
 }
 
-pub(crate) fn components(edges: &[[u32; 2]], keys: &[i64]) -> Vec<Pair> {
+/// Where a component that meets no elder ends.
+#[derive(PartialEq)]
+pub(crate) enum Ending {
+    Never,
+    AtLastVertex,
+}
+
+pub(crate) fn components(edges: &[[u32; 2]], keys: &[i64], ending: Ending) -> Vec<Pair> {
     let (basin_of, minima) = basins(edges, keys);
     let mut passes = passes(edges, keys, &basin_of, minima.len());
     passes.sort_unstable_by_key(|pass| time(pass.key, pass.vertex));
@@ -29,6 +36,14 @@ pub(crate) fn components(edges: &[[u32; 2]], keys: &[i64]) -> Vec<Pair> {
             let (elder, younger) = select_unpredictable(a_is_elder, (a, b), (b, a));
             lakes.parents[younger as usize] = elder;
             deaths[younger as usize] = Some(pass.vertex);
+        }
+    }
+    if ending == Ending::AtLastVertex {
+        for (vertex, &basin) in (0..).zip(&basin_of) {
+            let last = &mut deaths[lakes.root(basin) as usize];
+            if last.is_none_or(|last| is_earlier(keys, last, vertex)) {
+                *last = Some(vertex);
+            }
         }
     }
     minima.into_iter().zip(deaths).collect()

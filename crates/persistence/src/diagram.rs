@@ -43,6 +43,22 @@ pub struct Diagram {
 }
 
 impl Diagram {
+    /// How long each class lives, in descending order.
+    pub fn lifetimes(&self) -> impl Iterator<Item = f64> {
+        self.points.iter().map(lifetime)
+    }
+
+    /// The same classes, with each vertex `v` called `numbers[v]`.
+    ///
+    /// # Panics
+    /// If `numbers` has no entry for one of the vertices.
+    pub fn renumbered(mut self, numbers: &[u32]) -> Self {
+        for (birth, death) in &mut self.vertices {
+            (*birth, *death) = (numbers[*birth as usize], death.map(|v| numbers[v as usize]));
+        }
+        self
+    }
+
     pub(crate) fn new(pairs: Vec<Pair>, values: &[f64], sweep: Sweep) -> Self {
         let never = sweep.sign() * f64::INFINITY;
         let point = |&(birth, death): &Pair| {

@@ -4,6 +4,7 @@ mod colour;
 mod global;
 mod invariance;
 mod local;
+mod phog;
 mod relief;
 mod views;
 

@@ -16,6 +16,21 @@ pub struct Slice {
 }
 
 impl Slice {
+    /// The line through `point` along `direction`, whose entries are all positive.
+    pub fn through(point: &[f64], direction: &[f64]) -> Result<Self, Error> {
+        check_count("coordinates in the direction", point.len(), direction.len())?;
+        for (&place, &step) in point.iter().zip(direction) {
+            require(place.is_finite(), "point", place, "finite")?;
+            require(step > 0.0 && step.is_finite(), "direction", step, "positive and finite")?;
+        }
+        let least = direction.iter().copied().fold(f64::INFINITY, f64::min);
+        let weights: Vec<f64> = direction.iter().map(|step| least / step).collect();
+        Ok(Self {
+            offsets: weights.iter().zip(point).map(|(w, place)| w * place).collect(),
+            weights,
+        })
+    }
+
     /// The slice at a vertex with these values.
     pub fn at(&self, values: impl IntoIterator<Item = f64>) -> f64 {
         let terms = values.into_iter().zip(&self.weights).zip(&self.offsets);

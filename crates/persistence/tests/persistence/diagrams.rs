@@ -150,6 +150,15 @@ fn infinite_values_mask_vertices_and_the_two_zeros_tie() {
 }
 
 #[test]
+fn a_bounded_diagram_ends_each_piece_at_its_own_last_vertex() {
+    let pieces = Complex::graph(7, &[[0, 1], [1, 2], [2, 3], [4, 5]]).unwrap();
+    let found =
+        pieces.bounded_diagram(&[9.0, 0.0, 5.0, 3.0, 1.0, 2.0, 4.0], Sweep::Sublevel).unwrap();
+    assert_eq!(found.points, [[0.0, 9.0], [3.0, 5.0], [1.0, 2.0]]);
+    assert_eq!(found.lifetimes().collect::<Vec<_>>(), [9.0, 2.0, 1.0]);
+}
+
+#[test]
 fn bad_input_is_named_and_empty_input_is_empty() {
     let message = |error: Error| error.to_string();
     let line = Complex::grid(&[2]).unwrap();

@@ -1,7 +1,7 @@
 use ndarray::{Array2, array};
 use rand::Rng;
 use shapeprint_persistence::{
-    Complex, Error, MatchingOptions, Slices, Space, Sweep, bottleneck, matching_distance,
+    Complex, Error, MatchingOptions, Slice, Slices, Space, Sweep, bottleneck, matching_distance,
 };
 
 use crate::{INFINITY, random};
@@ -46,6 +46,16 @@ fn both_methods_keep_their_bounds_against_a_dense_sweep() {
             assert!(sliced <= found.upper && dense <= sliced + slices.error());
         }
     }
+}
+
+#[test]
+fn a_slice_tells_how_far_along_its_line_a_value_is_reached() {
+    let slice = Slice::through(&[1.0, -1.0], &[1.0, 2.0]).unwrap();
+    assert_eq!(
+        [[4.0, 5.0], [4.0, 0.0], [0.0, 7.0]].map(|values| slice.at(values)),
+        [3.0, 3.0, 4.0]
+    );
+    assert!(Slice::through(&[0.0; 2], &[1.0, 0.0]).is_err());
 }
 
 #[test]
