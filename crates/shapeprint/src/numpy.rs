@@ -2,13 +2,13 @@
 
 use std::{
     fs::File,
-    io::{self, BufReader, BufWriter, Seek, Write},
+    io::{self, BufReader, BufWriter, Read, Seek, Write},
     path::Path,
 };
 
 use anyhow::{Result, bail, ensure};
-use ndarray::{Array2, ArrayViewD, ShapeBuilder};
-use npyz::{AutoSerialize, NpyFile, Order, WriteOptions, WriterBuilder};
+use ndarray::{Array2, ArrayD, ArrayViewD, IxDyn, ShapeBuilder};
+use npyz::{AutoSerialize, Deserialize, NpyFile, Order, WriteOptions, WriterBuilder};
 use zip::{CompressionMethod, ZipWriter, write::SimpleFileOptions};
 
 /// `values` come in row-major order.
@@ -36,20 +36,41 @@ pub fn write_npz(out: impl Write + Seek, arrays: &[(&str, ArrayViewD<f64>)]) -> 
     archive.finish()?.flush()
 }
 
-/// Reads a table of 32-bit or 64-bit floats.
+/// Reads a table of numbers.
 pub fn read_matrix(path: &Path) -> Result<Array2<f64>> {
+    let array = read_array(path)?;
+    ensure!(array.ndim() == 2, "an array of shape {:?}, not a matrix", array.shape());
+    Ok(array.into_dimensionality()?)
+}
+
+/// Reads an array of floats, integers or truth values, in either order and byte order.
+pub fn read_array(path: &Path) -> Result<ArrayD<f64>> {
     let file = File::open(path)?;
     let bytes = file.metadata()?.len();
     let file = NpyFile::new(BufReader::new(file))?;
-    let &[rows, columns] = file.shape() else {
-        bail!("an array of shape {:?}, not a matrix", file.shape());
+    let lengths: Vec<usize> = file.shape().iter().map(|&length| length as usize).collect();
+    let size = file.dtype().num_bytes().unwrap_or(1) as u64;
+    let needed = file.shape().iter().try_fold(size, |total, &length| total.checked_mul(length));
+    ensure!(needed.is_some_and(|needed| needed <= bytes), "too short for its shape {lengths:?}");
+    let shape = IxDyn(&lengths).set_f(file.order() == Order::Fortran);
+    let kind = file.dtype().descr();
+    let values = match kind.trim_matches(['\'', '<', '>', '|']) {
+        "f8" => file.into_vec(),
+        "f4" => widened::<f32>(file, f64::from),
+        "i8" => widened::<i64>(file, |value| value as f64),
+        "i4" => widened::<i32>(file, f64::from),
+        "i2" => widened::<i16>(file, f64::from),
+        "i1" => widened::<i8>(file, f64::from),
+        "u8" => widened::<u64>(file, |value| value as f64),
+        "u4" => widened::<u32>(file, f64::from),
+        "u2" => widened::<u16>(file, f64::from),
+        "u1" => widened::<u8>(file, f64::from),
+        "b1" => widened::<bool>(file, f64::from),
+        _ => bail!("an array of type {kind}, not of integers or 32-bit or 64-bit floats"),
     };
-    let fits = rows.checked_mul(columns).is_some_and(|count| count <= bytes / 4);
-    ensure!(fits, "too short for {rows} × {columns} floats");
-    let shape = (rows as usize, columns as usize).set_f(file.order() == Order::Fortran);
-    let values = match file.try_data::<f32>() {
-        Ok(singles) => singles.map(|value| value.map(f64::from)).collect::<Result<_, _>>()?,
-        Err(file) => file.into_vec()?,
-    };
-    Ok(Array2::from_shape_vec(shape, values)?)
+    Ok(ArrayD::from_shape_vec(shape, values?)?)
+}
+
+fn widened<T: Deserialize>(file: NpyFile<impl Read>, widen: fn(T) -> f64) -> io::Result<Vec<f64>> {
+    file.data().map_err(io::Error::other)?.map(|value| value.map(widen)).collect()
 }

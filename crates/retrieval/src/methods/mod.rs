@@ -7,6 +7,7 @@ mod hash;
 mod healing;
 mod metric;
 mod nonrigid;
+mod phog;
 pub mod princeton;
 mod rigid;
 mod robust;
@@ -20,6 +21,10 @@ mod working_copy;
 pub use auto::Auto;
 pub use hash::{Hash, HashSupervised, with_bits};
 pub use nonrigid::NonRigid;
+pub use phog::{
+    Phog, PhogGeometric, PhogHybrid, PhogOptions, PhogParts, PhogPhotometric,
+    phog_with_colour_weight,
+};
 pub use rigid::Rigid;
 pub use robust::Robust;
 pub use shape_dna::ShapeDna;
@@ -49,6 +54,10 @@ pub fn all() -> Vec<AnyMethod> {
         AnyMethod::new(Quantised::default()),
         AnyMethod::new(Sparse::default()),
         AnyMethod::new(SparseSupervised::default()),
+        AnyMethod::new(Phog::default()),
+        AnyMethod::new(PhogPhotometric::default()),
+        AnyMethod::new(PhogHybrid::default()),
+        AnyMethod::new(PhogGeometric::default()),
     ];
     methods.extend(princeton::all());
     methods

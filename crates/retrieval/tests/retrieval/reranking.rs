@@ -187,6 +187,8 @@ fn every_method_scans_by_its_own_distance_and_finds_a_copy_first() {
     let shapes = [primitives::sphere(2), primitives::cube(5), primitives::torus(12)];
     for (number, shape) in shapes.iter().enumerate() {
         let shape = shape.map_positions(|p| Point::new(p.x * 1.5, p.y * 1.2, p.z)).unwrap();
+        let paint = shape.positions().iter().map(|p| [(127.0 + 60.0 * p.x) as u8; 3]).collect();
+        let shape = shape.with_colouring(shapeprint_mesh::Colouring::Vertex(paint)).unwrap();
         shapeprint_mesh_io::write(collection.path(format!("shapes/{number}.off")), &shape).unwrap();
     }
     let query = shapeprint_mesh_io::read(collection.path("shapes/1.off")).unwrap();

@@ -59,7 +59,7 @@ pub struct Update {
     #[arg(long)]
     images: bool,
     /// How much colour counts for textured, from 0 for shape alone to 1 for colour alone
-    /// [default: 0.5]
+    /// [default: 0.5]; or for phog and phog-hybrid, from 0 to 1000 [default: 4]
     #[arg(long, alias = "color-weight", value_name = "W", requires = "method")]
     #[arg(conflicts_with = "model_from")]
     colour_weight: Option<f32>,
@@ -85,10 +85,18 @@ impl Update {
             *method = methods::pooling_over(method.name(), points).ok_or_else(no_choice)?;
         }
         if let Some((method, colour_weight)) = self.method.as_mut().zip(self.colour_weight) {
-            let is_valid = method.name() == Textured::NAME && (0.0..=1.0).contains(&colour_weight);
-            let usage = "--colour-weight is from 0 to 1, and is for --method textured";
-            ensure!(is_valid, Usage(usage.into()));
-            *method = AnyMethod::new(Textured { colour_weight, ..Textured::default() });
+            let weighted = match (method.name(), colour_weight) {
+                (Textured::NAME, 0.0..=1.0) => {
+                    Some(AnyMethod::new(Textured { colour_weight, ..Textured::default() }))
+                }
+                (name, 0.0..=1000.0) => {
+                    methods::phog_with_colour_weight(name, colour_weight.into())
+                }
+                _ => None,
+            };
+            let usage = "--colour-weight is from 0 to 1, and is for --method textured; \
+                         or from 0 to 1000, for phog and phog-hybrid";
+            *method = weighted.ok_or_else(|| Usage(usage.into()))?;
         }
         // A slip in the arguments must neither leave an empty index nor show only after the work.
         let labels = self.labels.as_ref().map(Labels::read).transpose()?;

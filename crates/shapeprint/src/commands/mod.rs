@@ -4,6 +4,7 @@ mod align;
 mod convert;
 mod demo;
 mod describe;
+mod diagram;
 mod distances;
 mod duplicates;
 mod eval;
@@ -12,6 +13,7 @@ pub mod index;
 mod info;
 mod list;
 mod paint;
+mod persistence;
 mod remove;
 mod robustness;
 mod search;
@@ -29,6 +31,8 @@ pub enum Command {
     Describe(describe::Describe),
     Geodesic(geodesic::Geodesic),
     Align(align::Align),
+    Persistence(persistence::Persistence),
+    Diagram(diagram::Diagrams),
     Index(index::Update),
     List(list::List),
     Remove(remove::Remove),
@@ -51,6 +55,8 @@ impl Command {
             Self::Describe(command) => command.run(),
             Self::Geodesic(command) => command.run(),
             Self::Align(command) => command.run(),
+            Self::Persistence(command) => command.run(),
+            Self::Diagram(command) => command.run(),
             Self::Index(command) => command.run(),
             Self::List(command) => command.run(),
             Self::Remove(command) => command.run(),

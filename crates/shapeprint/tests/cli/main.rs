@@ -6,6 +6,7 @@ mod conventions;
 mod duplicates;
 mod folder;
 mod geometry;
+mod persistence;
 mod retrieval;
 mod robustness;
 mod shapes;
