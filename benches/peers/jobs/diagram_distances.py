@@ -20,11 +20,12 @@ BOTH_PEERS = 500
 
 
 def pairs(size: int) -> Iterator[tuple[str, Floats, Floats]]:
-    """A diagram and a noisy copy, two samples of one distribution, and two of different ones."""
+    """A noisy copy; samples of one distribution, in place or lifted and shifted; and of two."""
     random = np.random.default_rng(size)
     first, second = np.sort(random.random((2, size, 2)), axis=2)
     yield "noisy copy", first, np.sort(first + random.normal(0, 0.003, first.shape), axis=1)
     yield "alike", first, second
+    yield "shifted", first + np.array([0, 5]), second + np.array([0.2, 5.1])
     first = np.cumsum([random.normal(0, 1, size), random.exponential(0.3, size)], axis=0).T
     second = np.cumsum([random.normal(0.2, 1, size), random.exponential(0.4, size)], axis=0).T
     yield "unlike", first.copy(), second.copy()

@@ -9,7 +9,7 @@ use super::{
     NOBODY, Parts,
     hausdorff::farthest,
     height,
-    tree::{Cost, Tree},
+    tree::{Cost, Offer, Tree, Within},
 };
 use crate::Error;
 
@@ -39,7 +39,8 @@ fn least_radius(points: &[[f64; 2]], others: &Tree, mut low: f64) -> f64 {
     let mut rows: Vec<_> = points.iter().copied().filter(|point| height(point) > low).collect();
     rows.sort_unstable_by(|a, b| height(b).total_cmp(&height(a)));
     let Some(mut high) = rows.first().map(height) else { return low };
-    let mut search = Search { rows, free: others.clone(), unseen: others.clone() };
+    let mut search =
+        Search { rows, free: others.clone(), unseen: others.clone(), sightings: Vec::new() };
     // A matching that fell short is the start for every larger radius.
     let mut start = vec![NOBODY; others.points.len()];
     let mut radius = low;
@@ -65,14 +66,18 @@ enum Outcome {
 }
 
 /// Augmenting paths, depth first and looking ahead for a free partner: Pothen and Fan, "Computing
-/// the Block Triangular Form of a Sparse Matrix", 1990.
+/// the Block Triangular Form of a Sparse Matrix", 1990. Each step heads for the nearest free
+/// partner. That keeps paths short, so that one round finds many.
 struct Search {
     /// The points that may need a partner, the highest first.
     rows: Vec<[f64; 2]>,
     /// The partners that nobody owns.
     free: Tree,
-    /// The owned partners that this round has not visited.
+    /// The owned partners that this round has not visited, each priced at the distance from its
+    /// owner to a free one.
     unseen: Tree,
+    /// For each row, the free partner that was nearest when it last looked.
+    sightings: Vec<Offer>,
 }
 
 impl Search {
@@ -87,18 +92,22 @@ impl Search {
                 None => *owner = NOBODY,
             }
         }
-        let hidden = |is_hidden: bool| if is_hidden { f64::INFINITY } else { 0.0 };
-        self.free.set_prices(owners.iter().map(|&owner| hidden(owner != NOBODY)));
+        let price = |&owner: &u32| if owner == NOBODY { 0.0 } else { f64::INFINITY };
+        self.free.set_prices(owners.iter().map(price));
+        self.sightings = vec![Offer { point: NOBODY, value: 0.0 }; needy];
         let mut waiting: Vec<u32> =
             (0..needy as u32).filter(|&r| !is_matched[r as usize]).collect();
-        let mut may_see_free = vec![true; needy];
         let mut path = Vec::new();
         while !waiting.is_empty() {
-            self.unseen.set_prices(owners.iter().map(|&owner| hidden(owner == NOBODY)));
+            let mut prices = vec![f64::INFINITY; owners.len()];
+            for (price, &owner) in prices.iter_mut().zip(&*owners).filter(|(_, o)| **o != NOBODY) {
+                *price = self.nearest_free(owner).value;
+            }
+            self.unseen.set_prices(prices);
             let mut left = Vec::new();
             for &row in &waiting {
                 path.push((row, NOBODY));
-                if !self.augment(&mut path, owners, &mut may_see_free, radius.next_up()) {
+                if !self.augment(&mut path, owners, radius) {
                     left.push(row);
                 }
             }
@@ -115,28 +124,17 @@ impl Search {
 
     /// Extends a path of rows, each with the partner that it would give up, to a free partner.
     #[inline(always)]
-    fn augment(
-        &mut self,
-        path: &mut Vec<(u32, u32)>,
-        owners: &mut [u32],
-        may_see_free: &mut [bool],
-        limit: f64,
-    ) -> bool {
+    fn augment(&mut self, path: &mut Vec<(u32, u32)>, owners: &mut [u32], radius: f64) -> bool {
         while let Some(&(row, _)) = path.last() {
-            let point = self.rows[row as usize];
-            if may_see_free[row as usize] {
-                let [offer] = self.free.best(point, &Cost::LENGTH, limit);
-                if offer.point != NOBODY {
-                    self.free.set_price(offer.point, f64::INFINITY);
-                    let mut partner = offer.point;
-                    for (row, given_up) in path.drain(..).rev() {
-                        (owners[partner as usize], partner) = (row, given_up);
-                    }
-                    return true;
+            let Offer { point: mut partner, value: distance } = self.nearest_free(row);
+            if distance <= radius {
+                self.free.set_price(partner, f64::INFINITY);
+                for (row, given_up) in path.drain(..).rev() {
+                    (owners[partner as usize], partner) = (row, given_up);
                 }
-                may_see_free[row as usize] = false;
+                return true;
             }
-            let [offer] = self.unseen.best(point, &Cost::LENGTH, limit);
+            let [offer] = self.unseen.best(self.rows[row as usize], &Within(radius), f64::INFINITY);
             if offer.point == NOBODY {
                 path.pop();
             } else {
@@ -147,21 +145,37 @@ impl Search {
         false
     }
 
+    /// Without any free partner, nobody at the largest finite distance.
+    #[inline(always)]
+    fn nearest_free(&mut self, row: u32) -> Offer {
+        let seen = &mut self.sightings[row as usize];
+        let is_stale = match seen.point {
+            NOBODY => seen.value == 0.0,
+            point => self.free.price(point as usize) > 0.0,
+        };
+        if is_stale {
+            [*seen] = self.free.best(self.rows[row as usize], &Cost::LENGTH, f64::MAX);
+        }
+        *seen
+    }
+
     /// The rows of a fruitless round outnumber the partners that they reach. One of them must
     /// take a step to another partner or to the diagonal; this is the shortest.
     #[inline(always)]
-    fn way_out(&self, mut stuck: Vec<u32>, owners: &[u32]) -> f64 {
-        let was_seen = |&(partner, &owner): &(usize, &u32)| {
-            owner != NOBODY && self.unseen.price(partner) > 0.0
-        };
-        stuck.extend(owners.iter().enumerate().filter(was_seen).map(|(_, &owner)| owner));
+    fn way_out(&mut self, mut stuck: Vec<u32>, owners: &[u32]) -> f64 {
+        let mut prices = vec![0.0; owners.len()];
+        for (partner, &owner) in owners.iter().enumerate() {
+            if owner != NOBODY && self.unseen.price(partner).is_infinite() {
+                stuck.push(owner);
+                prices[partner] = f64::INFINITY;
+            }
+        }
+        self.unseen.set_prices(prices);
         let mut shortest = f64::INFINITY;
         for row in stuck {
             let point = self.rows[row as usize];
             shortest = shortest.min(height(&point));
-            for tree in [&self.free, &self.unseen] {
-                shortest = tree.best::<1>(point, &Cost::LENGTH, shortest)[0].value;
-            }
+            shortest = self.unseen.best::<1>(point, &Cost::LENGTH, shortest)[0].value;
         }
         shortest
     }

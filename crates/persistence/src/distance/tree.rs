@@ -11,6 +11,24 @@ const MOST_LEVELS: usize = 8;
 
 type Lanes = [f64; WIDTH];
 
+/// What steps cost, given their extents along the two axes. A longer step never costs less.
+pub(super) trait StepCost {
+    fn of_steps<const N: usize>(&self, across: [f64; N], up: [f64; N]) -> [f64; N];
+}
+
+/// Steps up to this length in the maximum norm are free, and no others are possible.
+pub(super) struct Within(pub f64);
+
+impl StepCost for Within {
+    #[inline(always)]
+    fn of_steps<const N: usize>(&self, mut costs: [f64; N], up: [f64; N]) -> [f64; N] {
+        for lane in 0..N {
+            costs[lane] = if larger(costs[lane], up[lane]) <= self.0 { 0.0 } else { f64::INFINITY };
+        }
+        costs
+    }
+}
+
 /// What a step between two points costs: its length times `scale`, to the power `order`.
 #[derive(Clone, Copy)]
 pub(super) struct Cost {
@@ -26,7 +44,9 @@ impl Cost {
     pub fn between(&self, a: [f64; 2], b: [f64; 2]) -> f64 {
         self.of_steps([(a[0] - b[0]).abs()], [(a[1] - b[1]).abs()])[0]
     }
+}
 
+impl StepCost for Cost {
     #[inline(always)]
     fn of_steps<const N: usize>(&self, mut costs: [f64; N], up: [f64; N]) -> [f64; N] {
         let mut power = self.order;
@@ -69,7 +89,7 @@ const EMPTY: Node = Node {
 impl Node {
     /// For each box, a lower bound on cost plus price, which is exact for a point.
     #[inline(always)]
-    fn bounds(&self, query: [f64; 2], cost: &Cost) -> Lanes {
+    fn bounds(&self, query: [f64; 2], cost: &impl StepCost) -> Lanes {
         let mut gaps = [[0.0; WIDTH]; 2];
         for (axis, gaps) in gaps.iter_mut().enumerate() {
             for (lane, gap) in gaps.iter_mut().enumerate() {
@@ -153,7 +173,12 @@ impl Tree {
 
     /// The `N` best offers below `limit`, the best first. Missing ones are `NOBODY` at `limit`.
     #[inline(always)]
-    pub fn best<const N: usize>(&self, query: [f64; 2], cost: &Cost, limit: f64) -> [Offer; N] {
+    pub fn best<const N: usize>(
+        &self,
+        query: [f64; 2],
+        cost: &impl StepCost,
+        limit: f64,
+    ) -> [Offer; N] {
         let mut offers = [Offer { point: NOBODY, value: limit }; N];
         let top = self.levels.len() - 1;
         let mut pending = [[0.0; WIDTH]; MOST_LEVELS];

@@ -135,6 +135,7 @@ fn sliding_a_tall_diagram_costs_the_slide_at_any_scale() {
             let found = wasserstein(&tall(0.0), &tall(3.0), &options).unwrap();
             let ratio = found / (3.0 * scale * 400_f64.powf(1.0 / order));
             assert!((1.0 - 1e-9..=1.01).contains(&ratio), "{ratio}");
+            assert!((bottleneck(&tall(0.0), &tall(3.0)).unwrap() / scale - 3.0).abs() < 1e-9);
             assert_eq!(wasserstein(&tall(0.0), &tall(0.0), &options), Ok(0.0));
         }
     }
