@@ -35,7 +35,7 @@ pub struct PhogOptions<Parts> {
     /// The [`PhogParts`], which the method's name already tells.
     #[serde(skip)]
     pub parts: Parts,
-    /// The resolution of the copy that is described. Default 2,400.
+    /// The resolution of the copy that is described. Default 1,700.
     pub triangles: usize,
     /// For the hybrid part, the distance from black to white on a shape of area 1. Default 4.
     pub colour_weight: f64,
@@ -43,7 +43,7 @@ pub struct PhogOptions<Parts> {
 
 impl<Parts: Default> Default for PhogOptions<Parts> {
     fn default() -> Self {
-        Self { parts: Parts::default(), triangles: 2400, colour_weight: COLOUR_WEIGHT }
+        Self { parts: Parts::default(), triangles: 1700, colour_weight: COLOUR_WEIGHT }
     }
 }
 

@@ -141,7 +141,7 @@ fn phog_tells_paint_and_shape_apart_and_compares_a_plain_shape_by_geometry() {
     let (egg, ring) = (stretched(primitives::sphere(3)), stretched(primitives::torus(20)));
     for (name, shape) in [("egg", &egg), ("ring", &ring)] {
         for (pattern, waves) in [("bands", 1.5), ("stripes", 5.0)] {
-            for phase in [0.0, 0.1] {
+            for phase in [0.0, 0.05, 0.1] {
                 let wave = |p: &Point| (waves * p.x / shape.radius() * 2.0 + phase).sin();
                 let paint = |p| if wave(p) > 0.0 { [200, 40, 40] } else { [230; 3] };
                 let colours = Colouring::Vertex(shape.positions().iter().map(paint).collect());
@@ -160,9 +160,9 @@ fn phog_tells_paint_and_shape_apart_and_compares_a_plain_shape_by_geometry() {
     folder.add("shapes/plain/ring.off", &ring);
     let (_, messages) = folder.expect(0, "index shapes -o phog");
     assert!(messages.contains("1 shape without colour"), "{messages}");
-    let hits = folder.json("search phog shapes/plain/ring.off --top 5");
+    let hits = folder.json("search phog shapes/plain/ring.off --top 7");
     let names = hits.as_array().unwrap().iter().map(|hit| hit["name"].as_str().unwrap());
-    assert_eq!(names.filter(|name| name.contains("ring")).count(), 5, "{hits}");
+    assert_eq!(names.filter(|name| name.contains("ring")).count(), 7, "{hits}");
     for part in ["phog-photometric", "phog-hybrid --colour-weight 2"] {
         let report = folder.json(&format!("index shapes -o parts --method {part}"));
         assert_eq!(report["skipped"].as_array().unwrap().len(), 1, "{report}");
