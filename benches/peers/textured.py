@@ -40,13 +40,20 @@ def print_head(*headings: str) -> None:
     print("|---|" + "--:|" * (len(headings) - 1))
 
 
-def painted_tosca(tosca: Path, contenders: list[str], folder: Path) -> None:
-    creatures = {path.name: path.stem.rstrip("0123456789") for path in sorted(tosca.glob("*.off"))}
-    tuned_on = sorted(set(creatures.values()))[2::3]
-    poses, painted = folder / "poses.csv", folder / "painted"
-    poses.write_text("".join(f"{name},{creature}\n" for name, creature in creatures.items()))
-    paint(tosca, "-o", painted, "--labels", poses, "--landmarks", tosca / "corres")
+def creatures_of(tosca: Path) -> dict[str, str]:
+    return {path.name: path.stem.rstrip("0123456789") for path in sorted(tosca.glob("*.off"))}
 
+
+def paint_tosca(tosca: Path, folder: Path) -> Path:
+    poses, painted = folder / "poses.csv", folder / "painted"
+    poses.write_text("".join(f"{name},{kind}\n" for name, kind in creatures_of(tosca).items()))
+    paint(tosca, "-o", painted, "--labels", poses, "--landmarks", tosca / "corres")
+    return painted
+
+
+def painted_tosca(tosca: Path, contenders: list[str], folder: Path) -> None:
+    tuned_on = sorted(set(creatures_of(tosca).values()))[2::3]
+    painted = paint_tosca(tosca, folder)
     tiers = ("First tier", "Not tuned on", "With diffusion")
     print_head("Method", "NN", *tiers, "ADR", "Graded NDCG", "Family first tier")
     for contender in contenders:

@@ -7,6 +7,8 @@ use std::hint::select_unpredictable;
 
 use crate::{diagram::Pair, forest::Forest};
 
+const SHORTENINGS: usize = 3;
+
 /// An edge between two basins, which enters the sweep with `vertex`.
 #[derive(Clone, Copy)]
 struct Pass {
@@ -39,7 +41,12 @@ pub(crate) fn components(edges: &[[u32; 2]], keys: &[i64], ending: Ending) -> Ve
         }
     }
     if ending == Ending::AtLastVertex {
+        let mut lasts = minima.clone();
         for (vertex, &basin) in (0..).zip(&basin_of) {
+            let last = &mut lasts[basin as usize];
+            *last = select_unpredictable(is_earlier(keys, *last, vertex), vertex, *last);
+        }
+        for (basin, vertex) in (0..).zip(lasts) {
             let last = &mut deaths[lakes.root(basin) as usize];
             if last.is_none_or(|last| is_earlier(keys, last, vertex)) {
                 *last = Some(vertex);
@@ -67,6 +74,11 @@ fn basins(edges: &[[u32; 2]], keys: &[i64]) -> (Vec<u32>, Vec<u32>) {
         let (earlier, later) = select_unpredictable(is_earlier(keys, a, b), (a, b), (b, a));
         drains.parents[later as usize] = earlier;
     }
+    // Shortening all paths without branches leaves the search below few turns to mispredict.
+    for _ in 0..SHORTENINGS {
+        let parents = &mut drains.parents[..];
+        (0..parents.len()).for_each(|v| parents[v] = parents[parents[v] as usize]);
+    }
     let vertices = 0..keys.len() as u32;
     let minima: Vec<u32> = vertices.clone().filter(|&v| drains.parents[v as usize] == v).collect();
     let mut basin_of = vec![0; keys.len()];
@@ -84,11 +96,8 @@ fn passes(edges: &[[u32; 2]], keys: &[i64], basin_of: &[u32], basins: usize) -> 
     let bits = (8 * basins).next_power_of_two().ilog2().clamp(1, 20);
     let mut latest = vec![u32::MAX; 1 << bits];
     let mut passes: Vec<Pass> = Vec::with_capacity(edges.len().min(4 * basins));
-    for &[a, b] in edges {
+    for [a, b] in crossing(edges, basin_of) {
         let (first, second) = (basin_of[a as usize], basin_of[b as usize]);
-        if first == second {
-            continue;
-        }
         let vertex = select_unpredictable(is_earlier(keys, a, b), b, a);
         let basins = [first.min(second), first.max(second)];
         let pass = Pass { key: keys[vertex as usize], vertex, basins };
@@ -106,4 +115,18 @@ fn passes(edges: &[[u32; 2]], keys: &[i64], basin_of: &[u32], basins: usize) -> 
         }
     }
     passes
+}
+
+/// The edges between two basins. Marking 64 at a time saves a mispredicted branch for each.
+fn crossing(edges: &[[u32; 2]], basin_of: &[u32]) -> impl Iterator<Item = [u32; 2]> {
+    edges.chunks(64).flat_map(|chunk| {
+        let crosses = |&[a, b]: &[u32; 2]| basin_of[a as usize] != basin_of[b as usize];
+        let mut marks =
+            chunk.iter().rfold(0_u64, |marks, edge| marks << 1 | u64::from(crosses(edge)));
+        std::iter::from_fn(move || {
+            let edge = *chunk.get(marks.trailing_zeros() as usize)?;
+            marks &= marks - 1;
+            Some(edge)
+        })
+    })
 }
