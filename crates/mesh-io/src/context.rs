@@ -21,6 +21,7 @@ const MAX_MODEL_PIXELS: u64 = 4 * MAX_IMAGE_PIXELS;
 pub(crate) struct Context<'a> {
     path: &'a Path,
     textures: Textures,
+    is_alone: bool,
     decoded: FxHashMap<PathBuf, Option<Arc<Texture>>>,
     pixels_left: u64,
     warnings: Vec<Warning>,
@@ -29,7 +30,12 @@ pub(crate) struct Context<'a> {
 impl<'a> Context<'a> {
     pub fn new(path: &'a Path, textures: Textures) -> Self {
         let (decoded, warnings) = Default::default();
-        Self { path, textures, decoded, pixels_left: MAX_MODEL_PIXELS, warnings }
+        Self { path, textures, is_alone: false, decoded, pixels_left: MAX_MODEL_PIXELS, warnings }
+    }
+
+    /// For a model that has no folder.
+    pub fn alone(name: &'a Path) -> Self {
+        Self { is_alone: true, ..Self::new(name, Textures::Decode) }
     }
 
     pub fn warn(&mut self, message: impl Display) {
@@ -49,9 +55,10 @@ impl<'a> Context<'a> {
         self.textures == Textures::Decode
     }
 
-    /// The full path of a file given relative to the model's folder.
+    /// The full path of a file given relative to the model's folder. Without a folder it is the
+    /// empty path, which names no file.
     pub fn beside_model(&self, relative: &Path) -> PathBuf {
-        self.path.with_file_name(relative)
+        if self.is_alone { PathBuf::new() } else { self.path.with_file_name(relative) }
     }
 
     /// Finds a material library or an image that is named by a file in `folder`. Both `folder`

@@ -100,9 +100,16 @@ pub fn read_bytes(
     path: impl AsRef<Path>,
     options: &ReadOptions,
 ) -> Result<Model, Error> {
-    let path = path.as_ref();
+    decode(bytes, path.as_ref(), Context::new(path.as_ref(), options.textures))
+}
+
+/// Like [`read_bytes`], but opens no file: whatever the model names counts as missing. For uploads.
+pub fn read_alone(bytes: &[u8], name: impl AsRef<Path>) -> Result<Model, Error> {
+    decode(bytes, name.as_ref(), Context::alone(name.as_ref()))
+}
+
+fn decode(bytes: &[u8], path: &Path, mut context: Context) -> Result<Model, Error> {
     let format = Format::require(path)?;
-    let mut context = Context::new(path, options.textures);
     let decode = match format {
         Format::Off => off::read,
         Format::Obj => obj::read,

@@ -44,5 +44,5 @@ pub use error::Error;
 pub use image::{Image, Rgba};
 pub use renderer::Renderer;
 pub use scene::Scene;
-pub use thumbnail::{ThumbnailOptions, thumbnail};
+pub use thumbnail::{ThumbnailOptions, thumbnail, thumbnail_camera};
 pub use view::View;

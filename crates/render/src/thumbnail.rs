@@ -1,6 +1,6 @@
 use shapeprint_mesh::{Mesh, Rgb, Vector};
 
-use crate::{Error, Image, Renderer, Rgba, Scene, error::check_side, viewpoint};
+use crate::{Camera, Error, Image, Renderer, Rgba, Scene, error::check_side, viewpoint};
 
 const MAX_SIZE: usize = 1024;
 
@@ -21,6 +21,11 @@ impl Default for ThumbnailOptions {
     fn default() -> Self {
         Self { size: 128, colour: [150, 186, 226], up: None, side: None }
     }
+}
+
+/// The camera that [`thumbnail`] uses.
+pub fn thumbnail_camera(mesh: &Mesh, options: &ThumbnailOptions) -> Result<Camera, Error> {
+    viewpoint::choose(&Scene::new(mesh)?, options.up, options.side)
 }
 
 /// A square, anti-aliased picture of a shape's broadest side, on a clear background.

@@ -42,6 +42,8 @@ pub enum Error {
     TooFewLabels { method: &'static str, found: &'static str },
     #[error("{path}: method {method} does not take {kind}s")]
     WrongKind { path: PathBuf, method: String, kind: Kind },
+    #[error("a text search may have up to {limit} characters")]
+    LongText { limit: usize },
     #[error("{name}: has no {method} signature")]
     NoSignature { name: String, method: String },
     #[error("{path}: no indexed shape is a right answer to the query")]

@@ -42,10 +42,15 @@ pub use any_method::{AnyMethod, FittedMethod, Stamp};
 pub use collection::{Collection, EarlierSurvey, Member, Query};
 pub use duplicates::{DuplicateOptions, Duplicates, Likeness, Pair, Tolerance, find_duplicates};
 pub use error::Error;
-pub use index::{Index, entry::Entry, file::FORMAT_VERSION};
+pub use index::{
+    Index,
+    entry::Entry,
+    file::FORMAT_VERSION,
+    text::{Census, Page},
+};
 pub use method::{LabelUse, Method, MethodError};
 pub use robustness::Robustness;
-pub use search::{Costs, Hit, Ranker, Searcher};
+pub use search::{Costs, Feedback, Hit, Ranker, Searcher, Subject};
 pub use shape::{Kind, Shape, ShapeRef};
 pub use shapeprint_vectors::{Metric, Neighbour, Reranking};
 pub use update::{

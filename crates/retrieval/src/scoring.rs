@@ -13,6 +13,7 @@ impl Index {
         let matching = match_labels(labels, &entries);
         let pairs = matching.truth.labelled();
         self.set_labels(pairs.map(|(shape, class)| (entries[shape].name.as_str(), class)))?;
+        self.edit(|| self.learn_lineages(labels))?;
         Ok(matching)
     }
 }

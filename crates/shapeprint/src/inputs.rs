@@ -37,6 +37,21 @@ pub fn shape_names(folder: &Path) -> Vec<PathBuf> {
 }
 
 #[derive(Clone, Copy, clap::ValueEnum)]
+pub enum Only {
+    Surfaces,
+    Images,
+}
+
+impl From<Only> for Kind {
+    fn from(only: Only) -> Self {
+        match only {
+            Only::Surfaces => Self::Surface,
+            Only::Images => Self::Image,
+        }
+    }
+}
+
+#[derive(Clone, Copy, clap::ValueEnum)]
 pub enum Rerank {
     /// The method's own distances
     None,

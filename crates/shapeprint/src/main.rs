@@ -4,10 +4,12 @@ mod commands;
 mod console;
 mod html;
 mod inputs;
+mod measurements;
 mod numpy;
 mod output;
 mod paint;
 mod picture;
+mod web;
 
 use std::{num::NonZeroU16, process::ExitCode};
 

@@ -36,6 +36,11 @@ impl Entry {
     pub(crate) const COLUMNS: &str =
         "name, path, label, missing, id, root, hash, fingerprint, label_order, kind";
 
+    /// A hash of the shape's files, equal for exact copies.
+    pub fn content_id(&self) -> u128 {
+        u128::from_be_bytes(self.hash)
+    }
+
     /// The entries that meet an SQL condition, in the index's order.
     pub(crate) fn select(
         database: &Connection,

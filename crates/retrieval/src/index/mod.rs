@@ -8,6 +8,7 @@ pub(crate) mod model;
 pub(crate) mod stored_copy;
 pub(crate) mod stored_graph;
 pub(crate) mod stored_survey;
+pub(crate) mod text;
 
 use std::path::{Path, PathBuf};
 
@@ -15,7 +16,12 @@ use rusqlite::{Connection, OptionalExtension, ToSql, params, types::FromSql};
 use shapeprint_mesh::Mesh;
 
 use self::{entry::Entry, model::StoredModel};
-use crate::{AnyMethod, Error, Shape, Stamp, error::At, methods, update::work_log::WorkLog};
+use crate::{
+    AnyMethod, Error, Shape, Stamp,
+    error::At,
+    methods,
+    update::{source::read_shape, work_log::WorkLog},
+};
 
 /// A collection's names, labels, tags, models and signatures, in one SQLite file.
 ///
@@ -78,6 +84,21 @@ impl Index {
         Ok(model.and_then(|model| model.method(&self.known_methods)))
     }
 
+    /// The method that searches use unless told otherwise, if there is one yet.
+    pub fn default_method(&self) -> Result<Option<AnyMethod>, Error> {
+        self.setting::<String>("method")?.map_or(Ok(None), |name| self.held_method(&name))
+    }
+
+    /// A number that changes when another `Index`, in any process, changes the file.
+    pub fn revision(&self) -> Result<i64, Error> {
+        self.database.pragma_query_value(None, "data_version", |row| row.get(0)).at(&self.path)
+    }
+
+    /// A shape from its file; none if that is gone or is no longer as it was indexed.
+    pub fn original(&self, name: &str) -> Result<Option<Shape>, Error> {
+        Ok(read_shape(&self.entry(name)?).ok())
+    }
+
     /// The index's own copy of a surface: on a 16-bit grid, renumbered, and simplified if large.
     pub fn stored_copy(&self, name: &str) -> Result<Mesh, Error> {
         match self.stored_shape(name)? {
@@ -99,13 +120,33 @@ impl Index {
         &mut self,
         labels: impl IntoIterator<Item = (&'a str, &'a str)>,
     ) -> Result<(), Error> {
+        self.edit(|| self.write_labels(labels.into_iter().map(|(name, label)| (name, Some(label)))))
+    }
+
+    fn write_labels<'a>(
+        &self,
+        labels: impl IntoIterator<Item = (&'a str, Option<&'a str>)>,
+    ) -> Result<(), Error> {
+        let query = "SELECT coalesce(max(label_order) + 1, 0) FROM shapes";
+        let next: i64 = self.database.query_row(query, [], |row| row.get(0)).at(&self.path)?;
+        labels.into_iter().zip(next..).try_for_each(|((name, label), order)| {
+            let change = "UPDATE shapes SET label = ?, label_order = ? WHERE id = ?";
+            self.execute(change, params![label, label.map(|_| order), self.entry(name)?.id])
+        })
+    }
+
+    /// Replaces a shape's label and tags together. An unchanged label keeps its place in the order.
+    pub fn annotate(
+        &mut self,
+        name: &str,
+        label: Option<&str>,
+        tags: &[&str],
+    ) -> Result<(), Error> {
         self.edit(|| {
-            let query = "SELECT coalesce(max(label_order) + 1, 0) FROM shapes";
-            let next: i64 = self.database.query_row(query, [], |row| row.get(0)).at(&self.path)?;
-            labels.into_iter().zip(next..).try_for_each(|((name, label), order)| {
-                let change = "UPDATE shapes SET label = ?, label_order = ? WHERE id = ?";
-                self.execute(change, params![label, order, self.entry(name)?.id])
-            })
+            if self.entry(name)?.label.as_deref() != label {
+                self.write_labels([(name, label)])?;
+            }
+            self.write_tags(name, tags)
         })
     }
 
@@ -118,12 +159,14 @@ impl Index {
 
     /// Replaces a shape's tags.
     pub fn set_tags(&mut self, name: &str, tags: &[&str]) -> Result<(), Error> {
-        self.edit(|| {
-            let id = self.entry(name)?.id;
-            self.execute("DELETE FROM tags WHERE shape = ?", params![id])?;
-            tags.iter().try_for_each(|tag| {
-                self.execute("INSERT OR IGNORE INTO tags VALUES (?, ?)", params![id, tag])
-            })
+        self.edit(|| self.write_tags(name, tags))
+    }
+
+    fn write_tags(&self, name: &str, tags: &[&str]) -> Result<(), Error> {
+        let id = self.entry(name)?.id;
+        self.execute("DELETE FROM tags WHERE shape = ?", params![id])?;
+        tags.iter().try_for_each(|tag| {
+            self.execute("INSERT OR IGNORE INTO tags VALUES (?, ?)", params![id, tag])
         })
     }
 

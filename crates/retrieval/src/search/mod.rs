@@ -1,6 +1,7 @@
 //! Rankings and distances from the signatures of one method, or of several fused.
 
 mod costs;
+mod feedback;
 mod ranker;
 mod signatures;
 
@@ -10,7 +11,11 @@ use serde::Serialize;
 use shapeprint_vectors::{Reranking, fuse};
 
 pub(crate) use self::signatures::Signatures;
-pub use self::{costs::Costs, ranker::Ranker};
+pub use self::{
+    costs::Costs,
+    feedback::{Feedback, Subject},
+    ranker::Ranker,
+};
 use crate::{
     Entry, Error, FittedMethod, Index, Kind, ShapeRef, Stamp,
     error::At,
@@ -118,6 +123,12 @@ impl Searcher {
         self.methods.iter().map(|method| &*method.stamp.name).collect::<Vec<_>>().join("+")
     }
 
+    /// Does now what the first re-ranked search would do after an update that is not yet complete.
+    pub fn complete_graphs(&self) -> Result<(), Error> {
+        let mut linked = self.methods.iter().filter(|method| method.fitted.0.method().reranks());
+        linked.try_for_each(|method| method.graph().map(drop))
+    }
+
     /// Whether every method takes this kind.
     pub fn takes(&self, kind: Kind) -> bool {
         self.methods.iter().all(|method| method.fitted.0.method().kinds().contains(&kind))
@@ -187,6 +198,14 @@ impl Searcher {
             (Some(a), Some(b)) => self.item_distance(a, b),
             _ => f32::INFINITY,
         }
+    }
+
+    /// Like [`Self::position`], for an entry that has to have a signature.
+    fn described_position(&self, name: &str) -> Result<usize, Error> {
+        let unknown = || Error::UnknownName { path: self.index_path.clone(), name: name.into() };
+        let position = self.position(name).ok_or_else(unknown)?;
+        let lacking = || Error::NoSignature { name: name.into(), method: self.name() };
+        self.item(position).map(|_| position).ok_or_else(lacking)
     }
 
     fn item(&self, position: usize) -> Option<u32> {

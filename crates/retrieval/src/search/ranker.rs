@@ -47,13 +47,8 @@ impl Ranker<'_> {
 
     /// The `top` indexed shapes closest to the one of this name, which itself comes first.
     pub fn search_name(&self, name: &str, top: usize) -> Result<Vec<Hit>, Error> {
-        let searcher = self.searcher;
-        let position = searcher.position(name).ok_or_else(|| Error::UnknownName {
-            path: searcher.index_path.clone(),
-            name: name.into(),
-        })?;
-        let lacking = || Error::NoSignature { name: name.into(), method: searcher.name() };
-        let item = searcher.item(position).ok_or_else(lacking)?;
+        let position = self.searcher.described_position(name)?;
+        let item = self.searcher.item(position).expect("the entry has a signature");
         self.hits(&self.signatures_of(item), Some(position), top)
     }
 

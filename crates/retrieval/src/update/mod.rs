@@ -176,7 +176,8 @@ impl Index {
             {
                 entry.save(&self.database).at(&self.path)?;
             }
-            self.drop_unused()
+            self.drop_unused()?;
+            self.keep_words()
         })?;
         report.labels = labels.map(|labels| self.apply_labels(labels)).transpose()?;
         self.update_graphs(observer.notify)?;

@@ -15,4 +15,5 @@ mod own_search;
 mod parts;
 mod reranking;
 mod search;
+mod text;
 mod textured;

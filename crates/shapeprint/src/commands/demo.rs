@@ -11,7 +11,7 @@ use shapeprint_eval::{Evaluation, precision_recall_svg};
 use shapeprint_retrieval::{Hit, Index, Searcher, methods};
 use shapeprint_samples::{CollectionOptions, Sample, collection};
 
-use super::{eval, index::update};
+use super::{eval, index::update, serve::Serve};
 use crate::{console, html, output::Output};
 
 const POSES: usize = 8;
@@ -27,6 +27,12 @@ pub struct Demo {
     /// The folder for the shapes, the index and the report
     #[arg(short, long, value_name = "DIR", default_value = "shapeprint-demo")]
     output: PathBuf,
+    /// Then open the index to a web browser, as serve does
+    #[arg(long, conflicts_with = "json")]
+    serve: bool,
+    /// The port for --serve
+    #[arg(long, requires = "serve", value_name = "N")]
+    port: Option<u16>,
     /// Print the scores and the paths as JSON
     #[arg(long)]
     json: bool,
@@ -69,7 +75,7 @@ impl Demo {
         console::note(format_args!("report: {}", report_path.display()));
         let (index, query) = (index_path.display(), file_name(&samples[0]));
         console::note(format_args!("next:   shapeprint search {index} {query}"));
-        Ok(())
+        if self.serve { Serve::on_loopback(index_path, self.port).run() } else { Ok(()) }
     }
 }
 

@@ -82,7 +82,7 @@ fn related(found: &Duplicates, kind: usize) -> impl Iterator<Item = &Pair> {
     })
 }
 
-fn as_json(found: &Duplicates) -> Value {
+pub fn as_json(found: &Duplicates) -> Value {
     let pair = |Pair { names, likeness, .. }: &Pair| {
         json!({
             "names": names,

@@ -6,8 +6,8 @@ mod demo;
 mod describe;
 mod diagram;
 mod distances;
-mod duplicates;
-mod eval;
+pub mod duplicates;
+pub mod eval;
 mod geodesic;
 pub mod index;
 mod info;
@@ -17,6 +17,7 @@ mod persistence;
 mod remove;
 mod robustness;
 mod search;
+mod serve;
 mod spectrum;
 mod transform;
 
@@ -37,6 +38,7 @@ pub enum Command {
     List(list::List),
     Remove(remove::Remove),
     Search(search::Search),
+    Serve(serve::Serve),
     Duplicates(duplicates::FindDuplicates),
     Distances(distances::Distances),
     Eval(eval::Eval),
@@ -61,6 +63,7 @@ impl Command {
             Self::List(command) => command.run(),
             Self::Remove(command) => command.run(),
             Self::Search(command) => command.run(),
+            Self::Serve(command) => command.run(),
             Self::Duplicates(command) => command.run(),
             Self::Distances(command) => command.run(),
             Self::Eval(command) => command.run(),

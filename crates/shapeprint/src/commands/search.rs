@@ -1,24 +1,40 @@
-use std::{num::NonZeroUsize, path::PathBuf};
+use std::{
+    num::NonZeroUsize,
+    path::{Path, PathBuf},
+};
 
 use anyhow::{Context, Result, ensure};
-use shapeprint_retrieval::{Index, Kind, Shape};
+use serde_json::{Value, json};
+use shapeprint_retrieval::{Feedback, Index, Kind, Shape, Subject};
 
 use crate::{
     console, html,
-    inputs::{self, Rerank},
+    inputs::{self, Only, Rerank},
     output::Output,
 };
 
 /// Rank the shapes of an index by their distance from a query
 #[derive(clap::Args)]
-#[command(
-    after_help = "Example:\n  shapeprint search models.index query.stl --top 5 --html hits.html"
-)]
+#[command(after_help = "Examples:
+  shapeprint search models.index query.stl --top 5 --html hits.html
+  shapeprint search models.index query.stl --good chairs/oak.obj --bad tables/low.obj
+  shapeprint search models.index --text 'oak chair'")]
 pub struct Search {
     /// The index file
     index: PathBuf,
     /// A shape or image file, or else a name in the index
-    query: PathBuf,
+    #[arg(required_unless_present = "text")]
+    query: Option<PathBuf>,
+    /// Find these words in names, folders, labels and tags instead
+    #[arg(long, value_name = "WORDS")]
+    #[arg(conflicts_with_all = ["query", "method", "rerank", "only", "html", "good", "bad"])]
+    text: Option<String>,
+    /// An indexed shape that is a good result, to find more like it
+    #[arg(long, value_name = "NAME")]
+    good: Vec<String>,
+    /// An indexed shape that is a bad result, to find fewer like it
+    #[arg(long, value_name = "NAME")]
+    bad: Vec<String>,
     /// How many results
     #[arg(long, default_value = "10", value_name = "N")]
     top: NonZeroUsize,
@@ -39,33 +55,42 @@ pub struct Search {
     json: bool,
 }
 
-#[derive(Clone, Copy, clap::ValueEnum)]
-enum Only {
-    Surfaces,
-    Images,
-}
-
-impl From<Only> for Kind {
-    fn from(only: Only) -> Self {
-        match only {
-            Only::Surfaces => Self::Surface,
-            Only::Images => Self::Image,
-        }
-    }
-}
-
 impl Search {
     pub fn run(self) -> Result<()> {
-        let sources = [&*self.index, &*self.query];
+        match &self.query {
+            Some(query) => self.by_shape(query),
+            None => self.by_words(self.text.as_deref().unwrap_or_default()),
+        }
+    }
+
+    fn by_words(&self, text: &str) -> Result<()> {
+        let page = Index::open(&self.index)?.find(text, 0..self.top.get())?;
+        console::note(format_args!("found {}", console::count(page.total, "shape")));
+        let mut found = page.entries.iter().zip(1..);
+        if self.json {
+            let hits =
+                found.map(|(e, rank)| json!({ "rank": rank, "name": e.name, "label": e.label }));
+            return console::print_json(&hits.collect::<Value>());
+        }
+        console::print(|out| {
+            found.try_for_each(|(e, rank)| {
+                writeln!(out, "{rank:>4}  {}", console::printable(&e.name))
+            })
+        })
+    }
+
+    fn by_shape(&self, query: &Path) -> Result<()> {
+        let sources = [&*self.index, query];
         let page = self.html.as_deref().map(|path| Output::new(path, &["html", "htm"], sources));
         let page = page.transpose()?;
         let mut index = Index::open(&self.index)?;
         let searcher = inputs::searcher(&mut index, self.method.as_deref())?;
         let ranker = searcher.ranker(self.rerank.into()).among(self.only.map(Kind::from));
-        let (name, top) = (self.query.to_string_lossy(), self.top.get());
+        let (name, top) = (query.to_string_lossy(), self.top.get());
+        let feedback = Feedback { good: self.good.clone(), bad: self.bad.clone() };
 
-        let (hits, shape) = if self.query.exists() {
-            let shape = inputs::any_shape(&self.query, searcher.query_kind(&self.query)?)?;
+        let (hits, shape) = if query.exists() {
+            let shape = inputs::any_shape(query, searcher.query_kind(query)?)?;
             let is_plain = matches!(&shape, Shape::Surface(mesh) if mesh.colouring().is_none());
             if is_plain && searcher.uses_colour() {
                 console::warn(format_args!(
@@ -73,15 +98,14 @@ impl Search {
                 ));
             }
             let _spinner = console::spinner("describing the query");
-            let hits = match searcher.copy_of(&self.query) {
-                Some(copy) => ranker.search_name(&copy.name, top),
-                None => ranker.search(&shape, top),
-            };
+            let copy = searcher.copy_of(query).map(|copy| Subject::Name(&copy.name));
+            let hits =
+                ranker.refine(copy.unwrap_or(Subject::Shape((&shape).into())), &feedback, top);
             (hits.with_context(|| name.to_string())?, Some(shape))
         } else {
             let is_indexed = searcher.position(&name).is_some();
             ensure!(is_indexed, "{name}: neither a file nor a name in {}", self.index.display());
-            (ranker.search_name(&name, top)?, None)
+            (ranker.refine(Subject::Name(&name), &feedback, top)?, None)
         };
         if let Some(page) = page {
             let _spinner = console::spinner("drawing");

@@ -9,6 +9,7 @@ mod geometry;
 mod persistence;
 mod retrieval;
 mod robustness;
+mod server;
 mod shapes;
 #[cfg(target_os = "linux")]
 mod survival;

@@ -1,0 +1,71 @@
+//! Searching by an indexed shape or by an upload.
+
+use std::path::PathBuf;
+
+use axum::{
+    Json,
+    extract::{Request, State},
+    response::{IntoResponse, Response},
+};
+use serde_json::{Value, json};
+use shapeprint_retrieval::{Feedback, Hit, Kind, Searcher, Shape, Subject};
+use xxhash_rust::xxh3::xxh3_128;
+
+use super::{Answer, catalogue::card};
+use crate::{
+    inputs::{Only, Rerank},
+    web::{Failure, Shared, parameters::Parameters},
+};
+
+pub(super) const MOST_RESULTS: usize = 10_000;
+const MOST_MARKS: usize = 100;
+
+pub async fn similar(State(server): Shared, given: Parameters) -> Result<Response, Failure> {
+    let top = given.number("top", 1..=MOST_RESULTS, Some(10))?;
+    let rerank = given.choice("rerank")?.unwrap_or(Rerank::Diffusion);
+    let only = given.choice::<Only>("only")?.map(Kind::from);
+    let with_details = given.get("details") == Some("true");
+    let [good, bad] = ["good", "bad"].map(|key| Vec::from_iter(given.all(key).map(String::from)));
+    if good.len() + bad.len() > MOST_MARKS {
+        return Err(Failure::bad_request(format_args!("up to {MOST_MARKS} results can be marked")));
+    }
+    let upload = given.get("upload").map(|id| server.uploads.get(id)).transpose()?;
+    let name = if upload.is_some() { String::new() } else { given.text("name")? };
+    let is_heavy = upload.is_some() || good.len() + bad.len() > 0;
+    let searcher = server.index.searcher(given.get("method")).await?.searcher;
+    let search = move || {
+        let subject = upload.as_deref().map_or(Subject::Name(&name), |s| Subject::Shape(s.into()));
+        let ranker = searcher.ranker(rerank.into()).among(only);
+        let hits = ranker.refine(subject, &Feedback { good, bad }, top)?;
+        if with_details {
+            return Ok(Json(detailed(&searcher, &hits)).into_response());
+        }
+        Ok(Json(hits).into_response())
+    };
+    (if is_heavy { &server.heavy } else { &server.searches }).run(search).await
+}
+
+pub(super) fn detailed(searcher: &Searcher, hits: &[Hit]) -> Value {
+    let detail = |hit: &Hit| {
+        let mut card = card(&searcher.entries()[searcher.position(&hit.name)?]);
+        (card["rank"], card["distance"]) = (json!(hit.rank), json!(hit.distance));
+        Some(card)
+    };
+    hits.iter().filter_map(detail).collect()
+}
+
+pub async fn upload(State(server): Shared, given: Parameters, request: Request) -> Answer {
+    let (bytes, _turn) = server.uploads.receive(request).await?;
+    let name = PathBuf::from(given.text("name")?);
+    let kind = server.index.searcher(given.get("method")).await?.searcher.query_kind(&name)?;
+    let read = move || {
+        let shape = match kind {
+            Kind::Surface => Shape::Surface(shapeprint_mesh_io::read_alone(&bytes, &name)?.mesh),
+            _ => Shape::from_bytes(&bytes, &name, kind)?,
+        };
+        Ok((format!("{kind}-{:032x}", xxh3_128(&bytes)), shape))
+    };
+    let (id, shape) = server.heavy.run(read).await?;
+    server.uploads.keep(id.clone(), shape);
+    Ok(Json(json!({ "upload": id, "kind": kind })))
+}
