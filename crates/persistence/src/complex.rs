@@ -50,6 +50,8 @@ impl Complex {
         let (mut sides, starts) = grouped(vertices, sides);
         let mut surface = Self { vertices, faces: triangles.len(), ..Self::default() };
         surface.cofaces.reserve(sides.len());
+        surface.edges.reserve(sides.len());
+        surface.coface_starts.reserve(sides.len() + 1);
         for (lower, range) in (0..).zip(starts.windows(2)) {
             let sides = &mut sides[range[0] as usize..range[1] as usize];
             // Stable, so that all sides of a repeated triangle keep the same copy.

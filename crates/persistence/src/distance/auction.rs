@@ -5,6 +5,7 @@
 //! Each point carries a *share* of the cost, at most that of its step to the diagonal. Partners'
 //! shares sum to the cost of their step, and no two shares exceed theirs by more than the *slack*.
 //! A matching in which every point is settled is then within the slack per pair of the best.
+//! Shares that exceed no cost at all give a tighter bound, which mostly saves the last rounds.
 //!
 //! Each round measures costs in units of the best total so far, and caps them at twice that. So no
 //! share grows large, every bid moves one by far more than rounding does, and the auction ends.
@@ -23,6 +24,10 @@ const CAP: f64 = 2.0;
 const LEAST_SLACK: f64 = 4e-15;
 /// The slack falls by this factor from round to round.
 const TIGHTENING: f64 = 6.0;
+/// The first slack is the cost of the longest step to the diagonal over this.
+const FIRST_TIGHTENING: f64 = 20.0;
+/// The slack mostly overstates a matching's error by at least this factor.
+const PESSIMISM: f64 = 4.0;
 const ON_DIAGONAL: u32 = NOBODY - 1;
 
 struct Side {
@@ -53,6 +58,19 @@ impl Side {
         self.tree.set_prices(shares.map(|share| CAP - share).collect::<Vec<_>>());
     }
 
+    /// Takes the largest shares that exceed no cost beside the other side's, and returns their sum.
+    #[inline(always)]
+    fn tighten(&mut self, other: &Self, cost: &Cost) -> f64 {
+        let (mut prices, mut sum) = (Vec::with_capacity(self.exits.len()), 0.0);
+        for (&point, exit) in self.tree.points.iter().zip(&self.exits) {
+            let (offer, _) = other.tree.two_best(point, cost, CAP + exit);
+            sum += offer.value - CAP;
+            prices.push(2.0 * CAP - offer.value);
+        }
+        self.tree.set_prices(prices);
+        sum
+    }
+
     /// Bids until all of this side are settled. Settled points of the other side stay so.
     #[inline(always)]
     fn settle(&mut self, other: &mut Self, cost: &Cost, slack: f64) {
@@ -62,14 +80,14 @@ impl Side {
             while bidder < ON_DIAGONAL {
                 let place = bidder as usize;
                 let (point, exit) = (self.tree.points[place], self.exits[place]);
-                let [best, second] = other.tree.best(point, cost, CAP + exit - slack);
+                let (best, second) = other.tree.two_best(point, cost, CAP + exit - slack);
                 if best.point == NOBODY {
                     (self.partners[place], prices[place]) = (ON_DIAGONAL, CAP - exit);
                     break;
                 }
-                let raise = second.value - best.value + slack;
+                let raise = second - best.value + slack;
                 other.tree.set_price(best.point, other.tree.price(best.point as usize) + raise);
-                let share = (second.value + slack - CAP).min(exit);
+                let share = (second + slack - CAP).min(exit);
                 (self.partners[place], prices[place]) = (best.point, CAP - share);
                 bidder = std::mem::replace(&mut other.partners[best.point as usize], bidder);
             }
@@ -91,11 +109,11 @@ pub(super) fn least_cost(
     }
     let heights = [&fewer.heights[..], &more.heights].concat();
     let mut best = total(&heights, order).min(f64::MAX);
+    let allowed = 1.0 - (1.0 + relative_error).powf(-order);
     // With this slack, all pairs together leave no more than the allowed error.
-    let allowed = (1.0 - (1.0 + relative_error).powf(-order)) / fewer.heights.len() as f64;
-    let last_slack = allowed.max(LEAST_SLACK);
+    let last_slack = (allowed / fewer.heights.len() as f64).max(LEAST_SLACK);
     let highest = heights.into_iter().fold(0.0, f64::max);
-    let (mut slack, mut growth) = ((highest / best).powf(order) / TIGHTENING, 1.0);
+    let (mut slack, mut growth) = ((highest / best).powf(order) / FIRST_TIGHTENING, 1.0);
     while best >= f64::MIN_POSITIVE && !fewer.heights.is_empty() {
         let cost = Cost { norm, order, scale: best.recip() };
         fewer.restart(&cost, growth);
@@ -113,8 +131,21 @@ pub(super) fn least_cost(
         if slack <= last_slack {
             break;
         }
-        // A little under, since a better total raises the slack in its units.
-        slack = (slack.min(1.0) / TIGHTENING).max(0.9 * last_slack);
+        let mut aim = PESSIMISM * last_slack;
+        if slack <= TIGHTENING * aim {
+            let lower = with_simd(
+                #[inline(always)]
+                || fewer.tighten(&more, &cost) + more.tighten(&fewer, &cost),
+            );
+            let rounding = LEAST_SLACK * (fewer.exits.len() + more.exits.len()) as f64;
+            let gap = 1.0 - (lower - rounding) * growth;
+            if gap <= allowed {
+                break;
+            }
+            aim = 0.6 * slack * allowed / gap;
+        }
+        // A little under the last, since a better total raises the slack in its units.
+        slack = (slack.min(1.0) / TIGHTENING).max(aim).max(0.9 * last_slack);
     }
     best
 }

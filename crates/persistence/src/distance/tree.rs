@@ -9,6 +9,9 @@ const WIDTH: usize = 16;
 /// Enough for 2³² points.
 const MOST_LEVELS: usize = 8;
 
+/// Up to this many leaves, a pass over all of them beats a descent and its mispredicted branches.
+const FEW_LEAVES: usize = 80;
+
 type Lanes = [f64; WIDTH];
 
 /// What steps cost, given their extents along the two axes. A longer step never costs less.
@@ -171,6 +174,35 @@ impl Tree {
         }
     }
 
+    /// The best offer and the value of the second, as from [`Self::best`].
+    #[inline(always)]
+    pub fn two_best(&self, query: [f64; 2], cost: &Cost, limit: f64) -> (Offer, f64) {
+        let is_cheap = cost.order == 1.0 || cost.order == 2.0;
+        if !is_cheap || self.levels[0].len() > FEW_LEAVES {
+            let [best, second] = self.best(query, cost, limit);
+            return (best, second.value);
+        }
+        let (mut firsts, mut seconds, mut leaves) = ([limit; WIDTH], [limit; WIDTH], [0; WIDTH]);
+        for (leaf, node) in self.levels[0].iter().enumerate() {
+            let (mut across, mut up) = (node.lows[0], node.lows[1]);
+            for lane in 0..WIDTH {
+                across[lane] = (across[lane] - query[0]).abs();
+                up[lane] = (up[lane] - query[1]).abs();
+            }
+            let costs = cost.of_steps(across, up);
+            for lane in 0..WIDTH {
+                let value = costs[lane] + node.prices[lane];
+                seconds[lane] = smaller(seconds[lane], larger(firsts[lane], value));
+                leaves[lane] = if value < firsts[lane] { leaf } else { leaves[lane] };
+                firsts[lane] = smaller(firsts[lane], value);
+            }
+        }
+        let value = least(&firsts);
+        let lane = take(&mut firsts, value);
+        let point = if value < limit { (leaves[lane] * WIDTH + lane) as u32 } else { NOBODY };
+        (Offer { point, value }, smaller(least(&firsts), seconds[lane]))
+    }
+
     /// The `N` best offers below `limit`, the best first. Missing ones are `NOBODY` at `limit`.
     #[inline(always)]
     pub fn best<const N: usize>(
@@ -214,6 +246,11 @@ impl Tree {
 #[inline(always)]
 fn larger(a: f64, b: f64) -> f64 {
     if a > b { a } else { b }
+}
+
+#[inline(always)]
+fn smaller(a: f64, b: f64) -> f64 {
+    if a < b { a } else { b }
 }
 
 /// Numbers that are not negative order as their bits do, and an integer minimum vectorises.

@@ -142,6 +142,24 @@ fn sliding_a_tall_diagram_costs_the_slide_at_any_scale() {
 }
 
 #[test]
+fn far_apart_copies_of_a_pair_multiply_its_distance() {
+    // Enough copies for the search to use its tree, which small diagrams do not.
+    const COPIES: u32 = 300;
+    for (seed, order) in [(0, 1.0), (1, 2.0)] {
+        let pair = [diagram(5, 100, seed), diagram(6, 100, seed + 2)];
+        let one = brute(&pair[0], &pair[1], Norm::Maximum, &|sum, step| sum + step.powf(order));
+        let [first, second] = pair.map(|points| -> Vec<_> {
+            let slides = (0..COPIES).map(|copy| 1000.0 * f64::from(copy));
+            slides.flat_map(|slide| points.iter().map(move |p| p.map(|v| v + slide))).collect()
+        });
+        let options = WassersteinOptions { order, relative_error: 1e-4, ..Default::default() };
+        let found = wasserstein(&first, &second, &options).unwrap();
+        let ratio = found / (one * f64::from(COPIES)).powf(1.0 / order);
+        assert!((1.0 - 1e-12..=1.0001).contains(&ratio), "{ratio}");
+    }
+}
+
+#[test]
 fn infinite_points_match_only_each_other() {
     let sum = |a: &Points, b: &Points| wasserstein(a, b, &Default::default());
     let one = [[0.0, INFINITY], [1.0, 3.0]];
