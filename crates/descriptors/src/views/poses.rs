@@ -27,13 +27,7 @@ const PROBES: usize = 2048;
 /// Each copy has a root mean square radius of 1, and is stretched halfway to equal spread along its
 /// axes: Kazhdan, Funkhouser and Rusinkiewicz, "Shape matching and anisotropy", 2004.
 pub(super) fn poses(shape: &Mesh) -> Result<Vec<Mesh>, Error> {
-    let shape = &without_copies(shape)?;
-    let frame = Frame::new(shape)?;
-    let shape = frame.normalise(shape)?;
-    let covariance = Matrix3::from_diagonal(&frame.variances);
-    let mut moments = normal_moments(&shape).to_vec();
-    moments.push(covariance * SPREAD_WEIGHT);
-    let facing = joint_axes(moments);
+    let (shape, covariance, facing) = framed(shape)?;
     let is_turned = facing.abs().column_iter().any(|axis| axis.max() < SAME_POSE.cos());
 
     let posed = |axes: Matrix3<f64>| {
@@ -44,6 +38,26 @@ pub(super) fn poses(shape: &Mesh) -> Result<Vec<Mesh>, Error> {
         Ok(shape.map_positions(|point| (map * point.coords).cap_magnitude(FARTHEST).into())?)
     };
     std::iter::once(Matrix3::identity()).chain(is_turned.then_some(facing)).map(posed).collect()
+}
+
+/// The shape without colour, centred and turned to the axes that its flat sides face, with a root
+/// mean square radius of 1.
+///
+/// Any moved, scaled or mirrored copy gives the same result, but for the order and signs of axes.
+pub fn squared_up(shape: &Mesh) -> Result<Mesh, Error> {
+    let (shape, _, facing) = framed(shape)?;
+    Ok(shape.map_positions(|point| facing.tr_mul(&point.coords).into())?)
+}
+
+/// The shape on its principal axes, its covariance there, and the axes that its flat sides face.
+fn framed(shape: &Mesh) -> Result<(Mesh, Matrix3<f64>, Matrix3<f64>), Error> {
+    let shape = &without_copies(shape)?;
+    let frame = Frame::new(shape)?;
+    let shape = frame.normalise(shape)?;
+    let covariance = Matrix3::from_diagonal(&frame.variances);
+    let mut moments = normal_moments(&shape).to_vec();
+    moments.push(covariance * SPREAD_WEIGHT);
+    Ok((shape, covariance, joint_axes(moments)))
 }
 
 /// Exporters store two-sided faces twice, often with vertices of their own. Each counts once.

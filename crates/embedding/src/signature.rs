@@ -1,0 +1,106 @@
+//! The layout of signatures, and the distances between them.
+
+use shapeprint_descriptors::views::view_distance;
+use shapeprint_mesh::with_simd;
+use shapeprint_vectors::Metric;
+
+use crate::VIEWS;
+
+/// The length of a view's vector.
+pub(crate) const AXES: usize = 192;
+/// A row of views is read as a whole SIMD vector, of which the last lanes are ignored.
+const LANES: usize = 16;
+/// The network's exponent in the geometric mean with the depth histograms' distance.
+const NETWORK_SHARE: f32 = 0.6;
+
+pub(crate) enum Signature<'a> {
+    Shape {
+        /// A row of [`VIEWS`] for each axis: the whitened views, each of length 1. Then a row with
+        /// the length that each had, and then the histograms.
+        table: &'a [f32],
+        histograms: &'a [f32],
+    },
+    Picture {
+        look: &'a [f32],
+        /// Its dot product with a whitened view is that of `look` with the plain one.
+        dual: &'a [f32],
+    },
+}
+
+impl<'a> Signature<'a> {
+    /// None if no signature has this length.
+    pub fn parse(numbers: &'a [f32]) -> Option<Self> {
+        if numbers.len() == 2 * AXES {
+            let (look, dual) = numbers.split_at(AXES);
+            return Some(Self::Picture { look, dual });
+        }
+        Some(Self::Shape { table: numbers, histograms: numbers.get((AXES + 1) * VIEWS..)? })
+    }
+}
+
+/// From 0 to 2, between any two signatures of one [`ViewSpace`](crate::ViewSpace), in either order.
+/// Anything else is infinitely far.
+///
+/// - Between shapes, each view is matched with the other's nearest, as in Su et al. (2015). The
+///   result is fused with the [distance of the depth histograms](view_distance).
+/// - A picture is matched with a shape's three nearest views, of which the first counts for two thirds.
+/// - Between pictures it is Euclidean.
+pub fn signature_distance(a: &[f32], b: &[f32]) -> f32 {
+    use Signature::{Picture, Shape};
+    match Signature::parse(a).zip(Signature::parse(b)) {
+        Some((Shape { table: a, histograms: of_a }, Shape { table: b, histograms: of_b })) => {
+            let (views, depths) = (chord(mutual_cosine(a, b)), view_distance(of_a, of_b));
+            views.powf(NETWORK_SHARE) * depths.powf(1.0 - NETWORK_SHARE)
+        }
+        Some(
+            (Shape { table, .. }, Picture { dual, .. })
+            | (Picture { dual, .. }, Shape { table, .. }),
+        ) => chord(picture_cosine(dual, table)),
+        Some((Picture { look: a, .. }, Picture { look: b, .. })) => {
+            Metric::Euclidean.distance(a, b)
+        }
+        None => f32::INFINITY,
+    }
+}
+
+fn chord(cosine: f32) -> f32 {
+    (2.0 - 2.0 * cosine).max(0.0).sqrt()
+}
+
+/// The mean over both shapes' views of the greatest cosine with a view of the other.
+fn mutual_cosine(a: &[f32], b: &[f32]) -> f32 {
+    let cosines = with_simd(
+        #[inline(always)]
+        || products::<VIEWS>(a.as_chunks().0, b),
+    );
+    let best = |cosine: &dyn Fn(usize, usize) -> f32| -> f32 {
+        (0..VIEWS).map(|own| (0..VIEWS).map(|other| cosine(own, other)).fold(-1.0, f32::max)).sum()
+    };
+    (best(&|i, j| cosines[i][j]) + best(&|i, j| cosines[j][i])) / (2 * VIEWS) as f32
+}
+
+fn picture_cosine(dual: &[f32], table: &[f32]) -> f32 {
+    let [products] = with_simd(
+        #[inline(always)]
+        || products::<1>(dual.as_chunks().0, table),
+    );
+    let mut cosines: [f32; VIEWS] =
+        std::array::from_fn(|at| products[at] * table[AXES * VIEWS + at]);
+    cosines.sort_unstable_by(|a, b| b.total_cmp(a));
+    (4.0 * cosines[0] + cosines[1] + cosines[2]) / 6.0
+}
+
+/// The dot product of each column of `left` with each view of `table`.
+#[inline(always)]
+fn products<const N: usize>(left: &[[f32; N]], table: &[f32]) -> [[f32; LANES]; N] {
+    let mut sums = [[0.0; LANES]; N];
+    for (left, right) in left[..AXES].iter().zip(table.array_windows::<LANES>().step_by(VIEWS)) {
+        for column in 0..N {
+            for lane in 0..LANES {
+                sums[column][lane] += left[column] * right[lane];
+            }
+        }
+    }
+    // Kept whole, so that the unused lanes are not optimised into narrower vectors.
+    std::hint::black_box(sums)
+}
