@@ -109,8 +109,8 @@ impl Marks {
         imageops::replace(
             &mut square,
             picture,
-            (side - left - right) / 2,
-            (side - top - bottom) / 2,
+            (side - left - right).div_euclid(2),
+            (side - top - bottom).div_euclid(2),
         );
 
         let mut square = resized(&square);

@@ -6,7 +6,9 @@ use rayon::prelude::*;
 use shapeprint_mesh::Mesh;
 use shapeprint_vectors::Metric;
 
-use crate::{Collection, EarlierSurvey, Kind, LabelUse, Member, Method, MethodError, ShapeRef};
+use crate::{
+    Collection, EarlierSurvey, Kind, LabelUse, Member, Method, MethodError, Progress, ShapeRef,
+};
 
 /// What signatures must share in order to be compared.
 #[derive(Debug, Clone, PartialEq, Eq)]
@@ -70,6 +72,7 @@ impl AnyMethod {
         if shapes.is_empty() && self.0.sample_size() > 0 {
             return Err(format!("method {} needs shapes to learn from", self.name()).into());
         }
+        self.0.warm_up(&|_| {})?;
         let count = self.0.sample_size().min(shapes.len());
         let features = |place: usize| self.0.features(shapes[place * shapes.len() / count]);
         let sample: Vec<_> = (0..count).into_par_iter().map(features).collect();
@@ -103,6 +106,7 @@ pub(crate) trait ErasedMethod: Send + Sync {
     fn reranks(&self) -> bool;
     fn label_use(&self) -> LabelUse;
     fn stamp(&self) -> Stamp;
+    fn warm_up(&self, notify: &dyn Fn(Progress)) -> Result<(), MethodError>;
     fn sample_size(&self) -> usize;
     fn uses_colour(&self) -> bool;
     fn metric(&self) -> Option<Metric>;
@@ -164,6 +168,10 @@ impl<M: Method> ErasedMethod for M {
     fn stamp(&self) -> Stamp {
         let options = serde_json::to_string(self).expect("a method's options are plain data");
         Stamp { name: M::NAME.into(), version: M::VERSION, options }
+    }
+
+    fn warm_up(&self, notify: &dyn Fn(Progress)) -> Result<(), MethodError> {
+        Method::warm_up(self, notify)
     }
 
     fn sample_size(&self) -> usize {

@@ -52,6 +52,8 @@ pub enum Error {
     NotASurface { path: PathBuf, name: String },
     #[error("{path}: the stored copy of {name:?} is damaged")]
     DamagedCopy { path: PathBuf, name: String },
+    #[error("method {method} cannot start: {cause}")]
+    Unavailable { method: &'static str, cause: MethodError },
     #[error("method {method}: {cause}")]
     Method { method: &'static str, cause: MethodError },
     #[error("{path}: {cause}")]

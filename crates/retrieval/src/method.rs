@@ -6,7 +6,7 @@ use shapeprint_contour::Outline;
 use shapeprint_mesh::Mesh;
 use shapeprint_vectors::Metric;
 
-use crate::{Collection, EarlierSurvey, Kind, Member};
+use crate::{Collection, EarlierSurvey, Kind, Member, Progress};
 
 /// Why a method could not describe a shape or fit a model. The caller adds the file's name.
 pub type MethodError = Box<dyn std::error::Error + Send + Sync>;
@@ -48,6 +48,12 @@ pub trait Method: Default + Serialize + DeserializeOwned + Send + Sync + 'static
     type Features: Serialize + DeserializeOwned + Send + Sync + 'static;
     /// What the method learns from a collection; `()` if nothing.
     type Model: Serialize + DeserializeOwned + Send + Sync + 'static;
+
+    /// Fetches and reads what the method needs besides shapes, such as a network's weights. A batch
+    /// calls it first, so that a failure stops the batch and is not blamed on each shape.
+    fn warm_up(&self, _notify: &dyn Fn(Progress)) -> Result<(), MethodError> {
+        Ok(())
+    }
 
     /// The most shapes that [`Method::fit`] wants to see; 0 for a method that learns nothing.
     fn sample_size(&self) -> usize;

@@ -55,6 +55,13 @@ pub fn progress_bar(message: &'static str, length: usize) -> ProgressBar {
     styled(ProgressBar::new(length as u64), template).with_message(message)
 }
 
+/// Makes a progress bar count a file's megabytes.
+pub fn show_download(bar: &ProgressBar, file: &str, received: u64, size: u64) {
+    bar.set_message(format!("downloading {file}, MB"));
+    bar.set_length(size.div_ceil(1_000_000));
+    bar.set_position(received / 1_000_000);
+}
+
 /// For work that cannot say how far it has come.
 pub fn spinner(message: &'static str) -> ProgressBar {
     styled(ProgressBar::new_spinner(), "{spinner} {msg}, {elapsed}").with_message(message)

@@ -16,6 +16,8 @@ mod shape_google;
 mod sparse;
 mod ss_bof;
 mod textured;
+#[cfg(feature = "views")]
+mod views;
 mod working_copy;
 
 pub use auto::Auto;
@@ -32,6 +34,11 @@ pub use shape_google::{Points, ShapeGoogle};
 pub use sparse::{Quantised, Sparse, SparseSupervised};
 pub use ss_bof::SsBof;
 pub use textured::Textured;
+#[cfg(feature = "views")]
+pub use {
+    shapeprint_embedding::{DEFAULT_NETWORK, Precision},
+    views::{Joint, NetworkChoice, Views},
+};
 
 use crate::AnyMethod;
 
@@ -59,6 +66,8 @@ pub fn all() -> Vec<AnyMethod> {
         AnyMethod::new(PhogHybrid::default()),
         AnyMethod::new(PhogGeometric::default()),
     ];
+    #[cfg(feature = "views")]
+    methods.extend([AnyMethod::new(Views::default()), AnyMethod::new(Joint::default())]);
     methods.extend(princeton::all());
     methods
 }

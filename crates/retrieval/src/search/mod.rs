@@ -17,7 +17,7 @@ pub use self::{
     ranker::Ranker,
 };
 use crate::{
-    Entry, Error, FittedMethod, Index, Kind, ShapeRef, Stamp,
+    Entry, Error, FittedMethod, Index, Kind, Progress, ShapeRef, Stamp,
     error::At,
     index::model::StoredModel,
     update::{source::Source, supervision::agreed_class},
@@ -127,6 +127,15 @@ impl Searcher {
     pub fn complete_graphs(&self) -> Result<(), Error> {
         let mut linked = self.methods.iter().filter(|method| method.fitted.0.method().reranks());
         linked.try_for_each(|method| method.graph().map(drop))
+    }
+
+    /// Fetches and reads what the methods need to describe a query, which the first search by a
+    /// shape would otherwise do in silence.
+    pub fn warm_up(&self, notify: &dyn Fn(Progress)) -> Result<(), Error> {
+        self.methods.iter().map(|own| own.fitted.0.method()).try_for_each(|method| {
+            let failure = |cause| Error::Unavailable { method: method.name(), cause };
+            method.warm_up(notify).map_err(failure)
+        })
     }
 
     /// Whether every method takes this kind.

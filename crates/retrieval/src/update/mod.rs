@@ -85,6 +85,10 @@ impl Index {
             let (path, method) = (self.path.clone(), methods[0].name().into());
             return Err(Error::WrongKind { path, method, kind: Kind::Image });
         }
+        for method in &methods {
+            let failure = |cause| Error::Unavailable { method: method.name(), cause };
+            method.0.warm_up(&observer.notify).map_err(failure)?;
+        }
         file::begin_long_write(&self.database).at(&self.path)?;
         let report = self.run_update(&roots, walk, &methods, options, &log, &observer);
         file::end_long_write(&self.database).at(&self.path)?;

@@ -51,6 +51,8 @@ pub struct Skipped {
 #[derive(Debug, Clone, Copy)]
 #[non_exhaustive]
 pub enum Progress<'a> {
+    /// Of a file that a method needs, this many bytes out of this many have arrived.
+    Downloading(&'a str, u64, u64),
     /// This many new or touched files are about to be hashed.
     Hashing(usize),
     /// A method is about to describe this many shapes.

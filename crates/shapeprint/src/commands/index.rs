@@ -9,7 +9,7 @@ use serde_json::json;
 use shapeprint_eval::Labels;
 use shapeprint_retrieval::{
     AnyMethod, Index, Method, Progress, Report, UpdateOptions,
-    methods::{self, Points, Textured},
+    methods::{self, NetworkChoice, Points, Precision, Textured},
 };
 
 use crate::{
@@ -55,6 +55,17 @@ pub struct Update {
     #[arg(long, value_name = "N", requires = "method", conflicts_with = "model_from")]
     #[arg(value_parser = clap::value_parser!(u16).range(1..=16_384))]
     bits: Option<u16>,
+    #[arg(long, value_name = "NAME|FOLDER", requires = "method", conflicts_with = "model_from")]
+    #[arg(help = format!(
+        "The DINOv2 of views or joint, on the Hugging Face hub or in a folder [default: {}]",
+        methods::DEFAULT_NETWORK
+    ))]
+    network: Option<String>,
+    /// The arithmetic of views or joint; float32 is several times slower [default: int8]
+    #[arg(long, requires = "method", conflicts_with = "model_from", value_parser =
+        PossibleValuesParser::new(["int8", "float32"])
+            .map(|name| if name == "int8" { Precision::Int8 } else { Precision::Float32 }))]
+    precision: Option<Precision>,
     /// Index photographs and drawings too, for a method that takes images
     #[arg(long)]
     images: bool,
@@ -97,6 +108,16 @@ impl Update {
             let usage = "--colour-weight is from 0 to 1, and is for --method textured; \
                          or from 0 to 1000, for phog and phog-hybrid";
             *method = weighted.ok_or_else(|| Usage(usage.into()))?;
+        }
+        let chooses_network = self.chooses_network();
+        if let Some(method) = self.method.as_mut().filter(|_| chooses_network) {
+            let source = self.network.as_deref().unwrap_or(methods::DEFAULT_NETWORK);
+            let choice = NetworkChoice::new(source, self.precision.unwrap_or_default());
+            let none = || Usage("--network and --precision are for --method views or joint".into());
+            *method = choice
+                .map_err(anyhow::Error::from_boxed)?
+                .for_method(method.name())
+                .ok_or_else(none)?;
         }
         // A slip in the arguments must neither leave an empty index nor show only after the work.
         let labels = self.labels.as_ref().map(Labels::read).transpose()?;
@@ -148,6 +169,10 @@ impl Update {
         }))
     }
 
+    fn chooses_network(&self) -> bool {
+        self.network.is_some() || self.precision.is_some()
+    }
+
     fn bring_up_to_date(&self, labels: Option<&Labels>) -> Result<Report> {
         let lender = self.model_from.as_ref().map(Index::open).transpose()?;
         let mut index = Index::open_or_create(&self.output)?;
@@ -160,6 +185,7 @@ impl Update {
             && self.bits.is_none()
             && self.points.is_none()
             && self.colour_weight.is_none()
+            && !self.chooses_network()
         {
             method = index.held_method(named.name())?.or(method);
         }
@@ -171,7 +197,7 @@ impl Update {
 /// Whether the arguments are at fault, so that running the command again would not help.
 fn is_slip(error: &anyhow::Error) -> bool {
     use shapeprint_retrieval::Error::{
-        Empty, MethodNotIndexed, Stale, TooFewLabels, UnknownMethod, WrongKind,
+        Empty, MethodNotIndexed, Stale, TooFewLabels, Unavailable, UnknownMethod, WrongKind,
     };
     matches!(
         error.downcast_ref(),
@@ -179,6 +205,7 @@ fn is_slip(error: &anyhow::Error) -> bool {
             TooFewLabels { .. }
                 | Empty { .. }
                 | MethodNotIndexed { .. }
+                | Unavailable { .. }
                 | UnknownMethod { .. }
                 | Stale { .. }
                 | WrongKind { .. }
@@ -199,6 +226,9 @@ fn update_with(index: &mut Index, paths: &[PathBuf], options: UpdateOptions) -> 
         bar.set_message(message);
     };
     let progress = |event: Progress| match event {
+        Progress::Downloading(file, received, size) => {
+            console::show_download(&bar, file, received, size)
+        }
         Progress::Hashing(files) => begin("hashing".into(), files),
         Progress::Describing(method, shapes) => begin(format!("describing ({method})"), shapes),
         Progress::Linking(method, shapes) => begin(format!("linking ({method})"), shapes),

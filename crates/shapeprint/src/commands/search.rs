@@ -5,7 +5,7 @@ use std::{
 
 use anyhow::{Context, Result, ensure};
 use serde_json::{Value, json};
-use shapeprint_retrieval::{Feedback, Index, Kind, Shape, Subject};
+use shapeprint_retrieval::{Feedback, Index, Kind, Progress, Searcher, Shape, Subject};
 
 use crate::{
     console, html,
@@ -97,8 +97,11 @@ impl Search {
                     "{name}: has no colour, so is compared by geometry alone"
                 ));
             }
-            let _spinner = console::spinner("describing the query");
             let copy = searcher.copy_of(query).map(|copy| Subject::Name(&copy.name));
+            if copy.is_none() {
+                warm_up(&searcher)?;
+            }
+            let _spinner = console::spinner("describing the query");
             let hits =
                 ranker.refine(copy.unwrap_or(Subject::Shape((&shape).into())), &feedback, top);
             (hits.with_context(|| name.to_string())?, Some(shape))
@@ -126,4 +129,14 @@ impl Search {
             })
         })
     }
+}
+
+/// Shows a bar only if something must be downloaded.
+fn warm_up(searcher: &Searcher) -> Result<()> {
+    let bar = std::cell::LazyCell::new(|| console::progress_bar("downloading", 0));
+    Ok(searcher.warm_up(&|event| {
+        if let Progress::Downloading(file, received, size) = event {
+            console::show_download(&bar, file, received, size);
+        }
+    })?)
 }

@@ -14,3 +14,4 @@ mod shapes;
 #[cfg(target_os = "linux")]
 mod survival;
 mod textured;
+mod views;

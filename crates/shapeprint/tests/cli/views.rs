@@ -1,0 +1,76 @@
+//! The methods `views` and `joint`, with a tiny network of random weights.
+
+#[path = "../../../embedding/tests/embedding/tiny.rs"]
+mod tiny;
+
+use std::fs;
+
+use image::{DynamicImage, ImageEncoder, RgbaImage, codecs::png::PngEncoder, imageops};
+use shapeprint_embedding::draw_views;
+
+use crate::folder::Folder;
+
+/// Four shapes, a network in `net`, and a picture of a ring.
+fn prepared() -> (Folder, RgbaImage) {
+    let folder = Folder::with_shapes(4);
+    tiny::write_network(&folder.path("net"), 0, false);
+    let ring = shapeprint_mesh_io::read(folder.path("shapes/ring/m1.off")).unwrap();
+    let picture = DynamicImage::from(draw_views(&ring).unwrap().remove(4)).into_rgba8();
+    picture.save(folder.path("ring.png")).unwrap();
+    (folder, picture)
+}
+
+fn first(folder: &Folder, arguments: &str) -> String {
+    folder.json(&format!("search {arguments}"))[0]["name"].as_str().unwrap().into()
+}
+
+#[test]
+fn pictures_find_shapes_and_shapes_find_pictures() {
+    let (folder, picture) = prepared();
+    for method in ["views", "joint"] {
+        folder.run(&format!("index shapes -o {method} --method {method} --network net"));
+        assert!(first(&folder, &format!("{method} ring.png")).starts_with("ring/"), "{method}");
+    }
+
+    // Stored on its side, with the EXIF orientation that says to turn it clockwise.
+    let (sideways, mut bytes) = (imageops::rotate270(&picture), Vec::new());
+    let mut encoder = PngEncoder::new(&mut bytes);
+    let exif = b"II*\0\x08\0\0\0\x01\0\x12\x01\x03\0\x01\0\0\0\x06\0\0\0\0\0\0\0";
+    encoder.set_exif_metadata(exif.into()).unwrap();
+    DynamicImage::from(sideways).write_with_encoder(encoder).unwrap();
+    fs::write(folder.path("turned.PNG"), bytes).unwrap();
+    assert_eq!(folder.run("search views turned.PNG"), folder.run("search views ring.png"));
+
+    // Naming the method again keeps its network.
+    picture.save(folder.path("shapes/ring.png")).unwrap();
+    let ball = shapeprint_mesh_io::read(folder.path("shapes/ball/m0.off")).unwrap();
+    draw_views(&ball).unwrap()[4].save(folder.path("shapes/ball.jpg")).unwrap();
+    RgbaImage::new(9, 9).save(folder.path("shapes/blank.png")).unwrap();
+    let report = folder.json("index shapes -o views --method views --images");
+    assert_eq!(report["added"], 2);
+    assert!(report["skipped"][0]["message"].as_str().unwrap().contains("blank"));
+    assert_eq!(first(&folder, "views ring/m3.off --only images"), "ring.png");
+    assert_eq!(first(&folder, "views ball/m2.off --only images"), "ball.jpg");
+}
+
+#[test]
+fn a_missing_or_changed_network_is_one_clear_error() {
+    let (folder, _) = prepared();
+    let mut command = folder.command("index shapes -o i --method views");
+    let output = command.env("HF_HUB_OFFLINE", "1").env("HF_HUB_CACHE", "empty").output().unwrap();
+    let errors = String::from_utf8(output.stderr).unwrap();
+    assert_eq!((output.status.code(), errors.lines().count()), (Some(1), 1), "{errors}");
+    assert!(errors.contains("facebook/dinov2-small is not in empty"), "{errors}");
+    folder.refuses(1, "index shapes -o i --method views --network nett", "neither a folder nor");
+    folder.refuses(1, "index shapes -o i --method views --network shapes", "config.json");
+    folder.refuses(2, "index shapes -o i --method rigid --network net", "for --method views");
+    assert!(!folder.path("i").exists());
+
+    folder.write("labels.csv", "m0,ball\nm1,ring\nm2,ball\nm3,ring\n");
+    folder.run("index shapes -o i --method views --network net --labels labels.csv");
+    tiny::write_network(&folder.path("net"), 1, false);
+    folder.refuses(1, "search i ring.png", "not those that the model was fitted with");
+    fs::remove_dir_all(folder.path("net")).unwrap();
+    folder.refuses(1, "search i ring.png", "method views cannot start");
+    assert_eq!(folder.json("search i ring/m1.off")[1]["name"], "ring/m3.off");
+}
