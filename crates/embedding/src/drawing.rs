@@ -23,9 +23,9 @@ pub(crate) const WHITE: [u8; 3] = [255; 3];
 const AZIMUTH: f64 = 30.0;
 const ELEVATION: f64 = 20.0;
 /// The surface's colour, how much of its shading is kept, and the share of light that a line keeps.
-const GREY: u8 = 200;
+pub(crate) const GREY: u8 = 200;
 const CONTRAST: f32 = 0.8;
-const LINE_TONE: f32 = 0.4;
+pub(crate) const LINE_TONE: f32 = 0.4;
 /// A line is drawn where the surface bends by more than 50°, or its depth jumps by this many pixels.
 const CREASE_COSINE: f32 = 0.643;
 const JUMP: f32 = 0.04 * DRAWN as f32;

@@ -4,10 +4,12 @@ use image::{
     GenericImageView, Rgb, RgbImage, RgbaImage,
     imageops::{self, FilterType},
 };
+use ndarray::Array2;
 
 use crate::{
     Error, PATCH,
     drawing::{MARGIN, SIDE},
+    sketch::filled_sketch,
 };
 
 /// Larger pictures are first averaged down to this many pixels on their longer side.
@@ -20,15 +22,12 @@ const FAINTEST: u8 = 6;
 const PLAIN_BORDER: f64 = 0.9;
 /// The share of marks that may be cut off each side as specks.
 const SPECKS: f64 = 0.001;
-/// Thin lines fade as they are shrunk, so contrast is raised to this, by at most this factor.
-const CONTRAST: f32 = 200.0;
-const MOST_GAIN: f32 = 8.0;
 
 /// Two looks at a picture, the second of them mirrored.
 ///
-/// On a plain background, both are of the square around the subject. Otherwise one is of the whole
-/// picture, and one of the square in its middle. Transparent pixels are white, or black if the rest
-/// would vanish on white.
+/// On a plain background, both are of the square around the subject, and a line drawing has its
+/// outlines filled. Otherwise one is of the whole picture, and one of the square in its middle.
+/// Transparent pixels are white, or black if the rest would vanish on white.
 pub fn frame_picture(picture: &RgbaImage) -> Result<[RgbImage; 2], Error> {
     let marked =
         [255, 0].into_iter().find_map(|backdrop| Marks::find(flattened(picture, backdrop)));
@@ -85,7 +84,7 @@ impl Marks {
             let middle = levels.len() / 2;
             *levels.select_nth_unstable(middle).1
         }));
-        let strongest = contrast(&picture, background);
+        let strongest = picture.pixels().map(|pixel| difference(pixel, &background)).max()?;
         (strongest >= FAINTEST).then_some(Self { picture, background, threshold: strongest / 6 })
     }
 
@@ -113,12 +112,9 @@ impl Marks {
             (side - top - bottom).div_euclid(2),
         );
 
-        let mut square = resized(&square);
-        let gain = (CONTRAST / f32::from(contrast(&square, *background))).clamp(1.0, MOST_GAIN);
-        for (level, base) in square.iter_mut().zip(background.0.map(f32::from).iter().cycle()) {
-            *level = (base + gain * (f32::from(*level) - base) + 0.5) as u8;
-        }
-        Some(square)
+        let square = resized(&square);
+        let ink = |(row, column)| difference(&square[(column as u32, row as u32)], background);
+        Some(filled_sketch(Array2::from_shape_fn((SIDE, SIDE), ink).view()).unwrap_or(square))
     }
 }
 
@@ -126,10 +122,6 @@ fn border(picture: &RgbImage) -> impl Iterator<Item = &Rgb<u8>> {
     let (right, bottom) = (picture.width() - 1, picture.height() - 1);
     let rows = (0..=right).flat_map(move |x| [(x, 0), (x, bottom)]);
     rows.chain((0..=bottom).flat_map(move |y| [(0, y), (right, y)])).map(|at| &picture[at])
-}
-
-fn contrast(picture: &RgbImage, background: Rgb<u8>) -> u8 {
-    picture.pixels().map(|pixel| difference(pixel, &background)).max().unwrap_or(0)
 }
 
 fn difference(a: &Rgb<u8>, b: &Rgb<u8>) -> u8 {

@@ -36,6 +36,7 @@ mod hub;
 mod joint;
 mod network;
 mod signature;
+mod sketch;
 mod space;
 
 pub use drawing::{VIEWS, draw_views};
