@@ -32,6 +32,15 @@ impl Grid {
         }
     }
 
+    /// Whether some square of `side` cells lies wholly inside a shape.
+    pub fn covers_a_square(&self, side: usize) -> bool {
+        // The empty margin ends each search before it can leave the grid.
+        let is_corner = |corner: usize| {
+            (0..side * side).all(|k| self.is_inside(corner + k / side * self.stride + k % side))
+        };
+        (0..self.cells.len()).any(is_corner)
+    }
+
     fn is_inside(&self, cell: usize) -> bool {
         f64::from(self.cells[cell]) > LEVEL
     }

@@ -23,11 +23,14 @@ pub struct Scores {
     pub average_precision: f64,
     /// Gain 1 / log₂(i + 1) for a hit at place i, over the best possible gain.
     pub ndcg: f64,
+    /// (1 + hits(2R + 1)) / (R + 1): the share of the class among twice as many results, where the
+    /// query is its own first result. With classes of 20 that is MPEG-7's count among the first 40.
+    pub bulls_eye: f64,
 }
 
 impl Scores {
-    /// The scores under their usual short names: NN, FT, ST, E, DCG, mAP and NDCG.
-    pub fn named(&self) -> [(&'static str, f64); 7] {
+    /// The scores under their usual short names: NN, FT, ST, E, DCG, mAP, NDCG and BE.
+    pub fn named(&self) -> [(&'static str, f64); 8] {
         [
             ("NN", self.nearest_neighbour),
             ("FT", self.first_tier),
@@ -36,6 +39,7 @@ impl Scores {
             ("DCG", self.dcg),
             ("mAP", self.average_precision),
             ("NDCG", self.ndcg),
+            ("BE", self.bulls_eye),
         ]
     }
 
@@ -50,6 +54,7 @@ impl Scores {
             dcg: mean(|s| s.dcg),
             average_precision: mean(|s| s.average_precision),
             ndcg: mean(|s| s.ndcg),
+            bulls_eye: mean(|s| s.bulls_eye),
         }
     }
 }
@@ -92,6 +97,7 @@ impl Scorer {
             dcg: gain(0),
             average_precision: mean_precision(places),
             ndcg: gain(1),
+            bulls_eye: (1.0 + hits(2 * relevant + 1)) / (relevant + 1) as f64,
         }
     }
 }

@@ -5,7 +5,7 @@ use std::path::{Path, PathBuf};
 use anyhow::{Context, Result, ensure};
 use shapeprint_eval::{GroundTruth, Matching};
 use shapeprint_mesh::Mesh;
-use shapeprint_mesh_io::{Format, ReadOptions};
+use shapeprint_mesh_io::ReadOptions;
 use shapeprint_retrieval::{Error, Index, Kind, Reranking, Searcher, Shape};
 use walkdir::WalkDir;
 
@@ -27,11 +27,16 @@ pub fn any_shape(path: &Path, kind: Kind) -> Result<Shape> {
 
 /// The shape files under a folder, relative to it.
 pub fn shape_names(folder: &Path) -> Vec<PathBuf> {
+    names_of_kind(folder, Kind::Surface)
+}
+
+/// The files under a folder that could hold this kind, relative to it.
+pub fn names_of_kind(folder: &Path, kind: Kind) -> Vec<PathBuf> {
     let items = WalkDir::new(folder).follow_links(true).sort_by_file_name().into_iter();
     let skip = |fault: &walkdir::Error| console::note(format_args!("skipped {fault}"));
     items
         .filter_map(|item| item.inspect_err(skip).ok())
-        .filter(|item| item.file_type().is_file() && Format::from_path(item.path()).is_some())
+        .filter(|item| item.file_type().is_file() && Kind::of_file(item.path()).contains(&kind))
         .filter_map(|item| Some(item.path().strip_prefix(folder).ok()?.to_owned()))
         .collect()
 }

@@ -6,6 +6,7 @@ mod html;
 mod inputs;
 mod measurements;
 mod numpy;
+mod outlines;
 mod output;
 mod paint;
 mod picture;

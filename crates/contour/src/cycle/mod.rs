@@ -74,9 +74,10 @@ impl Cycle {
 
     /// The two ends of each step, each with half its length.
     pub(crate) fn weighted_pairs(&self) -> impl Iterator<Item = ([usize; 2], f64)> {
-        self.nodes.windows(2).flat_map(|step| {
-            let moves = [0, 1].map(|side| step[0][side] != step[1][side]);
-            let half = step_length(self.size, moves) / 2.0;
+        let halves =
+            [false, true].map(|a| [false, true].map(|b| step_length(self.size, [a, b]) / 2.0));
+        self.nodes.windows(2).flat_map(move |step| {
+            let half = halves[step[1][0] - step[0][0]][step[1][1] - step[0][1]];
             [(self.wrapped(step[0]), half), (self.wrapped(step[1]), half)]
         })
     }
@@ -85,9 +86,10 @@ impl Cycle {
     pub(crate) fn function(&self) -> CircleMap {
         let [rows, columns] = self.size;
         let mut sums = vec![(0.0, 0.0); rows];
-        for &[row, column] in &self.nodes[1..] {
-            sums[row % rows].0 += column as f64 / columns as f64 - (row / rows) as f64;
-            sums[row % rows].1 += 1.0;
+        for &node in &self.nodes[1..] {
+            let (sum, count) = &mut sums[self.wrapped(node)[0]];
+            *sum += node[1] as f64 / columns as f64 - f64::from(node[0] >= rows);
+            *count += 1.0;
         }
         let mut values: Vec<_> = sums.iter().map(|(sum, count)| sum / count).collect();
         values.push(values[0] + 1.0);
@@ -95,7 +97,8 @@ impl Cycle {
     }
 
     fn wrapped(&self, node: [usize; 2]) -> [usize; 2] {
-        [0, 1].map(|side| node[side] % self.size[side])
+        // No node is two turns on, and a division is slow.
+        [0, 1].map(|side| node[side].checked_sub(self.size[side]).unwrap_or(node[side]))
     }
 }
 

@@ -42,9 +42,11 @@ pub(super) fn cheapest_nodes(costs: ArrayView2<f32>) -> Vec<[usize; 2]> {
     let mut best = Candidate { energy, start: 1, band: first.clone() };
     grid.search_between(&first, &again, &mut best);
     let path = grid.path(best.start, &best.band).1;
-    let row_nodes =
-        |(row, [first, last]): (usize, [usize; 2])| (first..=last).map(move |c| [row, c - 1]);
-    path.into_iter().enumerate().flat_map(row_nodes).collect()
+    let mut nodes = Vec::with_capacity(grid.rows + grid.columns + 1);
+    for (row, [first, last]) in path.into_iter().enumerate() {
+        nodes.extend((first - 1..last).map(|column| [row, column]));
+    }
+    nodes
 }
 
 impl Grid {

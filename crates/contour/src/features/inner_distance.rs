@@ -5,6 +5,8 @@ use crate::{
 
 /// A path must be shorter by this much to replace another, so that rounding breaks no ties.
 const LEAST_GAIN: f32 = 1e-5;
+/// A product of two areas that is taken for 0.
+const ROUNDING: f64 = 1e-16;
 
 /// The shortest paths inside an anticlockwise polygon between all its corners. Cubic in time.
 pub(super) struct InnerPaths {
@@ -83,15 +85,16 @@ fn points_inward(points: &[Point], from: usize, to: usize) -> bool {
 fn crosses_an_edge(a: Point, b: Point, starts: &[Point], ends: &[Point]) -> bool {
     let mut crosses = false;
     for (&c, &d) in starts.iter().zip(ends) {
-        crosses |= separates([a, b], [c, d]) & separates([c, d], [a, b]);
+        // Touching a corner counts, since the line may leave there. If not, it is found in two parts.
+        crosses |= (sides([a, b], [c, d]) < ROUNDING) & (sides([c, d], [a, b]) < -ROUNDING);
     }
     crosses
 }
 
-/// Whether `c` and `d` lie clearly on opposite sides of the line through `a` and `b`.
+/// Negative if `c` and `d` lie on opposite sides of the line through `a` and `b`.
 #[inline(always)]
-fn separates([a, b]: [Point; 2], [c, d]: [Point; 2]) -> bool {
-    cross(minus(b, a), minus(c, a)) * cross(minus(b, a), minus(d, a)) < -1e-20
+fn sides([a, b]: [Point; 2], [c, d]: [Point; 2]) -> f64 {
+    cross(minus(b, a), minus(c, a)) * cross(minus(b, a), minus(d, a))
 }
 
 #[cfg(test)]

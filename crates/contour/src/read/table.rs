@@ -32,9 +32,11 @@ impl Outline {
         let separator = SEPARATORS.into_iter().max_by_key(|&separator| {
             rows(&text, separator).take(SAMPLE_ROWS).filter(|row| row.numbers() >= 2).count()
         });
-        let outline = Self::new(points(rows(&text, separator.unwrap_or(b',')))?)?;
-        check_closed(outline.points())?;
-        Ok(outline)
+        let rows = || rows(&text, separator.unwrap_or(b','));
+        let points = points(rows())?;
+        check_commas(rows())?;
+        check_closed(&points)?;
+        Self::new(points)
     }
 }
 
@@ -61,6 +63,13 @@ impl Row {
             })
         };
         Some([find("x")?, find("y")?])
+    }
+
+    /// A header may start with `#` too, and so do a spreadsheet's errors, such as `#N/A`.
+    fn is_comment(&self) -> bool {
+        let Some(rest) = self.cells[0].strip_prefix('#') else { return false };
+        let is_error = rest.contains(char::is_uppercase) && !rest.contains(char::is_lowercase);
+        self.named_columns().is_none() && !(is_error && self.numbers() > 0)
     }
 
     fn fault(&self, cause: String) -> Error {
@@ -105,8 +114,7 @@ fn rows(text: &str, separator: u8) -> impl Iterator<Item = Row> {
         let cells = cells.filter(|cell| separator != b' ' || !cell.is_empty());
         Row { line: line as usize + skipped, cells: cells.map(String::from).collect() }
     });
-    rows.filter(|row| row.cells.iter().any(|cell| !cell.is_empty()))
-        .filter(|row| !row.cells[0].starts_with('#') || row.named_columns().is_some())
+    rows.filter(|row| row.cells.iter().any(|cell| !cell.is_empty())).filter(|row| !row.is_comment())
 }
 
 fn points(rows: impl Iterator<Item = Row>) -> Result<Vec<Point>, Error> {
@@ -140,8 +148,31 @@ fn points(rows: impl Iterator<Item = Row>) -> Result<Vec<Point>, Error> {
     rows.filter(|row| row.cells != above.cells).map(point).collect()
 }
 
+/// Beside `950`, `1,234` is ambiguous unless some comma can only be a decimal mark.
+fn check_commas(rows: impl Iterator<Item = Row>) -> Result<(), Error> {
+    let (mut doubt, mut has_hundreds) = (None, false);
+    for row in rows {
+        for cell in row.cells.iter().filter(|cell| number(cell).is_some()) {
+            match cell.trim_start_matches(['+', '-', '\u{2212}']).split_once(',') {
+                None => has_hundreds |= number(cell).is_some_and(|value| value.abs() >= 100.0),
+                Some((whole, rest)) if whole.len() <= 3 && whole != "0" && rest.len() == 3 => {
+                    let cause = || {
+                        format!(
+                            "the comma in {cell:?} may group thousands; write it without, or with a point"
+                        )
+                    };
+                    doubt.get_or_insert_with(|| row.fault(cause()));
+                }
+                Some(_) => return Ok(()),
+            }
+        }
+    }
+    doubt.filter(|_| has_hundreds).map_or(Ok(()), Err)
+}
+
 fn check_closed(points: &[Point]) -> Result<(), Error> {
-    let gap = polygon::distance(points[0], points[points.len() - 1]);
+    let &[first, _, .., last] = points else { return Ok(()) };
+    let gap = polygon::distance(first, last);
     let steps = points.windows(2).map(|pair| polygon::distance(pair[0], pair[1]));
     let step = steps.fold(0.0, f64::max);
     if gap > OPEN_STEPS * step && gap > OPEN_SHARE * polygon::perimeter(points) {

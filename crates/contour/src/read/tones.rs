@@ -10,6 +10,8 @@ const TRANSPARENT_BORDER: f64 = 0.25;
 const TRANSPARENT_AREA: f64 = 0.02;
 /// In a silhouette, this share of each side of the threshold lies close to its tone.
 const FLAT_SHARE: f64 = 0.6;
+/// A thin shape is mostly soft edge, so this share of the whole image will do instead.
+const FLAT_IMAGE_SHARE: f64 = 0.92;
 
 /// How many pixels have each value of one channel.
 type Histogram = [u64; 256];
@@ -111,10 +113,10 @@ impl Split {
     fn is_flat(&self, histogram: &Histogram) -> bool {
         let reach = (self.tones[1] - self.tones[0]) / 16;
         let parts = [&histogram[..self.cut], &histogram[self.cut..]];
-        self.tones.into_iter().zip(parts).all(|(tone, part)| {
-            let near = &histogram[tone.saturating_sub(reach)..=(tone + reach).min(255)];
-            total(near) >= FLAT_SHARE * total(part)
-        })
+        let near = |tone: usize| &histogram[tone.saturating_sub(reach)..=(tone + reach).min(255)];
+        let near = self.tones.map(|tone| total(near(tone)));
+        near.iter().zip(parts).all(|(&near, part)| near >= FLAT_SHARE * total(part))
+            || near[0] + near[1] >= FLAT_IMAGE_SHARE * total(histogram)
     }
 }
 

@@ -8,8 +8,9 @@ use crate::{
 };
 
 const LEAST_PIXELS: usize = 12;
-/// A shape this thin, in pixels, and this many times as long, is a drawn line.
-const STROKE_WIDTH: f64 = 3.25;
+/// A shape that is everywhere thinner than this, in pixels, and this many times as long as it is
+/// wide, is a drawn line.
+const STROKE_WIDTH: usize = 5;
 const STROKE_ELONGATION: f64 = 15.0;
 /// A hole below this share of the shape's area is a speck.
 const LEAST_HOLE: f64 = 0.002;
@@ -25,7 +26,8 @@ impl Outline {
     pub fn trace(image: &RgbaImage) -> Result<Self, Error> {
         let tones = Tones::of(image).ok_or(Error::Blank)?;
         let (mut outer, mut area, mut holes) = (Vec::new(), 0.0, Vec::new());
-        coverage(image, &tones).for_each_boundary(|curve| {
+        let grid = coverage(image, &tones);
+        grid.for_each_boundary(|curve| {
             let enclosed = polygon::signed_area(curve);
             if enclosed > area {
                 (outer, area) = (curve.to_vec(), enclosed);
@@ -38,7 +40,10 @@ impl Outline {
         }
         let length = polygon::perimeter(&outer) / 2.0;
         let width = area / length;
-        if width < STROKE_WIDTH && length > STROKE_ELONGATION * width {
+        if width < (STROKE_WIDTH - 1) as f64
+            && length > STROKE_ELONGATION * width
+            && !grid.covers_a_square(STROKE_WIDTH)
+        {
             return Err(Error::Stroke { width });
         }
         holes.retain(|hole| hole.0 >= LEAST_HOLE * area);

@@ -24,8 +24,8 @@ const ROUNDING: f64 = 0.6;
 const ELONGATION_WEIGHT: f32 = 0.05;
 /// Added to the mean cost before dividing by it, since that of two circles is 0.
 const LEAST_CONTRAST: f32 = 0.3;
-/// The most candidates that are searched with one running bound.
-const CANDIDATES_PER_TASK: usize = 1024;
+/// Each task has a running bound of its own, which tightens with the number of its candidates.
+const LEAST_CANDIDATES_PER_TASK: usize = 1024;
 
 /// All that [`distance`] needs of an outline. The numbers are packed, and mean nothing alone.
 pub type Signature = [f32; VIEWS * VIEW_LENGTH + 1];
@@ -93,10 +93,12 @@ pub fn distance_within(a: &Signature, b: &Signature, limit: f32) -> Option<f32> 
 /// The numbers and distances of the `count` candidates nearest to `query`, by distance and then by
 /// number. They are those of brute force, but bounds spare most of the work on distant candidates.
 pub fn nearest(query: &Signature, candidates: &[&Signature], count: usize) -> Vec<(usize, f32)> {
+    let per_task =
+        candidates.len().div_ceil(rayon::current_num_threads()).max(LEAST_CANDIDATES_PER_TASK);
     let search = |(task, candidates): (usize, &[&Signature])| {
         // Distances are not negative, so their bits are in the same order.
         let mut best = BinaryHeap::<(u32, usize)>::new();
-        let mut order: Vec<_> = (task * CANDIDATES_PER_TASK..).zip(candidates).collect();
+        let mut order: Vec<_> = (task * per_task..).zip(candidates).collect();
         order.sort_by_cached_key(|(_, candidate)| elongation_term([query, candidate]).to_bits());
         for (number, candidate) in order {
             let worst = best.peek().filter(|_| best.len() == count);
@@ -108,7 +110,7 @@ pub fn nearest(query: &Signature, candidates: &[&Signature], count: usize) -> Ve
         }
         best.into_vec()
     };
-    let tasks = candidates.par_chunks(CANDIDATES_PER_TASK).enumerate();
+    let tasks = candidates.par_chunks(per_task).enumerate();
     let mut found: Vec<_> = tasks.flat_map_iter(search).collect();
     found.sort_unstable();
     found.into_iter().take(count).map(|(bits, number)| (number, f32::from_bits(bits))).collect()

@@ -6,7 +6,7 @@ use rayon::prelude::*;
 use super::GroupMatching;
 use crate::{Error, cycle::step_length, error::check_limit};
 
-const MOST_STEPS: u64 = 20_000_000_000;
+const MOST_STEPS: u64 = 5_000_000_000;
 
 /// A move is a set of shapes that advance together, one bit for each.
 struct Torus {

@@ -69,8 +69,8 @@ impl GroupMatching {
     /// The closed path of least [energy](Self::energy) on the torus of all the contours, which are
     /// not mirrored. Its projections are the matchings.
     ///
-    /// For d shapes of N samples that takes O(N^(2d − 1) 2^d d²) time. More than 2 × 10¹⁰ such
-    /// steps are refused, which allows 3 shapes of 60 samples, 4 of 13 or 5 of 5.
+    /// For d shapes of N samples that takes O(N^(2d − 1) 2^d d²) time. More than 5 × 10⁹ such
+    /// steps are refused, which allows 3 shapes of 45 samples, 4 of 12 or 5 of 5.
     pub fn exact(contours: &[Contour]) -> Result<Self, Error> {
         let mut group = Self::unmatched(contours, false)?;
         let path = exact::cheapest_path(&group)?;
@@ -99,7 +99,8 @@ impl GroupMatching {
 
     /// The sum of the elastic energies of all pairs, without the cost of inconsistency.
     pub fn energy(&self) -> f64 {
-        self.pair_energies().iter().sum()
+        // An empty `sum` would be −0.
+        self.pair_energies().iter().fold(0.0, |sum, energy| sum + energy)
     }
 
     /// How many times each pair was solved again.
@@ -195,8 +196,9 @@ fn handedness(contours: &[Contour]) -> Result<Vec<bool>, Error> {
     let mut is_mirrored: Vec<_> = centre.iter().map(|&gain| gain > MIRROR_MARGIN).collect();
     loop {
         let loss_by_flipping = |a: usize| {
-            let loss =
-                |b: usize| if is_mirrored[a] == is_mirrored[b] { -gains[a][b] } else { gains[a][b] };
+            let loss = |b: usize| {
+                if is_mirrored[a] == is_mirrored[b] { -gains[a][b] } else { gains[a][b] }
+            };
             (0..count).map(loss).sum()
         };
         let losses: Vec<f64> = (0..count).map(loss_by_flipping).collect();

@@ -18,7 +18,7 @@ pub fn by_number(shapes: usize) -> Array2<f64> {
     Array2::from_shape_fn((shapes, shapes), |(_, target)| target as f64)
 }
 
-fn values(scores: &Scores) -> [f64; 7] {
+fn values(scores: &Scores) -> [f64; 8] {
     scores.named().map(|(_, value)| value)
 }
 
@@ -35,6 +35,7 @@ fn one_ranking_scores_as_worked_out_on_paper() {
         (1.0 + 1.0 / log(3.0) + 1.0 / log(7.0)) / (2.0 + 1.0 / log(3.0)),
         (1.0 + 2.0 / 3.0 + 3.0 / 7.0) / 3.0,
         (1.0 + 0.5 + 1.0 / 3.0) / (1.5 + 1.0 / log(3.0)),
+        1.0,
     ];
     assert_relative_eq!(values(&evaluation.queries[0].scores)[..], expected[..], epsilon = 1e-15);
 }
@@ -45,8 +46,15 @@ fn perfect_retrieval_in_classes_of_twenty_caps_e_at_38_over_51() {
     let truth = GroundTruth::new(names.iter().map(|name| Some(name.as_str())));
     let distances = Array2::from_shape_fn((60, 60), |(i, j)| f32::from(i / 20 != j / 20));
     let scores = evaluate(distances.view(), &truth).unwrap().micro.scores;
-    let expected = [1.0, 1.0, 1.0, 38.0 / 51.0, 1.0, 1.0, 1.0];
+    let expected = [1.0, 1.0, 1.0, 38.0 / 51.0, 1.0, 1.0, 1.0, 1.0];
     assert_relative_eq!(values(&scores)[..], expected[..], epsilon = 1e-14);
+}
+
+#[test]
+fn the_bulls_eye_counts_the_query_and_stops_at_twice_the_class() {
+    // With itself in front, shape 0 finds its class of three at places 1, 6 and 7.
+    let evaluation = evaluate(by_number(7).view(), &truth("abbbbaa")).unwrap();
+    assert_relative_eq!(evaluation.queries[0].scores.bulls_eye, 2.0 / 3.0);
 }
 
 #[test]

@@ -3,6 +3,7 @@
 mod atom_book;
 mod auto;
 mod codebook;
+mod contour;
 mod hash;
 mod healing;
 mod metric;
@@ -21,6 +22,7 @@ mod views;
 mod working_copy;
 
 pub use auto::Auto;
+pub use contour::Contour;
 pub use hash::{Hash, HashSupervised, with_bits};
 pub use nonrigid::NonRigid;
 pub use phog::{
@@ -53,6 +55,7 @@ pub fn all() -> Vec<AnyMethod> {
         AnyMethod::new(NonRigid::default()),
         AnyMethod::new(Textured::default()),
         AnyMethod::new(Robust::default()),
+        AnyMethod::new(Contour::default()),
         AnyMethod::new(Hash::default()),
         AnyMethod::new(HashSupervised::default()),
         AnyMethod::new(ShapeGoogle::default()),

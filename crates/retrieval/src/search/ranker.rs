@@ -45,6 +45,21 @@ impl Ranker<'_> {
         self.hits(&query.iter().map(Vec::as_slice).collect::<Vec<_>>(), None, top)
     }
 
+    /// The `top` indexed shapes closest to a signature that no shape need have, such as a mean.
+    /// `method` names its method, which must be the searcher's only one.
+    pub fn search_signature(
+        &self,
+        method: &str,
+        signature: &[f32],
+        top: usize,
+    ) -> Result<Vec<Hit>, Error> {
+        if self.searcher.name() != method {
+            let cause = format!("it cannot compare a signature of {method} alone");
+            return Err(self.searcher.methods[0].failure(cause));
+        }
+        self.hits(&[signature], None, top)
+    }
+
     /// The `top` indexed shapes closest to the one of this name, which itself comes first.
     pub fn search_name(&self, name: &str, top: usize) -> Result<Vec<Hit>, Error> {
         let position = self.searcher.described_position(name)?;

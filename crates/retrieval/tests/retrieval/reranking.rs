@@ -195,8 +195,10 @@ fn every_method_scans_by_its_own_distance_and_finds_a_copy_first() {
     let labels =
         shapeprint_eval::Labels::from_pairs([("0.off", "a"), ("1.off", "b"), ("2.off", "a")]);
     // Those that take images would download a network.
-    let is_local =
-        |method: &shapeprint_retrieval::AnyMethod| !method.takes(shapeprint_retrieval::Kind::Image);
+    let is_local = |method: &shapeprint_retrieval::AnyMethod| {
+        method.takes(shapeprint_retrieval::Kind::Surface)
+            && !method.takes(shapeprint_retrieval::Kind::Image)
+    };
     for method in methods::all().into_iter().filter(is_local) {
         let (name, mut index) = (method.name(), collection.index_at(method.name()));
         let options =

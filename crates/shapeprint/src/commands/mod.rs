@@ -1,6 +1,7 @@
 //! The commands.
 
 mod align;
+mod classify;
 mod convert;
 mod demo;
 mod describe;
@@ -12,6 +13,7 @@ mod geodesic;
 pub mod index;
 mod info;
 mod list;
+mod mean;
 mod paint;
 mod persistence;
 mod remove;
@@ -34,6 +36,8 @@ pub enum Command {
     Align(align::Align),
     Persistence(persistence::Persistence),
     Diagram(diagram::Diagrams),
+    Mean(mean::Average),
+    Classify(classify::Classify),
     Index(index::Update),
     List(list::List),
     Remove(remove::Remove),
@@ -59,6 +63,8 @@ impl Command {
             Self::Align(command) => command.run(),
             Self::Persistence(command) => command.run(),
             Self::Diagram(command) => command.run(),
+            Self::Mean(command) => command.run(),
+            Self::Classify(command) => command.run(),
             Self::Index(command) => command.run(),
             Self::List(command) => command.run(),
             Self::Remove(command) => command.run(),

@@ -5,7 +5,7 @@ use std::{
 
 use anyhow::{Context, Result, ensure};
 use serde_json::{Value, json};
-use shapeprint_retrieval::{Feedback, Index, Kind, Progress, Searcher, Shape, Subject};
+use shapeprint_retrieval::{Feedback, Hit, Index, Kind, Progress, Searcher, Shape, Subject};
 
 use crate::{
     console, html,
@@ -119,15 +119,7 @@ impl Search {
             let body = format!("<p>Rank and distance by {method}.</p>\n{ranking}");
             page.write_text(&html::page(&format!("Shapes like {name}"), &body))?;
         }
-        if self.json {
-            return console::print_json(&hits);
-        }
-        console::print(|out| {
-            hits.iter().try_for_each(|hit| {
-                let name = console::printable(&hit.name);
-                writeln!(out, "{:>4}  {:>10.6}  {name}", hit.rank, hit.distance)
-            })
-        })
+        print_hits(&hits, self.json)
     }
 }
 
@@ -139,4 +131,16 @@ fn warm_up(searcher: &Searcher) -> Result<()> {
             console::show_download(&bar, file, received, size);
         }
     })?)
+}
+
+pub fn print_hits(hits: &[Hit], as_json: bool) -> Result<()> {
+    if as_json {
+        return console::print_json(&hits);
+    }
+    console::print(|out| {
+        hits.iter().try_for_each(|hit| {
+            let name = console::printable(&hit.name);
+            writeln!(out, "{:>4}  {:>10.6}  {name}", hit.rank, hit.distance)
+        })
+    })
 }

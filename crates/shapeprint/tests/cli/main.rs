@@ -6,6 +6,7 @@ mod conventions;
 mod duplicates;
 mod folder;
 mod geometry;
+mod outlines;
 mod persistence;
 mod retrieval;
 mod robustness;

@@ -120,6 +120,7 @@ pub fn to_json(evaluation: &Evaluation) -> Value {
             "dcg": scores.dcg,
             "map": scores.average_precision,
             "ndcg": scores.ndcg,
+            "bulls_eye": scores.bulls_eye,
         })
     };
     let summary = |summary: &Summary| {

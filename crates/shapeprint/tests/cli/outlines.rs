@@ -1,0 +1,74 @@
+//! Silhouettes and CSV outlines: `index`, `search`, `eval`, `match`, `mean` and `classify`.
+
+use std::{f64::consts::TAU, fs};
+
+use image::{GrayImage, Luma};
+
+use crate::folder::{Folder, array};
+
+/// The radius of a flower with this many petals. A higher `variety` is more lopsided.
+fn radius(petals: u32, variety: u32, angle: f64) -> f64 {
+    let lean = 0.04 * f64::from(variety + 1) * ((angle + 0.5).cos() + (2.0 * angle).sin());
+    1.0 + 0.35 * (f64::from(petals) * angle).cos() + lean
+}
+
+fn table(petals: u32, variety: u32, place: impl Fn([f64; 2]) -> [f64; 2]) -> String {
+    let rows = (0..90).map(|k| {
+        let angle = TAU * f64::from(k) / 90.0;
+        let [x, y] = place([angle.cos(), angle.sin()].map(|c| c * radius(petals, variety, angle)));
+        format!("{x},{y}\n")
+    });
+    rows.collect()
+}
+
+/// `flowers/3/0.png` to `flowers/5/3.csv`: three classes, each in four formats.
+fn flowers() -> Folder {
+    let folder = Folder::new();
+    for petals in 3..6 {
+        fs::create_dir_all(folder.path(&format!("flowers/{petals}"))).unwrap();
+        for (variety, extension) in (0..).zip(["png", "jpg", "bmp"]) {
+            let image = GrayImage::from_fn(80, 80, |x, y| {
+                let [x, y] = [x, y].map(|at| (f64::from(at) - 40.0) / 20.0);
+                let is_inside = x.hypot(y) < radius(petals, variety, y.atan2(x));
+                Luma([255 * u8::from(is_inside == (variety == 0))])
+            });
+            image.save(folder.path(&format!("flowers/{petals}/{variety}.{extension}"))).unwrap();
+        }
+        folder.write(&format!("flowers/{petals}/3.csv"), &table(petals, 3, |point| point));
+    }
+    folder
+}
+
+#[test]
+fn a_folder_of_silhouettes_is_indexed_and_searched_without_a_method() {
+    let folder = flowers();
+    GrayImage::new(9, 9).save(folder.path("flowers/blank.png")).unwrap();
+    let report = folder.json("index flowers -o i");
+    assert_eq!(report["shapes"], 12);
+    assert!(report["skipped"][0]["message"].as_str().unwrap().contains("blank"));
+    assert_eq!(folder.json("eval i --rerank")["micro"]["bulls_eye"], 1.0);
+
+    folder.write("query.csv", &table(4, 3, |[x, y]| [100.0 * y + 7.0, 100.0 * x]));
+    let hits = folder.json("search i query.csv --top 4 --html hits.html");
+    assert_eq!(hits[0]["name"], "4/3.csv");
+    assert!(hits[0]["distance"].as_f64().unwrap() < 1e-3);
+    let hits = folder.json("mean flowers/5 --search i --top 4");
+    assert!((0..4).all(|rank| hits[rank]["name"].as_str().unwrap().starts_with("5/")));
+}
+
+#[test]
+fn a_mean_is_drawn_and_written_as_an_outline_of_its_class() {
+    let folder = flowers();
+    let report = folder.json("mean flowers/4 -o m.svg -o m.csv -o m.npy --samples 80");
+    assert_eq!(report["outlines"].as_array().unwrap().len(), 4);
+    assert!(report["inconsistency"].as_f64().unwrap() < 0.005);
+    assert_eq!(folder.text("m.svg").matches("<circle").count(), 5 * 80);
+    assert_eq!(array::<f32>(&folder.read("m.npy")[..]).0, [80, 39]);
+    assert!(folder.run("classify flowers m.csv").starts_with("m.csv\t4\t"));
+
+    folder.run("mean flowers/3 --exact --samples 6");
+    folder.refuses(1, "mean flowers/3 --exact", "more than the limit");
+    folder.refuses(2, "mean flowers/3 --consistency nan", "the consistency is NaN");
+    folder.refuses(1, "mean flowers/3 -o flowers/3/3.csv", "is an input");
+    folder.refuses(1, "classify flowers/3 m.csv", "two classes");
+}
