@@ -6,7 +6,7 @@ use std::{
     path::Path,
 };
 
-use anyhow::{Result, bail, ensure};
+use anyhow::{Context, Result, bail, ensure};
 use ndarray::{Array2, ArrayD, ArrayViewD, IxDyn, ShapeBuilder};
 use npyz::{AutoSerialize, Deserialize, NpyFile, Order, WriteOptions, WriterBuilder};
 use zip::{CompressionMethod, ZipWriter, write::SimpleFileOptions};
@@ -68,7 +68,7 @@ pub fn read_array(path: &Path) -> Result<ArrayD<f64>> {
         "b1" => widened::<bool>(file, f64::from),
         _ => bail!("an array of type {kind}, not of integers or 32-bit or 64-bit floats"),
     };
-    Ok(ArrayD::from_shape_vec(shape, values?)?)
+    Ok(ArrayD::from_shape_vec(shape, values.context("its numbers are cut short or damaged")?)?)
 }
 
 fn widened<T: Deserialize>(file: NpyFile<impl Read>, widen: fn(T) -> f64) -> io::Result<Vec<f64>> {
