@@ -34,6 +34,8 @@ pub enum Error {
     #[error(transparent)]
     Descriptor(#[from] shapeprint_descriptors::Error),
     #[error(transparent)]
+    Assignment(#[from] shapeprint_assignment::Error),
+    #[error(transparent)]
     Eval(#[from] shapeprint_eval::Error),
     #[error("the {side}: {cause}")]
     Shape { side: Side, cause: Box<Error> },
@@ -47,6 +49,10 @@ pub enum Error {
     TooFewVertices { vertices: usize, least: usize },
     #[error("it is mostly small separate pieces ({pieces} in all); match its points, or remesh it")]
     Fragmented { pieces: usize },
+    #[error("the landmarks give {side} vertex {vertex} two different partners")]
+    LandmarkTwice { side: Side, vertex: u32 },
+    #[error("the map matches no vertex")]
+    EmptyMap,
 }
 
 impl Error {
