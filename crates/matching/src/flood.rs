@@ -14,7 +14,8 @@ pub fn flood<I: Iterator<Item = u32>>(
     while let Some(&[vertex, label]) = queue.get(next) {
         if labels[vertex as usize].is_none() {
             labels[vertex as usize] = Some(label);
-            let open = neighbours(vertex as usize).filter(|&other| labels[other as usize].is_none());
+            let open =
+                neighbours(vertex as usize).filter(|&other| labels[other as usize].is_none());
             queue.extend(open.map(|other| [other, label]));
         }
         next += 1;

@@ -57,7 +57,11 @@ impl Ruler {
     }
 
     fn check_target(&self, map: &PointMap) -> Result<(), Error> {
-        check_length("target vertices in the map", map.target_count(), self.repaired.vertex_map.len())
+        check_length(
+            "target vertices in the map",
+            map.target_count(),
+            self.repaired.vertex_map.len(),
+        )
     }
 
     fn area(&self) -> f64 {
@@ -77,7 +81,8 @@ impl Ruler {
     /// Searches ever larger balls, so that a small error is measured quickly.
     fn measure_run(&self, search: &mut Search, run: &[[u32; 2]]) -> Vec<f64> {
         let (start, positions) = (run[0][0], self.repaired.mesh.positions());
-        let chord = |pair: &[u32; 2]| (positions[pair[0] as usize] - positions[pair[1] as usize]).norm();
+        let chord =
+            |pair: &[u32; 2]| (positions[pair[0] as usize] - positions[pair[1] as usize]).norm();
         let (mut radius, mut reached) = (1.2 * run.iter().map(chord).fold(0.0, f64::max), 0);
         loop {
             let (ball, distances) = search.ball(start, radius).expect("the vertices were checked");

@@ -25,7 +25,8 @@ impl PointMap {
         let reached = vertex_map.iter().zip(&direct).filter_map(|(&v, &source)| Some([v, source?]));
         let links = links(&mesh);
         let nearest = flood(links.count(), |vertex| links.of(vertex).iter().copied(), reached);
-        let sources = direct.iter().zip(&vertex_map).map(|(source, &v)| source.or(nearest[v as usize]));
+        let sources =
+            direct.iter().zip(&vertex_map).map(|(source, &v)| source.or(nearest[v as usize]));
         Self::new(sources.collect(), self.source_count())
     }
 }

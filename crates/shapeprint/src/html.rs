@@ -56,13 +56,22 @@ pub fn ranking(
 }
 
 fn card(shape: ShapeRef, name: &str, detail: &str, style: &str) -> Result<String> {
-    let Picture { media_type, bytes } = Picture::of(shape)?;
+    Ok(figure(Picture::of(shape)?, name, detail, style))
+}
+
+/// A picture with its caption. `name` is text; `detail` and `style` are markup.
+pub fn figure(
+    Picture { media_type, bytes }: Picture,
+    name: &str,
+    detail: &str,
+    style: &str,
+) -> String {
     let (picture, name) = (BASE64_STANDARD.encode(bytes), escape(name));
     let caption = name.replace('/', "/<wbr>");
-    Ok(format!(
+    format!(
         "<figure class=\"{style}\"><img alt=\"{name}\" src=\"data:{media_type};base64,{picture}\">\
          <figcaption>{caption}<span>{detail}</span></figcaption></figure>\n"
-    ))
+    )
 }
 
 /// The first row is the heading.

@@ -3,6 +3,8 @@
 use ndarray::ArrayView1;
 use shapeprint_mesh::Rgb;
 
+/// For a vertex that a map gives no colour.
+pub const UNMATCHED: Rgb = [128; 3];
 /// From low to high. Lightness rises all the way, so the order survives colour blindness.
 const RAMP: [Rgb; 5] =
     [[40, 20, 90], [45, 90, 150], [30, 150, 140], [130, 200, 80], [250, 230, 50]];

@@ -5,6 +5,7 @@ use std::fmt::Write;
 use anyhow::Result;
 use image::{ExtendedColorType, ImageEncoder, codecs::png::PngEncoder, imageops};
 use shapeprint_contour::Outline;
+use shapeprint_mesh::Mesh;
 use shapeprint_render::{ThumbnailOptions, thumbnail};
 use shapeprint_retrieval::ShapeRef;
 
@@ -19,11 +20,7 @@ pub struct Picture {
 impl Picture {
     pub fn of(shape: ShapeRef) -> Result<Self> {
         match shape {
-            ShapeRef::Surface(mesh) => {
-                let view =
-                    thumbnail(mesh, &ThumbnailOptions { size: PIXELS, ..Default::default() })?;
-                Self::png(view.pixels().as_flattened(), view.width() as u32, view.height() as u32)
-            }
+            ShapeRef::Surface(mesh) => Self::of_surface(mesh, PIXELS),
             ShapeRef::Outline(outline) => {
                 Ok(Self { media_type: "image/svg+xml", bytes: filled(outline)?.into_bytes() })
             }
@@ -34,6 +31,11 @@ impl Picture {
                 Self::png(&imageops::thumbnail(image, width, height), width, height)
             }
         }
+    }
+
+    pub fn of_surface(mesh: &Mesh, size: usize) -> Result<Self> {
+        let view = thumbnail(mesh, &ThumbnailOptions { size, ..Default::default() })?;
+        Self::png(view.pixels().as_flattened(), view.width() as u32, view.height() as u32)
     }
 
     fn png(pixels: &[u8], width: u32, height: u32) -> Result<Self> {

@@ -132,7 +132,8 @@ impl Deformation {
             sides.extend(side.iter().copied().map(f64::from));
         }
         let sides = Array2::from_shape_vec((level.len(), 3), sides).expect("three to a vertex");
-        for (point, row) in self.points.iter_mut().zip(springs.factors.solve(sides.view())?.rows()) {
+        for (point, row) in self.points.iter_mut().zip(springs.factors.solve(sides.view())?.rows())
+        {
             *point = Vec3::new(row[0] as f32, row[1] as f32, row[2] as f32);
         }
         self.fit_neighbourhoods(level, &turns, pulls);
@@ -153,10 +154,12 @@ impl Deformation {
             let wanted = moment / before
                 + turns_around * (ROTATION_TIE / count)
                 + (pull.normal * (NORMAL_TIE * pull.trust)) * level.normals[vertex].transpose();
-            self.rotations[vertex] = turned_towards(self.rotations[vertex], &turns[vertex], &wanted);
+            self.rotations[vertex] =
+                turned_towards(self.rotations[vertex], &turns[vertex], &wanted);
             growths.push(((after / before).sqrt().clamp(0.3, 3.0), scales_around / count));
         }
-        let mean: f32 = growths.iter().zip(&level.areas).map(|(growth, area)| growth.0 * area).sum();
+        let mean: f32 =
+            growths.iter().zip(&level.areas).map(|(growth, area)| growth.0 * area).sum();
         let mean = 1.0 + GLOBAL_GROWTH * (mean - 1.0);
         for (scale, (own, around)) in self.scales.iter_mut().zip(growths) {
             *scale = mean + LOCAL_GROWTH * (0.5 * (own + around) - mean);

@@ -38,7 +38,8 @@ pub fn fine_pairing(shapes: [&Matchable; 2], landmarks: &[[u32; 2]]) -> Result<P
     let prepare = |side: usize| -> Result<_, Error> {
         let level = &shapes[side].fine;
         let modes = modes(level, LAST_SIZE)?;
-        let options = WksOptions { energies: Energies::Automatic { count: BANDS }, ..Default::default() };
+        let options =
+            WksOptions { energies: Energies::Automatic { count: BANDS }, ..Default::default() };
         let signatures = wks(&modes, &options)?.values.mapv(|value| value as f32);
         Ok((Basis::of_modes(level, &modes), signatures))
     };

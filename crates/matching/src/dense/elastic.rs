@@ -24,7 +24,8 @@ const SCORE_POWER: f32 = 0.5;
 pub fn solve(shapes: [&Matchable; 2], landmarks: &[[u32; 2]]) -> Result<Solution, Error> {
     let [source, target] = shapes;
     let coarse = coarse_landmarks(shapes, landmarks);
-    let cells = |&[s, t]: &[u32; 2]| [source.atlas.cells[s as usize], target.atlas.cells[t as usize]];
+    let cells =
+        |&[s, t]: &[u32; 2]| [source.atlas.cells[s as usize], target.atlas.cells[t as usize]];
     let election = Election {
         source: &source.atlas,
         target: &target.atlas,

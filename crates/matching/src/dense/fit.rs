@@ -64,7 +64,10 @@ pub struct Fit {
 
 impl<'a> Fitter<'a> {
     /// `landmarks` pair the vertices of the coarse levels.
-    pub fn new([moving, fixed]: [&'a Matchable; 2], landmarks: Vec<[u32; 2]>) -> Result<Self, Error> {
+    pub fn new(
+        [moving, fixed]: [&'a Matchable; 2],
+        landmarks: Vec<[u32; 2]>,
+    ) -> Result<Self, Error> {
         Ok(Self {
             moving,
             fixed,
@@ -79,7 +82,8 @@ impl<'a> Fitter<'a> {
     pub fn trial(&self, rough: Pairing) -> Result<Fit, Error> {
         let level = &self.moving.coarse;
         let guides = self.guides(&rough);
-        let (points, normals): (Vec<_>, Vec<_>) = guides.iter().map(|g| (g.point, g.normal)).unzip();
+        let (points, normals): (Vec<_>, Vec<_>) =
+            guides.iter().map(|g| (g.point, g.normal)).unzip();
         let mut deformation = Deformation::through(level, points, &normals);
         for _ in 0..GUIDED_STEPS {
             let doubted = |(guide, point): (&Pull, &Vec3)| {
@@ -137,7 +141,8 @@ impl<'a> Fitter<'a> {
     /// For each moving vertex, the mean of all its partners.
     fn guides(&self, pairing: &Pairing) -> Vec<Pull> {
         let mut sums = vec![Pull::default(); pairing.forth.len()];
-        for (v, f, area) in pairing.weighted([&self.moving.coarse.areas, &self.fixed.coarse.areas]) {
+        for (v, f, area) in pairing.weighted([&self.moving.coarse.areas, &self.fixed.coarse.areas])
+        {
             sums[v].point += self.fixed_sites[f].point * area;
             sums[v].normal += self.fixed_sites[f].normal * area;
             sums[v].trust += area;

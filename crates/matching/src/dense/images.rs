@@ -33,7 +33,11 @@ impl Images {
                 Side::Target => {
                     let partner = contacts.back[vertex] as usize;
                     let turn = deformation.rotations[partner].inverse();
-                    (partner, turn * (source.fine.points[vertex] - deformation.points[partner]), turn)
+                    (
+                        partner,
+                        turn * (source.fine.points[vertex] - deformation.points[partner]),
+                        turn,
+                    )
                 }
             };
             let normal = target.fine.normals[partner];
@@ -62,7 +66,10 @@ impl Images {
         let tree = KdTree::new(target.surface.positions());
         let partner = |vertex: usize| {
             let cost = |&partner: &u32| self.cost(vertex, target, partner as usize).to_bits();
-            tree.k_nearest(&self.points[vertex], CANDIDATES).into_iter().min_by_key(cost).unwrap_or(0)
+            tree.k_nearest(&self.points[vertex], CANDIDATES)
+                .into_iter()
+                .min_by_key(cost)
+                .unwrap_or(0)
         };
         (0..self.points.len()).into_par_iter().with_min_len(1024).map(partner).collect()
     }

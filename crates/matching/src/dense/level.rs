@@ -73,9 +73,10 @@ impl Level {
     {
         for _ in 0..steps {
             let mean = |(vertex, &own): (usize, &T)| {
-                let (sum, total) = self.spokes.of(vertex).iter().fold((own, 1.0), |(sum, total), spoke| {
-                    (sum + values[spoke.to as usize] * spoke.weight, total + spoke.weight)
-                });
+                let (sum, total) =
+                    self.spokes.of(vertex).iter().fold((own, 1.0), |(sum, total), spoke| {
+                        (sum + values[spoke.to as usize] * spoke.weight, total + spoke.weight)
+                    });
                 sum * f32::recip(total)
             };
             values = values.iter().enumerate().map(mean).collect();

@@ -7,7 +7,12 @@ use shapeprint_mesh::{
 use shapeprint_spectral::PreparedShape;
 
 use super::{
- atlas::Atlas, basis::Basis, context::Contexts, level::{Level, Vec3, laplacian, unit}, nearest::MOST_ROWS, relief::relief,
+    atlas::Atlas,
+    basis::Basis,
+    context::Contexts,
+    level::{Level, Vec3, laplacian, unit},
+    nearest::MOST_ROWS,
+    relief::relief,
 };
 use crate::Error;
 

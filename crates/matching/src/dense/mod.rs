@@ -111,7 +111,8 @@ fn spectral_solution(shapes: [&Matchable; 2], landmarks: &[[u32; 2]]) -> Result<
     let partner = |&to: &u32| (target.fine.points[to as usize], target.fine.normals[to as usize]);
     let (points, normals): (Vec<_>, Vec<_>) = contacts.forth.iter().map(partner).unzip();
     let deformation = Deformation::through(&source.fine, points, &normals);
-    let rigidities = deformation.strains(&source.fine).into_iter().map(|strain| 1.0 / (1.0 + strain));
+    let rigidities =
+        deformation.strains(&source.fine).into_iter().map(|strain| 1.0 / (1.0 + strain));
     let merit = rigidities.zip(&source.fine.areas).map(|(rigidity, area)| rigidity * area).sum();
     Ok(Solution { fit: Fit { deformation, contacts }, moving: Side::Source, merit })
 }

@@ -31,7 +31,8 @@ pub fn nearest_both_ways(ours: &[f32], theirs: &[f32], width: usize) -> Pairing 
         );
         of_theirs.extend(best[..rows.len() / width].iter().map(|key| key & NUMBER));
     }
-    let of_ours = of_ours.iter().map(|lanes| lanes.iter().fold(u32::MAX, |a, &b| a.min(b)) & NUMBER);
+    let of_ours =
+        of_ours.iter().map(|lanes| lanes.iter().fold(u32::MAX, |a, &b| a.min(b)) & NUMBER);
     Pairing { forth: of_ours.collect(), back: of_theirs }
 }
 

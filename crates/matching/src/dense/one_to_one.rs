@@ -34,7 +34,8 @@ pub fn one_to_one(
             return Ok(partners);
         }
         let ours: Vec<_> = free_sources.iter().map(|&v| source.from_original[v] as usize).collect();
-        let theirs: Vec<_> = free_targets.iter().map(|&v| target.from_original[v] as usize).collect();
+        let theirs: Vec<_> =
+            free_targets.iter().map(|&v| target.from_original[v] as usize).collect();
         let chosen = round(images, target, [&ours, &theirs], candidates)?;
         for (&vertex, partner) in free_sources.iter().zip(&chosen) {
             partners[vertex] = partner.map(|partner| free_targets[partner as usize] as u32);

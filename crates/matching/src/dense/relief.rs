@@ -26,7 +26,11 @@ pub fn relief(level: &Level) -> Vec<Vec3> {
     let middle = level.smooth(fine.clone(), MIDDLE_STEPS);
     let broad = level.smooth(middle.clone(), BROAD_STEPS);
     let bands = |v: usize| {
-        Vec3::new((fine[v] - middle[v]) * FINE_WEIGHT, middle[v] - broad[v], broad[v] * BROAD_WEIGHT)
+        Vec3::new(
+            (fine[v] - middle[v]) * FINE_WEIGHT,
+            middle[v] - broad[v],
+            broad[v] * BROAD_WEIGHT,
+        )
     };
     (0..level.len()).map(bands).collect()
 }

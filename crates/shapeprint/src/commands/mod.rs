@@ -9,10 +9,12 @@ mod diagram;
 mod distances;
 pub mod duplicates;
 pub mod eval;
+mod eval_map;
 mod geodesic;
 pub mod index;
 mod info;
 mod list;
+mod matching;
 mod mean;
 mod paint;
 mod persistence;
@@ -21,6 +23,7 @@ mod robustness;
 mod search;
 mod serve;
 mod spectrum;
+mod transfer;
 mod transform;
 
 #[derive(clap::Subcommand)]
@@ -38,6 +41,9 @@ pub enum Command {
     Diagram(diagram::Diagrams),
     Mean(mean::Average),
     Classify(classify::Classify),
+    Match(matching::MatchShapes),
+    Transfer(transfer::Transfer),
+    EvalMap(eval_map::EvalMap),
     Index(index::Update),
     List(list::List),
     Remove(remove::Remove),
@@ -65,6 +71,9 @@ impl Command {
             Self::Diagram(command) => command.run(),
             Self::Mean(command) => command.run(),
             Self::Classify(command) => command.run(),
+            Self::Match(command) => command.run(),
+            Self::Transfer(command) => command.run(),
+            Self::EvalMap(command) => command.run(),
             Self::Index(command) => command.run(),
             Self::List(command) => command.run(),
             Self::Remove(command) => command.run(),

@@ -1,0 +1,186 @@
+mod page;
+
+use std::{
+    io::Write,
+    path::{Path, PathBuf},
+};
+
+use anyhow::{Result, anyhow};
+use serde_json::json;
+use shapeprint_eval::{Numbering, read_vertex_pairs};
+use shapeprint_matching::{
+    DenseMethod, Error, Match, MatchOptions, Mirror, PointMap, Sharing, Side, match_shapes,
+};
+use shapeprint_mesh::{Handedness, Mesh};
+use shapeprint_mesh_io::ReadOptions;
+
+use crate::{console, inputs, numpy, output::Output};
+
+/// Poses of one shape score well above this mean confidence, and unrelated shapes below.
+const DOUBTFUL: f64 = 0.45;
+
+#[derive(Clone, Copy, clap::ValueEnum)]
+enum Method {
+    /// Bend one shape onto the other. Suits poses, unlike builds, and limbs that touch
+    Elastic,
+    /// A functional map from wave kernel signatures, refined by ZoomOut
+    Zoomout,
+}
+
+/// Find, for each vertex of one shape, the corresponding vertex of another
+///
+/// The shapes may differ in pose, position, orientation, scale and meshing.
+#[derive(clap::Args)]
+#[command(after_help = "Examples:
+  shapeprint match sitting.off standing.off -o map.txt --html map.html
+  shapeprint match left.ply right.ply -o map.txt --allow-mirror --landmarks pairs.txt")]
+pub struct MatchShapes {
+    /// The mesh or point cloud that the map starts from
+    source: PathBuf,
+    /// The one that it arrives on
+    target: PathBuf,
+    /// Line i is the target vertex of source vertex i, counted from 0, or -1 for no match [default:
+    /// standard output, unless --json or --html is given]
+    #[arg(short, long, value_name = "MAP.txt")]
+    output: Option<PathBuf>,
+    /// How to match
+    #[arg(long, value_enum, default_value = "elastic")]
+    method: Method,
+    /// Known matches: a source vertex and a target vertex on each line, counted from 0
+    #[arg(long, value_name = "FILE")]
+    landmarks: Option<PathBuf>,
+    /// Use no target vertex twice; if the source has more vertices, the surplus has no match
+    #[arg(long)]
+    bijective: bool,
+    /// Let the target be the source's mirror image, as a right bone is a left one's
+    #[arg(long)]
+    allow_mirror: bool,
+    /// Write a confidence from 0 to 1 for each source vertex, as .txt or .npy
+    #[arg(long, value_name = "FILE")]
+    confidence: Option<PathBuf>,
+    /// Write a page that shows the shapes in matching colours
+    #[arg(long, value_name = "F.html")]
+    html: Option<PathBuf>,
+    /// Print a summary as JSON, with the map if -o is not given
+    #[arg(long)]
+    json: bool,
+}
+
+impl MatchShapes {
+    pub fn run(self) -> Result<()> {
+        let output = self.output_at(&self.output, &["txt", "csv", "tsv"])?;
+        let confidence = self.output_at(&self.confidence, &["txt", "npy"])?;
+        let html = self.output_at(&self.html, &["html"])?;
+        let [first, second] = [&self.output, &self.confidence]
+            .map(|path| path.as_ref().and_then(|path| std::path::absolute(path).ok()));
+        if first.is_some() && first == second {
+            return Err(crate::Usage("the map and the confidence need a file each".into()).into());
+        }
+
+        let paths = [&*self.source, &*self.target];
+        let [source, target] = read_pair(paths, &ReadOptions::WITHOUT_TEXTURES)?;
+        let Match { map, handedness } = self.solve(&source, &target)?;
+        warn_if_doubtful(&map);
+        if let Some(output) = &output {
+            output.write(|out| map.write(out))?;
+        }
+        if let Some(file) = confidence {
+            write_confidence(&file, map.confidence().unwrap_or_default())?;
+        }
+        if let Some(html) = &html {
+            html.write_text(&page::page(paths, [&source, &target], &map)?)?;
+        }
+        if self.json {
+            self.print_json(&map, handedness)
+        } else if output.is_none() && html.is_none() {
+            console::print(|out| map.write(out))
+        } else {
+            let mirrored =
+                if handedness == Handedness::Mirrored { ", as a mirror image" } else { "" };
+            console::print(|out| writeln!(out, "{}{mirrored}", summary(&map)))
+        }
+    }
+
+    fn output_at<'a>(
+        &self,
+        path: &'a Option<PathBuf>,
+        extensions: &[&'a str],
+    ) -> Result<Option<Output<'a>>> {
+        let inputs = [&self.source, &self.target].into_iter().chain(&self.landmarks);
+        path.as_deref().map(|path| Output::new(path, extensions, inputs.map(|p| &**p))).transpose()
+    }
+
+    fn solve(&self, source: &Mesh, target: &Mesh) -> Result<Match> {
+        let counts = [source, target].map(|shape| shape.positions().len());
+        let landmarks = match &self.landmarks {
+            Some(path) => read_vertex_pairs(path, Numbering::FromZero, counts)?,
+            None => Vec::new(),
+        };
+        let options = MatchOptions {
+            method: match self.method {
+                Method::Elastic => DenseMethod::Elastic,
+                Method::Zoomout => DenseMethod::ZoomOut,
+            },
+            landmarks,
+            mirror: if self.allow_mirror { Mirror::Allowed } else { Mirror::Forbidden },
+            sharing: if self.bijective { Sharing::OneToOne } else { Sharing::ManyToOne },
+        };
+        let _spinner = console::spinner("matching");
+        match_shapes(source, target, &options).map_err(|error| match (error, &self.landmarks) {
+            (error @ Error::LandmarkTwice { .. }, Some(path)) => {
+                anyhow!("{}: {error}", path.display())
+            }
+            (error, _) => with_file(error, [&self.source, &self.target]),
+        })
+    }
+
+    fn print_json(&self, map: &PointMap, handedness: Handedness) -> Result<()> {
+        let mut summary = json!({
+            "source": self.source.to_string_lossy(),
+            "target": self.target.to_string_lossy(),
+            "source_vertices": map.source_count(),
+            "target_vertices": map.target_count(),
+            "matched": map.pairs().count(),
+            "confidence": map.mean_confidence(),
+            "mirrored": handedness == Handedness::Mirrored,
+        });
+        if self.output.is_none() {
+            summary["map"] = map.targets().iter().map(|to| to.map_or(-1, i64::from)).collect();
+        }
+        console::print_json(&summary)
+    }
+}
+
+pub fn read_pair([source, target]: [&Path; 2], options: &ReadOptions) -> Result<[Mesh; 2]> {
+    Ok([inputs::shape(source, options)?, inputs::shape(target, options)?])
+}
+
+/// Names the file, if the error is about one of the shapes.
+pub fn with_file(error: Error, [source, target]: [&Path; 2]) -> anyhow::Error {
+    match error {
+        Error::Shape { side: Side::Source, cause } => anyhow!("{}: {cause}", source.display()),
+        Error::Shape { side: Side::Target, cause } => anyhow!("{}: {cause}", target.display()),
+        other => other.into(),
+    }
+}
+
+pub fn warn_if_doubtful(map: &PointMap) {
+    if let Some(mean) = map.mean_confidence().filter(|&mean| mean < DOUBTFUL) {
+        console::warn(format_args!(
+            "low confidence, {mean:.2}: the shapes may be unrelated, partial or mirror images"
+        ));
+    }
+}
+
+fn summary(map: &PointMap) -> String {
+    let confidence = map.mean_confidence().map(|mean| format!(", with confidence {mean:.2}"));
+    let (matched, all) = (map.pairs().count(), map.source_count());
+    format!("Matched {matched} of {all} source vertices{}", confidence.unwrap_or_default())
+}
+
+fn write_confidence(file: &Output, values: &[f32]) -> Result<()> {
+    file.write(|out| match file.extension {
+        "npy" => numpy::write_npy(out, &[values.len()], values.iter().copied()),
+        _ => values.iter().try_for_each(|value| writeln!(out, "{value:.3}")),
+    })
+}
