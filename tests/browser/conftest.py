@@ -9,21 +9,29 @@ from pathlib import Path
 import pytest
 from playwright.sync_api import expect, sync_playwright
 
-BINARY = Path(os.environ.get("SHAPEPRINT", Path(__file__).parents[2] / "target/debug/shapeprint")).resolve()
+BINARY = Path(
+    os.environ.get("SHAPEPRINT", Path(__file__).parents[2] / "target/debug/shapeprint")
+).resolve()
 FLAGS = ["--enable-unsafe-swiftshader", "--use-angle=swiftshader", "--disable-quic"]
 
 expect.set_options(timeout=60_000)
 
 
 def run(folder, arguments):
-    subprocess.run([BINARY, *arguments.split()], cwd=folder, check=True, capture_output=True)
+    subprocess.run(
+        [BINARY, *arguments.split()], cwd=folder, check=True, capture_output=True
+    )
 
 
 @contextmanager
 def serving(folder, arguments):
-    with subprocess.Popen([BINARY, *arguments.split()], cwd=folder, stdout=subprocess.PIPE, text=True) as server:
+    with subprocess.Popen(
+        [BINARY, *arguments.split()], cwd=folder, stdout=subprocess.PIPE, text=True
+    ) as server:
         try:
-            yield next(line for line in server.stdout if line.startswith("http")).strip()
+            yield next(
+                line for line in server.stdout if line.startswith("http")
+            ).strip()
         finally:
             server.kill()
 
@@ -57,4 +65,6 @@ def page(browser):
     yield page
     page.close()
     assert faults == []
-    assert [url for url in addresses if not url.startswith(("http://127.0.0.1:", "data:"))] == []
+    assert [
+        url for url in addresses if not url.startswith(("http://127.0.0.1:", "data:"))
+    ] == []

@@ -102,7 +102,9 @@ def test_the_viewer_turns_zooms_and_colours(page, site):
     page.mouse.up()
     turned = canvas.evaluate(PIXELS)
     assert turned["drawn"] != smaller["drawn"]
-    expect(page.get_by_role("option")).to_have_text(["Its own", "Heat kernel signature"])
+    expect(page.get_by_role("option")).to_have_text(
+        ["Its own", "Heat kernel signature"]
+    )
     expect(page.get_by_text("Search by this part")).to_have_count(0)
     page.get_by_role("combobox").select_option("hks")
     expect(page.get_by_text("Yellow is high")).to_be_visible()
@@ -119,7 +121,10 @@ def test_duplicates_and_evaluation_on_a_narrow_screen(page, site, folder, tmp_pa
     page.set_viewport_size({"width": 360, "height": 700})
     with serving(tmp_path, "serve few.index --port 0") as url:
         page.goto(url)
-        for link, shown in [("Duplicates", page.get_by_text("twin-b.ply")), ("Evaluation", page.get_by_alt_text("Precision and recall"))]:
+        for link, shown in [
+            ("Duplicates", page.get_by_text("twin-b.ply")),
+            ("Evaluation", page.get_by_alt_text("Precision and recall")),
+        ]:
             page.get_by_role("link", name=link).click()
             expect(shown).to_be_visible()
             assert page.evaluate("document.documentElement.scrollWidth") <= 360

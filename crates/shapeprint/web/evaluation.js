@@ -12,7 +12,6 @@ export async function evaluation(view) {
   const plot = (title, svg) => element("section", { class: "panel plot" }, element("h2", {}, title), drawing(svg, title));
   view.show(
     heading("Evaluation", `${count(plain.micro.queries, "shape")} searched for among the rest, with classes from the ${found.classes_from}.`),
-    element("div", { class: "halves" },
-      element("div", {}, panel("Scores", table(rows, ["Per cent", "Plain", "Re-ranked"])), plot("Precision and recall", found.precision_recall)),
-      plot("First tier by class", found.class_scores)));
+    element("div", { class: "halves" }, panel("Scores", table(rows, ["Per cent", "Plain", "Re-ranked"])), plot("Precision and recall", found.precision_recall)),
+    plot("First tier by class", found.class_scores));
 }

@@ -66,10 +66,10 @@ function surface(name, mesh, { methods }, { given, signal, go, remember }) {
 }
 
 function measurements({ vertices, triangles, components, area, volume, min, max, defects, from }) {
-  const number = (value) => Number(value.toPrecision(4)).toString();
+  const number = (value, digits = 4) => Number(value.toPrecision(digits)).toString();
   const facts = [
     ...Object.entries({ Vertices: vertices, Triangles: triangles, Components: components }).map(([name, value]) => [name, value.toLocaleString("en")]),
-    ["Size", max.map((high, axis) => number(high - min[axis])).join(" × ")],
+    ["Size", max.map((high, axis) => number(high - min[axis], 3)).join(" × ")],
     ["Area", number(area)],
     ["Volume", volume === null ? "Not closed" : number(volume)],
   ];

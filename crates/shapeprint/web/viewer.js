@@ -27,7 +27,7 @@ void main() {
   float light = isCloud ? 0.7 + 0.3 * seen.z : 0.35 + 0.25 * abs(normal.z) + 0.5 * max(dot(normal, vec3(-0.4, 0.6, 0.69)), 0.0);
   pixel = vec4(light * mix(tint, vec3(1.0, 0.45, 0.1), distance(own, region.xyz) < region.w ? 0.75 : 0.0), 1.0);
 }`;
-const PLAIN = [170, 186, 204];
+const PLAIN = [150, 186, 226];
 const KEY_TURNS = { ArrowLeft: [-1, 0], ArrowRight: [1, 0], ArrowUp: [0, -1], ArrowDown: [0, 1] };
 const KEY_ZOOMS = { "+": 1.2, "=": 1.2, "-": 1 / 1.2 };
 /** A pointer that moves fewer pixels than this clicks. */
