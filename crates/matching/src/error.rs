@@ -51,6 +51,8 @@ pub enum Error {
     Fragmented { pieces: usize },
     #[error("the landmarks give {side} vertex {vertex} two different partners")]
     LandmarkTwice { side: Side, vertex: u32 },
+    #[error("the landmark at {side} vertex {vertex} is not on the largest piece of the {side}")]
+    LandmarkApart { side: Side, vertex: u32 },
     #[error("the map matches no vertex")]
     EmptyMap,
 }

@@ -4,6 +4,7 @@
 //! frame. To match one shape with many, prepare each once as a [`Matchable`]. The result is a
 //! [`PointMap`], which runs from source to target, may say "no match", and carries values either
 //! way. A [`Ruler`] scores it. [`align_rigidly`] lays one rigid shape on another.
+//! [`match_sparsely`] finds a map from the geodesic distances among a few hundred samples alone.
 //!
 //! ```
 //! use shapeprint_matching::{Ruler, match_shapes};
@@ -27,6 +28,7 @@ mod flood;
 mod point_map;
 mod rigid;
 mod scores;
+mod sparse;
 mod transfer;
 
 pub use colours::{guide_colours, vertex_colours};
@@ -36,3 +38,6 @@ pub use point_map::PointMap;
 pub use rigid::{Deviation, RigidAlignment, RigidOptions, align_rigidly, best_rigid_motion};
 pub use scores::Ruler;
 pub use shapeprint_assignment as assignment;
+pub use sparse::{
+    LandmarkDistances, SparseMatcher, SparseMethod, SparseOptions, Trial, match_sparsely,
+};

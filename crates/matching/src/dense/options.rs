@@ -52,7 +52,7 @@ pub struct MatchOptions {
 }
 
 impl MatchOptions {
-    pub(super) fn check(&self, [source_count, target_count]: [usize; 2]) -> Result<(), Error> {
+    pub(crate) fn check(&self, [source_count, target_count]: [usize; 2]) -> Result<(), Error> {
         let (mut targets, mut sources) = (HashMap::new(), HashMap::new());
         for &[source, target] in &self.landmarks {
             check_vertex(Side::Source, source, source_count)?;

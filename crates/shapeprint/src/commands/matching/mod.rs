@@ -1,4 +1,5 @@
 mod page;
+mod sparse;
 
 use std::{
     io::Write,
@@ -9,7 +10,8 @@ use anyhow::{Result, anyhow};
 use serde_json::json;
 use shapeprint_eval::{Numbering, read_vertex_pairs};
 use shapeprint_matching::{
-    DenseMethod, Error, Match, MatchOptions, Mirror, PointMap, Sharing, Side, match_shapes,
+    DenseMethod, Error, Match, MatchOptions, Mirror, PointMap, Sharing, Side, SparseMethod,
+    match_shapes, match_sparsely,
 };
 use shapeprint_mesh::{Handedness, Mesh};
 use shapeprint_mesh_io::ReadOptions;
@@ -25,6 +27,23 @@ enum Method {
     Elastic,
     /// A functional map from wave kernel signatures, refined by ZoomOut
     Zoomout,
+    /// Keep geodesic distances, with landmarks from an eigenvector of their agreement
+    Spectral,
+    /// Keep geodesic distances, with landmarks drawn at random
+    Ransac,
+    /// Keep geodesic distances, with the least ambiguous landmarks first
+    Planned,
+}
+
+impl Method {
+    fn sparse(self) -> Option<SparseMethod> {
+        match self {
+            Self::Elastic | Self::Zoomout => None,
+            Self::Spectral => Some(SparseMethod::Spectral),
+            Self::Ransac => Some(SparseMethod::Ransac),
+            Self::Planned => Some(SparseMethod::Planned),
+        }
+    }
 }
 
 /// Find, for each vertex of one shape, the corresponding vertex of another
@@ -64,10 +83,13 @@ pub struct MatchShapes {
     /// Print a summary as JSON, with the map if -o is not given
     #[arg(long)]
     json: bool,
+    #[command(flatten)]
+    sparse: sparse::Sparse,
 }
 
 impl MatchShapes {
     pub fn run(self) -> Result<()> {
+        self.check_method()?;
         let output = self.output_at(&self.output, &["txt", "csv", "tsv"])?;
         let confidence = self.output_at(&self.confidence, &["txt", "npy"])?;
         let html = self.output_at(&self.html, &["html"])?;
@@ -101,6 +123,17 @@ impl MatchShapes {
         }
     }
 
+    fn check_method(&self) -> Result<(), crate::Usage> {
+        let misfit = match self.method.sparse() {
+            Some(_) if self.bijective => "--bijective needs --method elastic or zoomout",
+            None if self.sparse != sparse::Sparse::default() => {
+                "--trials, --distances and --seed need --method spectral, ransac or planned"
+            }
+            _ => return Ok(()),
+        };
+        Err(crate::Usage(misfit.into()))
+    }
+
     fn output_at<'a>(
         &self,
         path: &'a Option<PathBuf>,
@@ -118,16 +151,20 @@ impl MatchShapes {
         };
         let options = MatchOptions {
             method: match self.method {
-                Method::Elastic => DenseMethod::Elastic,
                 Method::Zoomout => DenseMethod::ZoomOut,
+                _ => DenseMethod::Elastic,
             },
             landmarks,
             mirror: if self.allow_mirror { Mirror::Allowed } else { Mirror::Forbidden },
             sharing: if self.bijective { Sharing::OneToOne } else { Sharing::ManyToOne },
         };
         let _spinner = console::spinner("matching");
-        match_shapes(source, target, &options).map_err(|error| match (error, &self.landmarks) {
-            (error @ Error::LandmarkTwice { .. }, Some(path)) => {
+        let found = match self.method.sparse() {
+            Some(method) => match_sparsely(source, target, &self.sparse.options(method, options)),
+            None => match_shapes(source, target, &options),
+        };
+        found.map_err(|error| match (error, &self.landmarks) {
+            (error @ (Error::LandmarkTwice { .. } | Error::LandmarkApart { .. }), Some(path)) => {
                 anyhow!("{}: {error}", path.display())
             }
             (error, _) => with_file(error, [&self.source, &self.target]),

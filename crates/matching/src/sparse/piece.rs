@@ -1,0 +1,94 @@
+//! The part of a shape that is matched: its largest connected piece, at unit area.
+
+use shapeprint_geodesic::{EdgePaths, Links};
+use shapeprint_mesh::{Mesh, Point};
+use shapeprint_spectral::{PreparedShape, ShapeOptions};
+
+use crate::Error;
+
+const LEAST_VERTICES: usize = 4;
+/// Of the whole area. A smaller piece does not stand for the shape.
+const LEAST_SHARE: f64 = 0.25;
+
+pub(super) struct Piece {
+    pub mesh: Mesh,
+    pub paths: EdgePaths,
+    /// Of each vertex; they sum to 1.
+    pub areas: Vec<f64>,
+    /// For each vertex of the shape as given, its vertex here.
+    pub from_original: Vec<Option<u32>>,
+    pub to_original: Vec<u32>,
+}
+
+impl Piece {
+    pub fn new(shape: &Mesh) -> Result<Self, Error> {
+        let (centre, radius) = (shape.centroid(), shape.radius().max(f64::MIN_POSITIVE));
+        let centred = shape.map_positions(|point| Point::from((point - centre) / radius))?;
+        let prepared = PreparedShape::new(&centred, &ShapeOptions::default())?;
+        let whole = prepared.mesh();
+        check_vertex_count(whole.positions().len())?;
+        let areas = if whole.is_point_cloud() {
+            prepared.laplacian()?.mass().to_vec()
+        } else {
+            whole.vertex_areas()
+        };
+        let (members, area) = largest_piece(whole, &areas)?;
+        check_vertex_count(members.len())?;
+
+        let mut numbers = vec![None; areas.len()];
+        members.iter().zip(0..).for_each(|(&vertex, number)| numbers[vertex] = Some(number));
+        let position = |&v: &usize| whole.positions()[v] / area.sqrt();
+        let triangles = whole.triangles().iter().filter_map(|triangle| {
+            let [a, b, c] = triangle.map(|vertex| numbers[vertex as usize]);
+            Some([a?, b?, c?])
+        });
+        let mesh = Mesh::new(members.iter().map(position).collect(), triangles.collect())?;
+        let originals = prepared.original_vertices();
+        let repaired = &prepared.repaired().vertex_map;
+        Ok(Self {
+            paths: EdgePaths::new(&mesh, Links::Unfolded)?,
+            mesh,
+            areas: members.iter().map(|&vertex| areas[vertex] / area).collect(),
+            from_original: repaired.iter().map(|&vertex| numbers[vertex as usize]).collect(),
+            to_original: members.iter().map(|&vertex| originals[vertex] as u32).collect(),
+        })
+    }
+
+    /// The end of a long limb, found without regard to numbering.
+    pub fn tip(&self) -> Result<u32, Error> {
+        let outermost = highest(self.mesh.positions().iter().map(|point| point.coords.norm()));
+        Ok(highest(self.paths.distances(&[outermost])?.into_iter()))
+    }
+}
+
+fn highest(values: impl Iterator<Item = f64>) -> u32 {
+    values.zip(0..).max_by(|a, b| a.0.total_cmp(&b.0)).map_or(0, |(_, place)| place)
+}
+
+fn check_vertex_count(vertices: usize) -> Result<(), Error> {
+    let least = LEAST_VERTICES;
+    if vertices < least { Err(Error::TooFewVertices { vertices, least }) } else { Ok(()) }
+}
+
+/// Its vertices and its area.
+fn largest_piece(shape: &Mesh, areas: &[f64]) -> Result<(Vec<usize>, f64), Error> {
+    let paths = EdgePaths::new(shape, Links::Unfolded)?;
+    let (mut search, mut is_seen) = (paths.search(), vec![false; areas.len()]);
+    let (mut largest, mut pieces) = ((Vec::new(), 0.0), 0);
+    for start in 0..areas.len() {
+        if !is_seen[start] {
+            pieces += 1;
+            let (members, _) = search.ball(start as u32, f64::INFINITY)?;
+            let members: Vec<usize> = members.iter().map(|&vertex| vertex as usize).collect();
+            members.iter().for_each(|&vertex| is_seen[vertex] = true);
+            let area = members.iter().map(|&vertex| areas[vertex]).sum();
+            if area > largest.1 {
+                largest = (members, area);
+            }
+        }
+    }
+    if largest.1 < LEAST_SHARE * areas.iter().sum::<f64>() {
+        return Err(Error::Fragmented { pieces });
+    }
+    Ok(largest)
+}
