@@ -46,6 +46,8 @@ pub enum Error {
     LongText { limit: usize },
     #[error("{name}: has no {method} signature")]
     NoSignature { name: String, method: String },
+    #[error("method {method} knows no regions; use the method parts")]
+    NoRegions { method: String },
     #[error("{path}: no indexed shape is a right answer to the query")]
     NoRightAnswer { path: PathBuf },
     #[error("{path}: {name:?} is not a surface")]

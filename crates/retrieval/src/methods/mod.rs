@@ -8,6 +8,7 @@ mod hash;
 mod healing;
 mod metric;
 mod nonrigid;
+mod parts;
 mod phog;
 pub mod princeton;
 mod rigid;
@@ -25,6 +26,8 @@ pub use auto::Auto;
 pub use contour::Contour;
 pub use hash::{Hash, HashSupervised, with_bits};
 pub use nonrigid::NonRigid;
+pub(crate) use parts::IndexedRegions;
+pub use parts::Parts;
 pub use phog::{
     Phog, PhogGeometric, PhogHybrid, PhogOptions, PhogParts, PhogPhotometric,
     phog_with_colour_weight,
@@ -56,6 +59,7 @@ pub fn all() -> Vec<AnyMethod> {
         AnyMethod::new(Textured::default()),
         AnyMethod::new(Robust::default()),
         AnyMethod::new(Contour::default()),
+        AnyMethod::new(Parts::default()),
         AnyMethod::new(Hash::default()),
         AnyMethod::new(HashSupervised::default()),
         AnyMethod::new(ShapeGoogle::default()),

@@ -3,6 +3,7 @@
 mod costs;
 mod feedback;
 mod ranker;
+pub(crate) mod regions;
 mod signatures;
 
 use std::path::{Path, PathBuf};
