@@ -50,7 +50,7 @@ pub use index::{
 };
 pub use method::{LabelUse, Method, MethodError};
 pub use robustness::Robustness;
-pub use search::regions::{DistinctionOptions, PartHit, Region, RegionPair, Subject};
+pub use search::regions::{DistinctionOptions, PartHit, Region, RegionPair};
 pub use search::{Costs, Feedback, Hit, Ranker, Searcher, Subject};
 pub use shape::{Kind, Shape, ShapeRef};
 pub use shapeprint_vectors::{Metric, Neighbour, Reranking};

@@ -56,20 +56,20 @@ pub fn ranking(
 }
 
 fn card(shape: ShapeRef, name: &str, detail: &str, style: &str) -> Result<String> {
-    Ok(figure(Picture::of(shape)?, name, detail, style))
+    Ok(figure(&[Picture::of(shape)?], name, detail, style))
 }
 
-/// A picture with its caption. `name` is text; `detail` and `style` are markup.
-pub fn figure(
-    Picture { media_type, bytes }: Picture,
-    name: &str,
-    detail: &str,
-    style: &str,
-) -> String {
-    let (picture, name) = (BASE64_STANDARD.encode(bytes), escape(name));
-    let caption = name.replace('/', "/<wbr>");
+/// Pictures above one caption. `name` is text; `detail` and `style` are markup.
+pub fn figure(pictures: &[Picture], name: &str, detail: &str, style: &str) -> String {
+    let name = escape(name);
+    let image = |Picture { media_type, bytes }: &Picture| {
+        let data = BASE64_STANDARD.encode(bytes);
+        format!("<img alt=\"{name}\" src=\"data:{media_type};base64,{data}\">")
+    };
+    let (images, caption): (String, _) =
+        (pictures.iter().map(image).collect(), name.replace('/', "/<wbr>"));
     format!(
-        "<figure class=\"{style}\"><img alt=\"{name}\" src=\"data:{media_type};base64,{picture}\">\
+        "<figure class=\"{style}\">{images}\
          <figcaption>{caption}<span>{detail}</span></figcaption></figure>\n"
     )
 }

@@ -10,6 +10,7 @@ mod outlines;
 mod output;
 mod paint;
 mod picture;
+mod regions;
 mod web;
 
 use std::{num::NonZeroU16, process::ExitCode};

@@ -31,12 +31,7 @@ impl<'a> Output<'a> {
         inputs: impl IntoIterator<Item = &'b Path>,
     ) -> Result<Self> {
         let name = path.display();
-        for input in inputs {
-            // Comparing opens both files, and opening a pipe would wait.
-            let comparable = path.is_file() && input.is_file();
-            let same = comparable && same_file::is_same_file(path, input).unwrap_or(false);
-            ensure!(!same, "{name}: is an input of this command, and is not overwritten");
-        }
+        Self { path, extension: "" }.spare(inputs)?;
         ensure!(!is_database(path), "{name}: is an index or a database, and is not overwritten");
         let given = path.extension().unwrap_or_default();
         let extension = extensions.iter().find(|known| given.eq_ignore_ascii_case(known));
@@ -45,6 +40,18 @@ impl<'a> Output<'a> {
         let folder = path.parent().filter(|folder| !folder.as_os_str().is_empty());
         ensure!(folder.is_none_or(Path::is_dir), "{name}: its folder does not exist");
         Ok(Self { path, extension })
+    }
+
+    /// Refuses to be any of these files.
+    pub fn spare<'b>(&self, inputs: impl IntoIterator<Item = &'b Path>) -> Result<()> {
+        let (path, name) = (self.path, self.path.display());
+        for input in inputs {
+            // Comparing opens both files, and opening a pipe would wait.
+            let comparable = path.is_file() && input.is_file();
+            let same = comparable && same_file::is_same_file(path, input).unwrap_or(false);
+            ensure!(!same, "{name}: is an input of this command, and is not overwritten");
+        }
+        Ok(())
     }
 
     pub fn write(&self, fill: impl FnOnce(&mut BufWriter<File>) -> io::Result<()>) -> Result<()> {

@@ -20,7 +20,7 @@ pub struct Picture {
 impl Picture {
     pub fn of(shape: ShapeRef) -> Result<Self> {
         match shape {
-            ShapeRef::Surface(mesh) => Self::of_surface(mesh, PIXELS),
+            ShapeRef::Surface(mesh) => Self::of_surface(mesh, &Self::options()),
             ShapeRef::Outline(outline) => {
                 Ok(Self { media_type: "image/svg+xml", bytes: filled(outline)?.into_bytes() })
             }
@@ -33,8 +33,12 @@ impl Picture {
         }
     }
 
-    pub fn of_surface(mesh: &Mesh, size: usize) -> Result<Self> {
-        let view = thumbnail(mesh, &ThumbnailOptions { size, ..Default::default() })?;
+    pub fn options() -> ThumbnailOptions {
+        ThumbnailOptions { size: PIXELS, ..Default::default() }
+    }
+
+    pub fn of_surface(mesh: &Mesh, options: &ThumbnailOptions) -> Result<Self> {
+        let view = thumbnail(mesh, options)?;
         Self::png(view.pixels().as_flattened(), view.width() as u32, view.height() as u32)
     }
 

@@ -34,7 +34,6 @@ impl Default for Parts {
 
 /// An index's shapes, ready for [`Parts`] to search.
 pub(crate) struct IndexedRegions {
-    pub options: RegionOptions,
     pub basis: Basis,
     pub collection: distinction::Collection,
 }
@@ -117,11 +116,7 @@ impl Method for Parts {
         let classes = members.iter().map(|m| m.class.is_some().then(|| number(&m.class))).collect();
         let lists = NeighbourLists::from_bytes(survey.unwrap_or_default())?;
         let collection = distinction::Collection::with_lists(shapes, classes, lists)?;
-        Ok(Some(Box::new(IndexedRegions {
-            options: self.regions,
-            basis: basis.clone(),
-            collection,
-        })))
+        Ok(Some(Box::new(IndexedRegions { basis: basis.clone(), collection })))
     }
 }
 

@@ -3,23 +3,14 @@
 use std::any::Any;
 
 use serde::Serialize;
-use shapeprint_distinction::{Cut, Distinction, Part, Predictor, RADII, Regions, Signature};
+use shapeprint_distinction::{Cut, Distinction, Part, Predictor, RADII, Signature};
 use shapeprint_mesh::{Mesh, Motion};
 
-use super::{Hit, Searcher};
+use super::{Hit, Searcher, Signatures, Subject};
 use crate::{
     Error, Index, Method,
     methods::{IndexedRegions, Parts},
 };
-
-/// A shape that a question is about.
-#[derive(Debug, Clone, Copy)]
-pub enum Subject<'a> {
-    /// The indexed shape of this name.
-    Indexed(&'a str),
-    /// Any shape.
-    Other(&'a Mesh),
-}
 
 /// Which distinction is wanted.
 #[derive(Debug, Clone, Copy, Default, PartialEq, Eq)]
@@ -121,7 +112,7 @@ impl Searcher {
         cut: Option<&Cut>,
         top: usize,
     ) -> Result<Vec<PartHit>, Error> {
-        let IndexedRegions { basis, collection, .. } = self.regions()?;
+        let IndexedRegions { basis, collection } = self.regions()?;
         let part = match cut {
             Some(cut) => Part::of_shape(shape, cut, basis)?,
             None => Part::fragment(shape, basis)?,
@@ -138,25 +129,32 @@ impl Searcher {
     }
 
     fn regions(&self) -> Result<&IndexedRegions, Error> {
-        let collections = self.methods.iter().filter_map(|method| method.collection.as_deref());
-        let mut regions = collections.filter_map(|own| (own as &dyn Any).downcast_ref());
-        regions.next().ok_or_else(|| Error::NoRegions { method: self.name() })
+        Ok(self.parts()?.1)
+    }
+
+    fn parts(&self) -> Result<(&Signatures, &IndexedRegions), Error> {
+        let found = self.methods.iter().find_map(|method| {
+            Some((method, (method.collection.as_deref()? as &dyn Any).downcast_ref()?))
+        });
+        found.ok_or_else(|| Error::NoRegions { method: self.name() })
     }
 
     fn regions_of(&self, subject: Subject) -> Result<(Signature, Option<u32>), Error> {
-        let IndexedRegions { options, basis, collection } = self.regions()?;
+        let (method, regions) = self.parts()?;
         Ok(match subject {
-            Subject::Indexed(name) => {
+            Subject::Name(name) => {
                 let item = self.named_item(name)?;
-                (collection.shapes()[item as usize].clone(), Some(item))
+                (regions.collection.shapes()[item as usize].clone(), Some(item))
             }
-            Subject::Other(shape) => (basis.signature(&Regions::new(shape, options)?)?, None),
+            Subject::Shape(shape) => {
+                let numbers =
+                    method.fitted.describe(shape).map_err(|cause| method.failure(cause))?;
+                (Signature::from_numbers(&numbers)?, None)
+            }
         })
     }
 
     fn named_item(&self, name: &str) -> Result<u32, Error> {
-        let unknown = || Error::UnknownName { path: self.index_path.clone(), name: name.into() };
-        let item = self.item(self.position(name).ok_or_else(unknown)?);
-        item.ok_or_else(|| Error::NoSignature { name: name.into(), method: self.name() })
+        Ok(self.item(self.described_position(name)?).expect("a described entry has an item"))
     }
 }

@@ -65,10 +65,7 @@ impl Align {
         if let Some(output) = output {
             output.write_shape(&moved(&shape, &motion)?)?;
         }
-        let linear = motion.rotation * motion.scale;
-        let row =
-            |i: usize| [linear[(i, 0)], linear[(i, 1)], linear[(i, 2)], motion.translation[i]];
-        let matrix = [row(0), row(1), row(2), [0.0, 0.0, 0.0, 1.0]];
+        let matrix = matrix(&motion);
         let is_mirrored = motion.rotation.determinant() < 0.0;
         let (mean, rms, largest) = (deviation.mean, deviation.rms, deviation.largest);
         if self.json {
@@ -108,4 +105,11 @@ fn prepare(path: &Path, options: &ReadOptions) -> Result<(Mesh, Alignable)> {
     let shape = inputs::shape(path, options)?;
     let prepared = Alignable::new(&shape).with_context(|| path.display().to_string())?;
     Ok((shape, prepared))
+}
+
+/// The rows of a motion's 4 × 4 matrix.
+pub fn matrix(motion: &Motion) -> [[f64; 4]; 4] {
+    let linear = motion.rotation * motion.scale;
+    let row = |i: usize| [linear[(i, 0)], linear[(i, 1)], linear[(i, 2)], motion.translation[i]];
+    [row(0), row(1), row(2), [0.0, 0.0, 0.0, 1.0]]
 }

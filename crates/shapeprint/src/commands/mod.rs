@@ -7,10 +7,12 @@ mod demo;
 mod describe;
 mod diagram;
 mod distances;
+mod distinction;
 pub mod duplicates;
 pub mod eval;
 mod eval_map;
 mod geodesic;
+mod icon;
 pub mod index;
 mod info;
 mod list;
@@ -21,7 +23,9 @@ mod persistence;
 mod remove;
 mod robustness;
 mod search;
+mod search_regions;
 mod serve;
+mod simplify;
 mod spectrum;
 mod transfer;
 mod transform;
@@ -49,6 +53,9 @@ pub enum Command {
     Remove(remove::Remove),
     Search(search::Search),
     Serve(serve::Serve),
+    Distinction(distinction::Distinction),
+    Icon(icon::Icon),
+    Simplify(simplify::Simplify),
     Duplicates(duplicates::FindDuplicates),
     Distances(distances::Distances),
     Eval(eval::Eval),
@@ -79,6 +86,9 @@ impl Command {
             Self::Remove(command) => command.run(),
             Self::Search(command) => command.run(),
             Self::Serve(command) => command.run(),
+            Self::Distinction(command) => command.run(),
+            Self::Icon(command) => command.run(),
+            Self::Simplify(command) => command.run(),
             Self::Duplicates(command) => command.run(),
             Self::Distances(command) => command.run(),
             Self::Eval(command) => command.run(),

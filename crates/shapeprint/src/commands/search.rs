@@ -7,6 +7,7 @@ use anyhow::{Context, Result, ensure};
 use serde_json::{Value, json};
 use shapeprint_retrieval::{Feedback, Hit, Index, Kind, Progress, Searcher, Shape, Subject};
 
+use super::search_regions::{PartOptions, RegionSearch};
 use crate::{
     console, html,
     inputs::{self, Only, Rerank},
@@ -27,7 +28,7 @@ pub struct Search {
     query: Option<PathBuf>,
     /// Find these words in names, folders, labels and tags instead
     #[arg(long, value_name = "WORDS")]
-    #[arg(conflicts_with_all = ["query", "method", "rerank", "only", "html", "good", "bad"])]
+    #[arg(conflicts_with_all = ["query", "method", "rerank", "only", "html", "good", "bad", "PartOptions"])]
     text: Option<String>,
     /// An indexed shape that is a good result, to find more like it
     #[arg(long, value_name = "NAME")]
@@ -47,6 +48,8 @@ pub struct Search {
     /// Find only this kind of entry
     #[arg(long, value_enum, value_name = "KIND")]
     only: Option<Only>,
+    #[command(flatten)]
+    part: PartOptions,
     /// Also write the results as a page of thumbnails
     #[arg(long, value_name = "F.html")]
     html: Option<PathBuf>,
@@ -84,10 +87,16 @@ impl Search {
         let page = self.html.as_deref().map(|path| Output::new(path, &["html", "htm"], sources));
         let page = page.transpose()?;
         let mut index = Index::open(&self.index)?;
-        let searcher = inputs::searcher(&mut index, self.method.as_deref())?;
+        let method = self.method.as_deref().or(self.part.are_given().then_some("parts"));
+        let searcher = inputs::searcher(&mut index, method)?;
         let ranker = searcher.ranker(self.rerank.into()).among(self.only.map(Kind::from));
         let (name, top) = (query.to_string_lossy(), self.top.get());
         let feedback = Feedback { good: self.good.clone(), bad: self.bad.clone() };
+        if self.part.are_given() || searcher.has_regions() {
+            let (index, searcher) = (&index, &searcher);
+            let search = RegionSearch { index, searcher, query, top, page, as_json: self.json };
+            return search.run(&ranker, &feedback, &self.part);
+        }
 
         let (hits, shape) = if query.exists() {
             let shape = inputs::any_shape(query, searcher.query_kind(query)?)?;

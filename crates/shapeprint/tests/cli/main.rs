@@ -8,6 +8,7 @@ mod folder;
 mod geometry;
 mod outlines;
 mod persistence;
+mod regions;
 mod retrieval;
 mod robustness;
 mod server;

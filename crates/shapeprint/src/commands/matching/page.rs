@@ -5,6 +5,7 @@ use std::path::Path;
 use anyhow::Result;
 use shapeprint_matching::{PointMap, guide_colours};
 use shapeprint_mesh::{Colouring, Mesh, Rgb};
+use shapeprint_render::ThumbnailOptions;
 
 use crate::{html, paint::UNMATCHED, picture::Picture};
 
@@ -38,5 +39,6 @@ pub fn page(paths: [&Path; 2], [source, target]: [&Mesh; 2], map: &PointMap) -> 
 
 fn card(shape: &Mesh, colours: Vec<Rgb>, name: &str, detail: &str) -> Result<String> {
     let painted = shape.clone().with_colouring(Colouring::Vertex(colours))?;
-    Ok(html::figure(Picture::of_surface(&painted, PIXELS)?, name, detail, "hit"))
+    let options = ThumbnailOptions { size: PIXELS, ..Default::default() };
+    Ok(html::figure(&[Picture::of_surface(&painted, &options)?], name, detail, "hit"))
 }

@@ -1,0 +1,112 @@
+use std::{
+    num::NonZeroUsize,
+    path::{Path, PathBuf},
+};
+
+use anyhow::{Context, Result, ensure};
+use serde_json::json;
+use shapeprint_distinction::{emphasis, saliency};
+use shapeprint_mesh::{Mesh, SimplifyOptions, Stop, Topology, simplify};
+use shapeprint_mesh_io::ReadOptions;
+
+use crate::{
+    Usage, console, inputs, numpy,
+    output::{Output, WRITABLE},
+    regions::{self, Given},
+};
+
+/// Reduce a mesh's triangles, keeping most detail where it matters
+#[derive(clap::Args)]
+#[command(after_help = "Examples:
+  shapeprint simplify horse.off -o small.off --ratio 0.05
+  shapeprint simplify horse.off -o small.off --triangles 500 --distinction models.index")]
+pub struct Simplify {
+    /// A mesh; with --distinction, also a name in that index
+    shape: PathBuf,
+    /// The file to write: .off, .obj, .ply or .stl
+    #[arg(short, long, value_name = "F")]
+    output: PathBuf,
+    /// The share of the triangles to keep, above 0 and up to 1
+    #[arg(long, default_value_t = 0.1, value_name = "R", allow_negative_numbers = true)]
+    ratio: f64,
+    /// The most triangles to keep
+    #[arg(long, value_name = "N", conflicts_with = "ratio")]
+    triangles: Option<NonZeroUsize>,
+    /// Favour the regions that are distinctive in this index, which has the method parts
+    #[arg(long, value_name = "INDEX", group = "weighting")]
+    distinction: Option<PathBuf>,
+    /// Favour the places where curvature stands out
+    #[arg(long, group = "weighting")]
+    saliency: bool,
+    /// How much the squared error counts at each vertex: an array with a number for each
+    #[arg(long, value_name = "F.npy", group = "weighting")]
+    weights: Option<PathBuf>,
+    /// Keep every piece, hole and handle, even if more triangles are then left
+    #[arg(long)]
+    keep_topology: bool,
+    /// Print the numbers of vertices and triangles as JSON
+    #[arg(long)]
+    json: bool,
+}
+
+impl Simplify {
+    pub fn run(self) -> Result<()> {
+        let fault = || Usage(format!("--ratio is {}, but must be above 0 and up to 1", self.ratio));
+        ensure!(self.ratio > 0.0 && self.ratio <= 1.0, fault());
+        let sources = [&self.shape].into_iter().chain(&self.distinction).chain(&self.weights);
+        let output = Output::new(&self.output, &WRITABLE[..4], sources.map(PathBuf::as_path))?;
+        let name = self.shape.display().to_string();
+        let (shape, weights) = self.weighted(&output)?;
+        ensure!(!shape.is_point_cloud(), "{name}: has no triangles to simplify");
+
+        let spinner = console::spinner("simplifying");
+        let before = shape.triangles().len();
+        let target = self.triangles.map_or((before as f64 * self.ratio) as usize, usize::from);
+        let options = SimplifyOptions {
+            vertex_weights: weights.as_deref(),
+            topology: if self.keep_topology { Topology::Keep } else { Topology::Free },
+            ..SimplifyOptions::to_triangles(target.max(1))
+        };
+        let blamed = self.weights.as_ref().map_or(name.clone(), |file| file.display().to_string());
+        let simplified = simplify(&shape, &options).context(blamed)?;
+        output.write_shape(&simplified.mesh)?;
+        drop(spinner);
+        let (vertices, after) =
+            (simplified.mesh.positions().len(), simplified.mesh.triangles().len());
+        if simplified.stop != Stop::Reached {
+            console::warn(format_args!("{name}: cannot be brought below {after} triangles"));
+        }
+        if self.json {
+            return console::print_json(&json!({ "vertices": vertices, "triangles": after }));
+        }
+        console::print(|out| writeln!(out, "{after} of {before} triangles kept"))
+    }
+
+    fn weighted(&self, output: &Output) -> Result<(Mesh, Option<Vec<f64>>)> {
+        let name = || self.shape.display().to_string();
+        if let Some(index) = &self.distinction {
+            let (index, searcher) = regions::open(index)?;
+            output.spare(searcher.entries().iter().map(|entry| &*entry.path))?;
+            let given = Given::new(&self.shape, &index, &searcher)?;
+            let values = searcher.distinction(given.subject(), &given.mesh, &Default::default());
+            let weights = emphasis(&given.mesh, &values.with_context(name)?)?;
+            return Ok((given.mesh, Some(weights)));
+        }
+        let shape = inputs::shape(&self.shape, &ReadOptions::default())?;
+        let weights = match &self.weights {
+            Some(file) => Some(read_weights(file).with_context(|| file.display().to_string())?),
+            None if self.saliency => {
+                Some(emphasis(&shape, &saliency(&shape, shape.positions()).with_context(name)?)?)
+            }
+            None => None,
+        };
+        Ok((shape, weights))
+    }
+}
+
+fn read_weights(file: &Path) -> Result<Vec<f64>> {
+    let array = numpy::read_array(file)?;
+    let is_list = array.shape().iter().filter(|&&length| length != 1).count() <= 1;
+    ensure!(is_list, "an array of shape {:?}, not one number for each vertex", array.shape());
+    Ok(array.into_iter().collect())
+}
