@@ -7,8 +7,8 @@ use rayon::prelude::*;
 use shapeprint_vectors::{Metric, Neighbour, Scanner, nearest_of};
 
 use crate::{
-    Error, VIEWS,
-    signature::{AXES, Signature, signature_distance},
+    Error,
+    signature::{AXES, pooled, signature_distance},
 };
 
 /// A search for n shapes re-scores this many times n candidates, and at least [`FEWEST_CANDIDATES`].
@@ -70,12 +70,4 @@ impl Gallery {
         found.truncate(count);
         Ok(found)
     }
-}
-
-/// The direction of a shape's mean view.
-fn pooled(signature: &[f32]) -> Option<[f32; AXES]> {
-    let Signature::Shape { table, .. } = Signature::parse(signature)? else { return None };
-    let sums: [f32; AXES] = std::array::from_fn(|axis| table[axis * VIEWS..][..VIEWS].iter().sum());
-    let length = aview1(&sums).dot(&aview1(&sums)).sqrt().max(1e-20);
-    Some(sums.map(|sum| sum / length))
 }

@@ -11,9 +11,9 @@ pub(crate) const AXES: usize = 192;
 /// A row of views is read as a whole SIMD vector, of which the last lanes are ignored.
 const LANES: usize = 16;
 /// The network's exponent in the geometric mean with the depth histograms' distance.
-const NETWORK_SHARE: f32 = 0.6;
+const NETWORK_SHARE: f32 = 0.7;
 
-pub(crate) enum Signature<'a> {
+enum Signature<'a> {
     Shape {
         /// A row of [`VIEWS`] for each axis: the whitened views, each of length 1. Then a row with
         /// the length that each had, and then the histograms.
@@ -29,7 +29,7 @@ pub(crate) enum Signature<'a> {
 
 impl<'a> Signature<'a> {
     /// None if no signature has this length.
-    pub fn parse(numbers: &'a [f32]) -> Option<Self> {
+    fn parse(numbers: &'a [f32]) -> Option<Self> {
         if numbers.len() == 2 * AXES {
             let (look, dual) = numbers.split_at(AXES);
             return Some(Self::Picture { look, dual });
@@ -61,6 +61,14 @@ pub fn signature_distance(a: &[f32], b: &[f32]) -> f32 {
         }
         None => f32::INFINITY,
     }
+}
+
+/// The direction of a shape's mean view; none for a picture.
+pub(crate) fn pooled(signature: &[f32]) -> Option<[f32; AXES]> {
+    let Signature::Shape { table, .. } = Signature::parse(signature)? else { return None };
+    let sums: [f32; AXES] = std::array::from_fn(|axis| table[axis * VIEWS..][..VIEWS].iter().sum());
+    let length = sums.iter().map(|sum| sum * sum).sum::<f32>().sqrt().max(1e-20);
+    Some(sums.map(|sum| sum / length))
 }
 
 fn chord(cosine: f32) -> f32 {

@@ -82,6 +82,18 @@ fn labels_draw_a_class_together_and_leave_pictures_where_they_were() {
 }
 
 #[test]
+fn a_large_sample_draws_neighbours_together_without_labels() {
+    // The only neighbours that differ are the two rings.
+    let sample: Vec<_> =
+        features().iter().step_by(2).cycle().take(99).chain([&features()[1]]).collect();
+    let [fewer, enough] = [&sample[1..], &sample].map(|sample| {
+        let all = signatures(&ViewSpace::fit(sample).unwrap());
+        signature_distance(&all[0], &all[1]) / signature_distance(&all[0], &all[2])
+    });
+    assert!(enough < 0.95 * fewer, "{fewer} {enough}");
+}
+
+#[test]
 fn candidates_hold_the_nearest_shapes_of_a_large_gallery() {
     let (space, mut random) = (space(), Pcg64::seed_from_u64(0));
     let originals = signatures(&space);
