@@ -106,6 +106,17 @@ fn outline(bytes: &[u8], path: &Path) -> Result<Outline, MethodError> {
     if is_silhouette(&image) { Ok(outline) } else { Err("the image is not a silhouette".into()) }
 }
 
+impl ShapeRef<'_> {
+    /// Which of the three it is.
+    pub fn kind(self) -> Kind {
+        match self {
+            Self::Surface(_) => Kind::Surface,
+            Self::Outline(_) => Kind::Outline,
+            Self::Image(_) => Kind::Image,
+        }
+    }
+}
+
 impl<'a> From<&'a Shape> for ShapeRef<'a> {
     fn from(shape: &'a Shape) -> Self {
         match shape {

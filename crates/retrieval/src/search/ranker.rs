@@ -19,7 +19,7 @@ impl Searcher {
     ///
     /// Re-ranking reads the neighbour graph that [`Index::update`](crate::Index::update) stores. If
     /// an update was cut short, the first search completes the graph in memory. A method without
-    /// a graph is never re-ranked.
+    /// a graph is never re-ranked, and nor is a search by an image or [among](Ranker::among) images.
     pub fn ranker(&self, reranking: Option<Reranking>) -> Ranker<'_> {
         let has_graphs = self.methods.iter().all(|method| method.fitted.0.method().reranks());
         let reranking = reranking.filter(|_| has_graphs);
@@ -41,8 +41,9 @@ impl Ranker<'_> {
         query: impl Into<ShapeRef<'q>>,
         top: usize,
     ) -> Result<Vec<Hit>, Error> {
-        let query = self.describe(query.into())?;
-        self.hits(&query.iter().map(Vec::as_slice).collect::<Vec<_>>(), None, top)
+        let query = query.into();
+        let (how, query) = (self.reranking_for(query.kind()), self.describe(query)?);
+        self.hits(&query.iter().map(Vec::as_slice).collect::<Vec<_>>(), None, top, how)
     }
 
     /// The `top` indexed shapes closest to a signature that no shape need have, such as a mean.
@@ -57,14 +58,15 @@ impl Ranker<'_> {
             let cause = format!("it cannot compare a signature of {method} alone");
             return Err(self.searcher.methods[0].failure(cause));
         }
-        self.hits(&[signature], None, top)
+        self.hits(&[signature], None, top, self.reranking)
     }
 
     /// The `top` indexed shapes closest to the one of this name, which itself comes first.
     pub fn search_name(&self, name: &str, top: usize) -> Result<Vec<Hit>, Error> {
         let position = self.searcher.described_position(name)?;
         let item = self.searcher.item(position).expect("the entry has a signature");
-        self.hits(&self.signatures_of(item), Some(position), top)
+        let how = self.reranking_for(self.searcher.entries[position].kind);
+        self.hits(&self.signatures_of(item), Some(position), top, how)
     }
 
     /// The distance from one entry to each entry, as a search by its name would give them. Those
@@ -74,12 +76,21 @@ impl Ranker<'_> {
             let entries = 0..self.searcher.items.len();
             return Ok(entries.map(|to| self.searcher.distance(from, to)).collect());
         };
-        self.row(&self.signatures_of(itself), Some(itself))
+        let how = self.reranking_for(self.searcher.entries[from].kind);
+        self.row(&self.signatures_of(itself), Some(itself), how)
     }
 
     /// The distance from a shape to each entry, as a search would give them.
     pub fn query_distances<'q>(&self, query: impl Into<ShapeRef<'q>>) -> Result<Vec<f32>, Error> {
-        self.row(&self.describe(query.into())?.iter().map(Vec::as_slice).collect::<Vec<_>>(), None)
+        let query = query.into();
+        let (how, query) = (self.reranking_for(query.kind()), self.describe(query)?);
+        self.row(&query.iter().map(Vec::as_slice).collect::<Vec<_>>(), None, how)
+    }
+
+    /// Distances from images to shapes are on another scale than the graph's, and re-ranking by
+    /// them loses accuracy.
+    fn reranking_for(&self, query: Kind) -> Option<Reranking> {
+        self.reranking.filter(|_| query != Kind::Image && self.among != Some(Kind::Image))
     }
 
     fn describe(&self, shape: ShapeRef) -> Result<Vec<Vec<f32>>, Error> {
@@ -88,12 +99,17 @@ impl Ranker<'_> {
         self.searcher.methods.iter().map(describe).collect()
     }
 
-    fn row(&self, query: &[&[f32]], itself: Option<u32>) -> Result<Vec<f32>, Error> {
+    fn row(
+        &self,
+        query: &[&[f32]],
+        itself: Option<u32>,
+        reranking: Option<Reranking>,
+    ) -> Result<Vec<f32>, Error> {
         let (items, mut row) = (&self.searcher.items, self.plain_distances(query, itself)?);
         if let Some(itself) = itself {
             row[itself as usize] = 0.0;
         }
-        if let Some(how) = self.reranking {
+        if let Some(how) = reranking {
             let graphs = self.graphs()?;
             how.apply_to_row(&mut row, itself, |item| self.neighbours(&graphs, item))
                 .map_err(|cause| self.searcher.methods[0].failure(cause))?;
@@ -154,13 +170,19 @@ impl Ranker<'_> {
     }
 
     /// `named` is the position of the query's own entry.
-    fn hits(&self, query: &[&[f32]], named: Option<usize>, top: usize) -> Result<Vec<Hit>, Error> {
+    fn hits(
+        &self,
+        query: &[&[f32]],
+        named: Option<usize>,
+        top: usize,
+        reranking: Option<Reranking>,
+    ) -> Result<Vec<Hit>, Error> {
         let searcher = self.searcher;
         let itself = named.and_then(|position| searcher.item(position));
-        let least = if self.reranking.is_some() { Reranking::SHORTLIST } else { 1 };
+        let least = if reranking.is_some() { Reranking::SHORTLIST } else { 1 };
         let mut found = self.nearest(query, itself, top.max(least))?;
         found.iter_mut().filter(|item| Some(item.index) == itself).for_each(|i| i.distance = 0.0);
-        if let Some(how) = self.reranking {
+        if let Some(how) = reranking {
             let graphs = self.graphs()?;
             how.apply(&mut found, itself, |item| self.neighbours(&graphs, item))
                 .map_err(|cause| searcher.methods[0].failure(cause))?;

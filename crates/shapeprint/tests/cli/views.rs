@@ -40,6 +40,10 @@ fn pictures_find_shapes_and_shapes_find_pictures() {
     DynamicImage::from(sideways).write_with_encoder(encoder).unwrap();
     fs::write(folder.path("turned.PNG"), bytes).unwrap();
     assert_eq!(folder.run("search views turned.PNG"), folder.run("search views ring.png"));
+    assert_eq!(
+        folder.run("search views ring.png --rerank none"),
+        folder.run("search views ring.png")
+    );
 
     // Naming the method again keeps its network.
     picture.save(folder.path("shapes/ring.png")).unwrap();
