@@ -40,7 +40,8 @@ pub fn compare(set: &Set) -> Result<()> {
         row("Random", pairs, collection, [Criterion::Random(0); 2])?;
     }
     row("Label-free", 3, collection, [Criterion::LabelFree; 2])?;
-    // Each query gets the predictor that was fitted on the half that it is not in.
+    // Each query gets the predictor that was fitted on the half that it is not in. Half of the
+    // targets are in it, so the table of the query's own sites is the stricter test.
     let predictors = [Predictor::fit(&half(set, 1, 64)?)?, Predictor::fit(&half(set, 0, 64)?)?];
     row("Predicted", 3, collection, predictors.each_ref().map(Criterion::Predicted))?;
     row("Least likely", 3, collection, predictors.each_ref().map(Criterion::LeastLikely))?;
