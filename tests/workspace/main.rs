@@ -1,6 +1,7 @@
 //! Tests that span several crates.
 
 mod alignment;
+mod distinction;
 mod outlines;
 mod real_retrieval;
 mod real_spectra;
