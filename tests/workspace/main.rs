@@ -1,6 +1,7 @@
 //! Tests that span several crates.
 
 mod alignment;
+mod dense_maps;
 mod distinction;
 mod outlines;
 mod real_retrieval;

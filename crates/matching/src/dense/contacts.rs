@@ -12,12 +12,12 @@ use super::{
 
 /// The weight of a vertex's own choice, and of the choices of the fixed vertices.
 const FORTH: f32 = 0.5;
-const BACK: f32 = 0.7;
+const BACK: f32 = 1.5;
 /// An uncovered part of the fixed surface pulls from this many times farther away.
 const BACK_RANGE: f32 = 3.0;
 /// How much unlike normals and relief weaken a contact.
-const TURN_DOUBT: f32 = 2.0;
-const RELIEF_DOUBT: f32 = 3.0;
+const TURN_DOUBT: f32 = 4.0;
+const RELIEF_DOUBT: f32 = 10.0;
 /// Sideways gaps of this share of the spacing of the vertices do not pull.
 const SLACK: f32 = 0.2;
 /// The most steps that a contact takes at once on its way downhill.

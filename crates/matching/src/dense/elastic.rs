@@ -14,9 +14,9 @@ use super::{
 use crate::{Error, Side};
 
 /// The rounds of ZoomOut that smooth a rough map, and their first and last sizes.
-const ZOOM_ROUNDS: usize = 5;
+const ZOOM_ROUNDS: usize = 7;
 const ZOOM_FIRST: usize = 18;
-const ZOOM_LAST: usize = 30;
+const ZOOM_LAST: usize = 50;
 /// The power of the votes' score in the merit of a fit.
 const SCORE_POWER: f32 = 0.5;
 

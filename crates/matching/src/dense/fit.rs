@@ -18,27 +18,27 @@ use crate::Error;
 
 /// How far a pull is felt: at first, later, and on the fine level.
 const STIFF: f32 = 0.1;
-const SUPPLE: f32 = 0.04;
-const FINE: f32 = 0.02;
+const SUPPLE: f32 = 0.07;
+const FINE: f32 = 0.035;
 /// The gap at which a pull is doubted: that of the rough map, then those of contacts.
 const GUIDE_RANGE: f32 = 0.15;
 const STIFF_RANGE: f32 = 0.1;
 const SUPPLE_RANGE: f32 = 0.06;
-const FINE_RANGE: f32 = 0.04;
+const FINE_RANGE: f32 = 0.025;
 /// The steps of a trial: after the rough map alone, then after contacts, stiff and supple.
 const GUIDED_STEPS: usize = 4;
 const STIFF_STEPS: usize = 3;
 const SUPPLE_STEPS: usize = 3;
 /// The further steps of the winning trial.
-const SETTLING_STEPS: usize = 8;
-const FINE_STEPS: usize = 10;
+const SETTLING_STEPS: usize = 12;
+const FINE_STEPS: usize = 14;
 const COARSE_NORMAL: f32 = 0.06;
 const COARSE_RELIEF: f32 = 0.4;
 const FINE_NORMAL: f32 = 0.04;
 const FINE_RELIEF: f32 = 0.3;
 /// The distance that counts as much as a unit difference of eigenfunctions, and how many count.
-const SPECTRAL_COST: f32 = 0.1;
-const SPECTRAL_SIZE: usize = 24;
+const SPECTRAL_COST: f32 = 0.06;
+const SPECTRAL_SIZE: usize = 40;
 /// The gap and the squared strain that halve a vertex's part in the quality of a trial.
 const QUALITY_RANGE: f32 = 0.04;
 const QUALITY_STRAIN: f32 = 0.1;

@@ -17,7 +17,7 @@ const STAGES: [(usize, usize, usize); 3] = [(24, 3, 12), (48, 3, 6), (80, 2, 3)]
 /// Maps whose anchors are this near on average are one and the same.
 const SAME: f32 = 0.05;
 /// A map with a lower share of the best score is not worth fitting.
-const RIVAL: f32 = 0.9;
+const RIVAL: f32 = 0.92;
 
 /// Distinct rough maps in which every sample has chosen, the most consistent first.
 pub fn search(election: &Election) -> Vec<Hypothesis> {

@@ -24,15 +24,15 @@ const LEAST_PIECE: f64 = 0.02;
 const LONGEST_EDGE: f64 = 0.05;
 /// About how many vertices the two simplified copies have.
 const FINE_VERTICES: usize = 4000;
-const COARSE_VERTICES: usize = 800;
+const COARSE_VERTICES: usize = 1000;
 const EVENNESS: f32 = 0.1;
 /// The non-constant eigenfunctions that steer a fit.
-const MODES: usize = 30;
+const MODES: usize = 50;
 const MOST_ADDED_TRIANGLES: usize = 20_000;
 
 /// A mesh or point cloud, prepared once to be matched with any number of others.
 ///
-/// It holds a repaired copy of unit area, two simplified copies, 30 eigenfunctions, and polar
+/// It holds a repaired copy of unit area, two simplified copies, 50 eigenfunctions, and polar
 /// coordinates around 256 samples. Time and memory are about linear in the vertices.
 #[derive(Debug, Clone)]
 pub struct Matchable {

@@ -9,7 +9,7 @@ const FINE_STEPS: usize = 1;
 const MIDDLE_STEPS: usize = 5;
 const BROAD_STEPS: usize = 24;
 const FINE_WEIGHT: f32 = 1.0;
-const BROAD_WEIGHT: f32 = 0.5;
+const BROAD_WEIGHT: f32 = 0.25;
 
 /// Mean curvature, split into a fine, a middle and a broad band.
 pub fn relief(level: &Level) -> Vec<Vec3> {

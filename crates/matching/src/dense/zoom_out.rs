@@ -11,7 +11,7 @@ use ndarray::{Array2, s};
 use super::{basis::Basis, nearest::nearest_both_ways, pairing::Pairing};
 
 /// Frequencies that differ by this share of their mean, plus the margin, are coupled at 40%.
-const BAND: f32 = 0.25;
+const BAND: f32 = 1.0;
 const BAND_MARGIN: f32 = 0.5;
 /// Newton-Schulz steps towards the nearest rotation.
 const ORTHOGONAL_STEPS: usize = 2;

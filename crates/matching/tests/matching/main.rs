@@ -1,3 +1,5 @@
 //! Tests of the matchers.
 
+mod dense;
+mod maps;
 mod rigid;

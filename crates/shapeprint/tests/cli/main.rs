@@ -6,6 +6,7 @@ mod conventions;
 mod duplicates;
 mod folder;
 mod geometry;
+mod matching;
 mod outlines;
 mod persistence;
 mod regions;

@@ -18,8 +18,8 @@ use shapeprint_mesh_io::ReadOptions;
 
 use crate::{console, inputs, numpy, output::Output};
 
-/// Poses of one shape score well above this mean confidence, and unrelated shapes below.
-const DOUBTFUL: f64 = 0.45;
+/// Poses of one shape score about 0.7, a gorilla and a person 0.6, and a cat and a person under 0.5.
+const DOUBTFUL: f64 = 0.5;
 
 #[derive(Clone, Copy, clap::ValueEnum)]
 enum Method {

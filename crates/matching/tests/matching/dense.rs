@@ -1,0 +1,211 @@
+use std::{collections::HashSet, sync::LazyLock};
+
+use shapeprint_matching::{
+    DenseMethod, Error, MatchOptions, Matchable, Mirror, PointMap, Ruler, Sharing, match_shapes,
+};
+use shapeprint_mesh::{Handedness, Mesh, Point, primitives};
+use shapeprint_samples::{Creature, Species, Transformation, transform};
+
+static CAT: LazyLock<Creature> =
+    LazyLock::new(|| Creature::new(Species::Cat, &Default::default()).unwrap());
+
+/// A source, and a changed copy of a shape with the same vertex numbers.
+struct Pair {
+    source: Mesh,
+    target: Mesh,
+    truth: Vec<[u32; 2]>,
+}
+
+impl Pair {
+    fn new(source: Mesh, counterpart: &Mesh, steps: &[Transformation]) -> Self {
+        let placing = [Transformation::Rigid, Transformation::Renumber];
+        let changed = transform(counterpart, &[steps, &placing].concat(), 7).unwrap();
+        let truth = (0..).zip(changed.vertex_map).map(Into::into).collect();
+        Self { source, target: changed.mesh, truth }
+    }
+
+    fn poses(steps: &[Transformation]) -> Self {
+        Self::new(CAT.pose(1), &CAT.pose(2), steps)
+    }
+
+    fn map(&self, options: &MatchOptions) -> PointMap {
+        match_shapes(&self.source, &self.target, options).unwrap().map
+    }
+
+    fn error(&self, map: &PointMap) -> f64 {
+        Ruler::new(&self.target).unwrap().errors(map, &self.truth).unwrap().mean().unwrap()
+    }
+
+    #[track_caller]
+    fn assert_within(&self, limit: f64, options: &MatchOptions) {
+        let error = self.error(&self.map(options));
+        assert!(error < limit, "{error}");
+    }
+}
+
+/// An ellipsoid with three unlike bumps, which has no symmetry.
+fn bone() -> Mesh {
+    let bumps = [([1.0, 0.0, 0.0], 0.9), ([0.0, 1.0, 0.0], 0.6), ([-0.6, 0.0, 0.8], 0.35)];
+    let grown = |point: &Point| {
+        let height = |&(tip, height): &([f64; 3], f64)| {
+            height * (-6.0 * (point - Point::from(tip)).norm_squared()).exp()
+        };
+        let point = point * (1.0 + bumps.iter().map(height).sum::<f64>());
+        Point::new(1.5 * point.x, point.y, 0.8 * point.z)
+    };
+    primitives::sphere(4).map_positions(grown).unwrap()
+}
+
+#[test]
+fn poses_match_whatever_their_units_placement_and_meshing() {
+    let options = MatchOptions::default();
+    Pair::poses(&[Transformation::Scale { factor: 1e8 }]).assert_within(0.015, &options);
+    let steps = [Transformation::Scale { factor: 1e-8 }, Transformation::Remesh { ratio: 0.7 }];
+    Pair::poses(&steps).assert_within(0.025, &options);
+    Pair::poses(&[Transformation::Remesh { ratio: 4.0 }]).assert_within(0.02, &options);
+}
+
+#[test]
+fn a_moved_copy_is_matched_almost_exactly_even_inside_out() {
+    let cat = CAT.pose(1);
+    let reversed = cat.triangles().iter().map(|&[a, b, c]| [a, c, b]).collect();
+    let inside_out = Mesh::new(cat.positions().to_vec(), reversed).unwrap();
+    Pair::new(cat, &inside_out, &[]).assert_within(0.003, &Default::default());
+}
+
+#[test]
+fn false_contacts_and_point_clouds_are_matched() {
+    let options = MatchOptions::default();
+    Pair::poses(&[Transformation::ShortCuts { count: 2 }]).assert_within(0.04, &options);
+    let cloud = Mesh::point_cloud(CAT.pose(2).positions().to_vec()).unwrap();
+    Pair::new(CAT.pose(1), &cloud, &[]).assert_within(0.04, &options);
+}
+
+#[test]
+fn zoom_out_keeps_left_on_the_left() {
+    let options = MatchOptions { method: DenseMethod::ZoomOut, ..Default::default() };
+    Pair::poses(&[]).assert_within(0.03, &options);
+}
+
+#[test]
+fn a_mirror_image_is_found_only_if_allowed_and_only_if_it_is_one() {
+    let allowed = MatchOptions { mirror: Mirror::Allowed, ..Default::default() };
+    let pair = Pair::new(bone(), &bone(), &[Transformation::Mirror]);
+    let found = match_shapes(&pair.source, &pair.target, &allowed).unwrap();
+    assert_eq!(found.handedness, Handedness::Mirrored);
+    assert!(pair.error(&found.map) < 0.01);
+    assert!(pair.error(&pair.map(&Default::default())) > 0.05);
+    Pair::new(bone(), &bone(), &[]).assert_within(0.01, &allowed);
+}
+
+#[test]
+fn landmarks_choose_among_symmetries_and_are_kept() {
+    let stretch = |p: &Point| Point::new(2.0 * p.x, 1.3 * p.y, 0.8 * p.z);
+    let egg = primitives::sphere(3).map_positions(stretch).unwrap();
+    // Each half turn about an axis is a perfect map.
+    for signs in [[1.0, 1.0, 1.0], [-1.0, -1.0, 1.0], [1.0, -1.0, -1.0]] {
+        let mut pair = Pair::new(egg.clone(), &egg, &[]);
+        let tree = shapeprint_mesh::KdTree::new(egg.positions());
+        let turned = |p: &Point| {
+            tree.nearest(&Point::new(p.x * signs[0], p.y * signs[1], p.z * signs[2])).unwrap()
+        };
+        let images = egg.positions().iter().map(|point| pair.truth[turned(point) as usize][1]);
+        pair.truth = (0..).zip(images).map(Into::into).collect();
+        let landmarks = vec![pair.truth[0], pair.truth[5], pair.truth[300]];
+        let map = pair.map(&MatchOptions { landmarks: landmarks.clone(), ..Default::default() });
+        assert!(landmarks.iter().all(|&[from, to]| map.targets()[from as usize] == Some(to)));
+        assert!(pair.error(&map) < 0.03, "{signs:?}: {}", pair.error(&map));
+    }
+}
+
+#[test]
+fn one_to_one_maps_use_up_the_smaller_shape() {
+    let options = MatchOptions { sharing: Sharing::OneToOne, ..Default::default() };
+    for steps in [&[][..], &[Transformation::Remesh { ratio: 0.7 }]] {
+        let pair = Pair::poses(steps);
+        let map = pair.map(&options);
+        let distinct: HashSet<_> = map.pairs().map(|[_, to]| to).collect();
+        assert_eq!([map.pairs().count(), distinct.len()], [map.target_count(); 2]);
+        assert!(pair.error(&map) < 0.03, "{}", pair.error(&map));
+    }
+}
+
+#[test]
+fn a_sparse_map_with_mistakes_is_refined() {
+    let pair = Pair::poses(&[]);
+    let entry = |&[from, to]: &[u32; 2]| match from % 200 {
+        0 => Some(from),
+        rest => (rest % 10 == 0).then_some(to),
+    };
+    let count = pair.target.positions().len();
+    let rough = PointMap::new(pair.truth.iter().map(entry).collect(), count).unwrap();
+    let [source, target] = [&pair.source, &pair.target].map(|shape| Matchable::new(shape).unwrap());
+    assert!(pair.error(&source.refine(&target, &rough).unwrap()) < 0.015);
+}
+
+#[test]
+fn confidence_tells_poses_from_unrelated_shapes() {
+    let mean = |target: &Mesh| {
+        let found = match_shapes(&CAT.pose(1), target, &Default::default()).unwrap();
+        found.map.mean_confidence().unwrap()
+    };
+    let found =
+        [CAT.pose(2), primitives::torus(20), primitives::sphere(3)].map(|shape| mean(&shape));
+    assert!(found[0] > 0.6 && found[1] < 0.45 && found[2] < 0.45, "{found:?}");
+}
+
+#[test]
+fn the_number_of_threads_changes_nothing() {
+    let pair = Pair::poses(&[]);
+    let on = |threads| {
+        let pool = rayon::ThreadPoolBuilder::new().num_threads(threads).build().unwrap();
+        pool.install(|| pair.map(&Default::default()))
+    };
+    assert_eq!(on(1), on(3));
+}
+
+/// Copies of a shape in a row, apart from each other.
+fn copies(shape: &Mesh, count: u32) -> Mesh {
+    let vertices = shape.positions().len() as u32;
+    let moved =
+        |n| shape.positions().iter().map(move |p| Point::new(p.x + 3.0 * f64::from(n), p.y, p.z));
+    let renumbered = |n| shape.triangles().iter().map(move |t| t.map(|v| v + n * vertices));
+    Mesh::new((0..count).flat_map(moved).collect(), (0..count).flat_map(renumbered).collect())
+        .unwrap()
+}
+
+#[test]
+fn odd_shapes_give_a_whole_map() {
+    let ball = Matchable::new(&primitives::sphere(2)).unwrap();
+    let line = (0..40).map(|x| Point::new(f64::from(x), 0.0, 0.0)).collect();
+    let shapes = [
+        primitives::square(1),
+        primitives::cube(1),
+        copies(&primitives::sphere(1), 3),
+        Mesh::point_cloud(primitives::sphere(1).positions().to_vec()).unwrap(),
+        Mesh::point_cloud(line).unwrap(),
+    ];
+    for shape in shapes {
+        let prepared = Matchable::new(&shape).unwrap();
+        for (from, to) in [(&prepared, &ball), (&ball, &prepared)] {
+            let map = from.match_to(to, &Default::default()).unwrap().map;
+            assert_eq!(map.pairs().count(), from.vertex_count());
+        }
+    }
+}
+
+#[test]
+fn bad_input_is_refused() {
+    let ball = primitives::sphere(2);
+    let fault = |source: &Mesh, landmarks: Vec<[u32; 2]>| {
+        match_shapes(source, &ball, &MatchOptions { landmarks, ..Default::default() }).unwrap_err()
+    };
+    assert!(matches!(fault(&ball, vec![[0, 162]]), Error::NoSuchVertex { vertex: 162, .. }));
+    assert!(matches!(fault(&ball, vec![[0, 1], [0, 2]]), Error::LandmarkTwice { vertex: 0, .. }));
+    let dust = copies(&primitives::cube(1), 100);
+    assert!(fault(&dust, vec![]).to_string().contains("the source: it is mostly small separate"));
+    for count in [0, 100] {
+        let point = Mesh::point_cloud(vec![Point::origin(); count]).unwrap();
+        assert!(fault(&point, vec![]).to_string().contains("too few"));
+    }
+}

@@ -1,0 +1,62 @@
+use approx::assert_relative_eq;
+use shapeprint_geodesic::{EdgePaths, Links};
+use shapeprint_matching::{PointMap, Ruler};
+use shapeprint_mesh::{Mesh, Point, primitives};
+
+#[test]
+fn a_map_survives_its_file_and_composes() {
+    let map = PointMap::new(vec![Some(2), None, Some(0)], 3).unwrap();
+    let file = tempfile::NamedTempFile::new().unwrap();
+    map.write(&file).unwrap();
+    assert_eq!(std::fs::read_to_string(&file).unwrap(), "2\n-1\n0\n");
+    assert_eq!(PointMap::read(file.path(), [3, 3]).unwrap(), map);
+    assert!(PointMap::read(file.path(), [4, 3]).is_err());
+    assert_eq!(map.then(&map).unwrap().targets(), [Some(0), None, Some(2)]);
+    assert_eq!(map.pull_back(&['a', 'b', 'c']).unwrap(), [Some('c'), None, Some('a')]);
+    assert!(PointMap::new(vec![Some(3)], 3).is_err());
+    assert!(map.with_confidence(vec![0.0, f32::NAN, 1.0]).is_err());
+}
+
+fn two_triangles() -> Mesh {
+    let corners = |z| [[0.0, 0.0], [1.0, 0.0], [0.0, 1.0]].map(|[x, y]| Point::new(x, y, z));
+    Mesh::new([corners(0.0), corners(0.1)].concat(), vec![[0, 1, 2], [3, 4, 5]]).unwrap()
+}
+
+#[test]
+fn a_reversed_map_prefers_confident_sources_and_fills_only_along_the_surface() {
+    let map = PointMap::new(vec![Some(0), Some(0)], 6).unwrap();
+    let reversed = map.with_confidence(vec![0.2, 0.9]).unwrap().reversed(&two_triangles()).unwrap();
+    assert_eq!(reversed.targets(), [Some(1), Some(1), Some(1), None, None, None]);
+}
+
+#[test]
+fn errors_equal_those_of_whole_searches() {
+    let ring = primitives::torus(12);
+    let count = ring.positions().len() as u32;
+    let map =
+        PointMap::new((0..count).map(|v| Some(v * 7 % count)).collect(), count as usize).unwrap();
+    let truth: Vec<_> = (0..count).map(|vertex| [vertex, vertex]).collect();
+    let errors = Ruler::new(&ring).unwrap().errors(&map, &truth).unwrap().errors;
+    let paths = EdgePaths::new(&ring, Links::Unfolded).unwrap();
+    for [from, to] in map.pairs() {
+        let distance = paths.distances(&[from]).unwrap()[to as usize] / ring.area().sqrt();
+        assert_relative_eq!(errors[from as usize].unwrap(), distance, epsilon = 1e-12);
+    }
+}
+
+#[test]
+fn a_match_on_another_piece_is_infinitely_wrong() {
+    let map = PointMap::new(vec![Some(3)], 6).unwrap();
+    let errors = Ruler::new(&two_triangles()).unwrap().errors(&map, &[[0, 0]]).unwrap();
+    assert_eq!(errors.mean(), Some(f64::INFINITY));
+}
+
+#[test]
+fn the_identity_covers_all_and_distorts_nothing_at_any_scale() {
+    let ball = primitives::sphere(2);
+    let [small, large] =
+        [1.0, 1e3].map(|by| Ruler::new(&ball.map_positions(|p| p * by).unwrap()).unwrap());
+    let map = PointMap::new((0..162).map(Some).collect(), 162).unwrap();
+    assert_eq!(large.coverage(&map).unwrap(), 1.0);
+    assert!(large.distortion(&map, &small).unwrap().unwrap() < 1e-12);
+}
