@@ -1,7 +1,8 @@
 //! The layout of signatures, and the distances between them.
 
+use bytemuck::{cast_slice, pod_read_unaligned};
+use pulp::{Arch, Simd, WithSimd};
 use shapeprint_descriptors::views::view_distance;
-use shapeprint_mesh::with_simd;
 use shapeprint_vectors::Metric;
 
 use crate::VIEWS;
@@ -77,21 +78,18 @@ fn chord(cosine: f32) -> f32 {
 
 /// The mean over both shapes' views of the greatest cosine with a view of the other.
 fn mutual_cosine(a: &[f32], b: &[f32]) -> f32 {
-    let cosines = with_simd(
-        #[inline(always)]
-        || products::<VIEWS>(a.as_chunks().0, b),
-    );
-    let best = |cosine: &dyn Fn(usize, usize) -> f32| -> f32 {
-        (0..VIEWS).map(|own| (0..VIEWS).map(|other| cosine(own, other)).fold(-1.0, f32::max)).sum()
-    };
-    (best(&|i, j| cosines[i][j]) + best(&|i, j| cosines[j][i])) / (2 * VIEWS) as f32
+    let cosines = Arch::new().dispatch(Products::<VIEWS> { left: a.as_chunks().0, table: b });
+    let (mut of_a, mut of_b) = ([-1.0_f32; VIEWS], [-1.0_f32; VIEWS]);
+    for (best_of_a, row) in of_a.iter_mut().zip(&cosines) {
+        for (best_of_b, &cosine) in of_b.iter_mut().zip(row) {
+            (*best_of_a, *best_of_b) = (best_of_a.max(cosine), best_of_b.max(cosine));
+        }
+    }
+    (of_a.iter().sum::<f32>() + of_b.iter().sum::<f32>()) / (2 * VIEWS) as f32
 }
 
 fn picture_cosine(dual: &[f32], table: &[f32]) -> f32 {
-    let [products] = with_simd(
-        #[inline(always)]
-        || products::<1>(dual.as_chunks().0, table),
-    );
+    let [products] = Arch::new().dispatch(Products::<1> { left: dual.as_chunks().0, table: table });
     let mut cosines: [f32; VIEWS] =
         std::array::from_fn(|at| products[at] * table[AXES * VIEWS + at]);
     cosines.sort_unstable_by(|a, b| b.total_cmp(a));
@@ -99,16 +97,31 @@ fn picture_cosine(dual: &[f32], table: &[f32]) -> f32 {
 }
 
 /// The dot product of each column of `left` with each view of `table`.
-#[inline(always)]
-fn products<const N: usize>(left: &[[f32; N]], table: &[f32]) -> [[f32; LANES]; N] {
-    let mut sums = [[0.0; LANES]; N];
-    for (left, right) in left[..AXES].iter().zip(table.array_windows::<LANES>().step_by(VIEWS)) {
-        for column in 0..N {
-            for lane in 0..LANES {
-                sums[column][lane] += left[column] * right[lane];
+struct Products<'a, const N: usize> {
+    left: &'a [[f32; N]],
+    table: &'a [f32],
+}
+
+impl<const N: usize> WithSimd for Products<'_, N> {
+    type Output = [[f32; LANES]; N];
+
+    // Left to itself, the compiler vectorises along the axes with gathers, which is far slower.
+    #[inline(always)]
+    fn with_simd<S: Simd>(self, simd: S) -> Self::Output {
+        let (width, mut products) = (size_of::<S::f32s>() / 4, [[0.0; LANES]; N]);
+        for first in (0..VIEWS).step_by(width) {
+            let mut sums = [simd.splat_f32s(0.0); N];
+            for (axis, left) in self.left[..AXES].iter().enumerate() {
+                let right = &self.table[axis * VIEWS + first..][..width];
+                let right = pod_read_unaligned(cast_slice(right));
+                for (sum, &left) in sums.iter_mut().zip(left) {
+                    *sum = simd.mul_add_e_f32s(simd.splat_f32s(left), right, *sum);
+                }
+            }
+            for (row, sum) in products.iter_mut().zip(sums) {
+                row[first..][..width].copy_from_slice(cast_slice(&[sum]));
             }
         }
+        products
     }
-    // Kept whole, so that the unused lanes are not optimised into narrower vectors.
-    std::hint::black_box(sums)
 }
