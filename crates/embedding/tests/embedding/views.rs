@@ -8,7 +8,7 @@ use shapeprint_embedding::{
     Error, Gallery, Network, Precision, ViewFeatures, ViewSpace, draw_views, signature_distance,
 };
 use shapeprint_mesh::{Mesh, Point, primitives::square};
-use shapeprint_vectors::nearest_of;
+use shapeprint_vectors::{Metric, nearest_of};
 
 use crate::{features, on_threads, opaque, shapes, tiny::write_network, tiny_network};
 
@@ -88,9 +88,14 @@ fn a_large_sample_draws_neighbours_together_without_labels() {
         features().iter().step_by(2).cycle().take(99).chain([&features()[1]]).collect();
     let [fewer, enough] = [&sample[1..], &sample].map(|sample| {
         let all = signatures(&ViewSpace::fit(sample).unwrap());
-        signature_distance(&all[0], &all[1]) / signature_distance(&all[0], &all[2])
+        // A signature opens with 192 rows of 12 views.
+        let mean = |at: usize| -> Vec<f32> {
+            all[at].chunks(12).take(192).map(|row| row.iter().sum()).collect()
+        };
+        Metric::Euclidean.distance(&mean(0), &mean(1))
+            / Metric::Euclidean.distance(&mean(0), &mean(2))
     });
-    assert!(enough < 0.95 * fewer, "{fewer} {enough}");
+    assert!(enough < 0.5 * fewer, "{fewer} {enough}");
 }
 
 #[test]
