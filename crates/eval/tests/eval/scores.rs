@@ -126,7 +126,7 @@ fn an_error_from_the_callback_comes_back() {
 }
 
 /// Sorts the whole row and follows the definitions to the letter.
-fn brute_force(row: &[f64], classes: &[u8], query: usize) -> [f64; 7] {
+fn brute_force(row: &[f64], classes: &[u8], query: usize) -> [f64; 8] {
     let mut order: Vec<_> = (0..row.len()).filter(|&s| s != query && classes[s] != b'?').collect();
     order.sort_by(|&a, &b| row[a].partial_cmp(&row[b]).unwrap());
     let gains: Vec<f64> = order.iter().map(|&s| f64::from(classes[s] == classes[query])).collect();
@@ -144,6 +144,7 @@ fn brute_force(row: &[f64], classes: &[u8], query: usize) -> [f64; 7] {
         normalised(|i| if i == 1.0 { 1.0 } else { 1.0 / i.log2() }),
         (1..=gains.len()).map(|i| gains[i - 1] * hits(i) / i as f64).sum::<f64>() / r,
         normalised(|i| 1.0 / (i + 1.0).log2()),
+        [1.0].iter().chain(&gains).take(2 * (r as usize + 1)).sum::<f64>() / (r + 1.0),
     ]
 }
 

@@ -72,3 +72,30 @@ fn a_mean_is_drawn_and_written_as_an_outline_of_its_class() {
     folder.refuses(1, "mean flowers/3 -o flowers/3/3.csv", "is an input");
     folder.refuses(1, "classify flowers/3 m.csv", "two classes");
 }
+
+#[test]
+fn two_outlines_are_matched_row_for_row_and_drawn() {
+    let folder = flowers();
+    let turned_over = table(3, 3, |[x, y]| [2.0 * y, 2.0 * x]);
+    folder.write("copy.csv", &Vec::from_iter(turned_over.lines().rev()).join("\n"));
+    let both = "match flowers/3/3.csv copy.csv";
+    assert_eq!(folder.json(&format!("{both} -o map.txt"))["mirrored"], true);
+    assert!(folder.text("map.txt").lines().eq((0..90).rev().map(|row| row.to_string())));
+    assert!(folder.json(&format!("{both} --no-mirror"))["energy"].as_f64().unwrap() > 0.1);
+
+    folder.run(&format!("{both} -o pairs.csv --samples 30 --feature heights"));
+    let pairs = folder.text("pairs.csv");
+    assert_eq!(pairs.lines().count(), 31);
+    for row in pairs.lines().skip(1) {
+        let cells: Vec<f64> = row.split(',').map(|cell| cell.parse().unwrap()).collect();
+        assert!((cells[2] - 2.0 * cells[1]).hypot(cells[3] - 2.0 * cells[0]) < 1e-9, "{row}");
+    }
+    folder.run("match flowers/3/0.png flowers/3/1.jpg -o matching.svg");
+    assert_eq!(folder.text("matching.svg").matches("<circle").count(), 200);
+
+    folder.write("arc.csv", &Vec::from_iter(turned_over.lines().take(50)).join("\n"));
+    folder.refuses(1, "match arc.csv copy.csv", "arc.csv: the curve is open");
+    folder.refuses(1, "match copy.csv b.off", "b.off: an outline comes from");
+    folder.refuses(2, "match copy.csv copy.csv --bijective", "for meshes");
+    folder.refuses(2, "match a.off b.off --samples 9", "for outlines");
+}

@@ -1,3 +1,4 @@
+mod outlines;
 mod page;
 mod sparse;
 
@@ -6,7 +7,7 @@ use std::{
     path::{Path, PathBuf},
 };
 
-use anyhow::{Result, anyhow};
+use anyhow::{Result, anyhow, ensure};
 use serde_json::json;
 use shapeprint_eval::{Numbering, read_vertex_pairs};
 use shapeprint_matching::{
@@ -15,8 +16,10 @@ use shapeprint_matching::{
 };
 use shapeprint_mesh::{Handedness, Mesh};
 use shapeprint_mesh_io::ReadOptions;
+use shapeprint_retrieval::Kind;
 
-use crate::{console, inputs, numpy, output::Output};
+use self::outlines::OutlineOptions;
+use crate::{Usage, console, inputs, numpy, output::Output};
 
 /// Poses of one shape score about 0.7, a gorilla and a person 0.6, and a cat and a person under 0.5.
 const DOUBTFUL: f64 = 0.5;
@@ -48,13 +51,15 @@ impl Method {
 
 /// Find, for each vertex of one shape, the corresponding vertex of another
 ///
-/// The shapes may differ in pose, position, orientation, scale and meshing.
+/// The shapes may differ in pose, position, orientation, scale and meshing. Two silhouettes or CSV
+/// outlines are matched along their curves, and -o then takes .svg, .csv or .txt.
 #[derive(clap::Args)]
 #[command(after_help = "Examples:
   shapeprint match sitting.off standing.off -o map.txt --html map.html
-  shapeprint match left.ply right.ply -o map.txt --allow-mirror --landmarks pairs.txt")]
+  shapeprint match left.ply right.ply -o map.txt --allow-mirror --landmarks pairs.txt
+  shapeprint match a.png b.csv -o matching.svg")]
 pub struct MatchShapes {
-    /// The mesh or point cloud that the map starts from
+    /// The mesh, point cloud or outline that the map starts from
     source: PathBuf,
     /// The one that it arrives on
     target: PathBuf,
@@ -85,18 +90,36 @@ pub struct MatchShapes {
     json: bool,
     #[command(flatten)]
     sparse: sparse::Sparse,
+    #[command(flatten)]
+    outlines: OutlineOptions,
 }
 
 impl MatchShapes {
     pub fn run(self) -> Result<()> {
         self.check_method()?;
+        let files = [&*self.source, &*self.target];
+        if files.iter().any(|file| Kind::of_file(file).contains(&Kind::Outline)) {
+            let has_files =
+                [&self.landmarks, &self.confidence, &self.html].iter().any(|f| f.is_some());
+            let misuse =
+                "--method, --landmarks, --bijective, --confidence and --html are for meshes";
+            let is_plain = matches!(self.method, Method::Elastic) && !has_files && !self.bijective;
+            ensure!(is_plain, Usage(misuse.into()));
+            return self.outlines.run(files, self.output.as_deref(), self.json);
+        }
+        let misuse = "--samples, --feature and --no-mirror are for outlines";
+        ensure!(self.outlines == OutlineOptions::default(), Usage(misuse.into()));
+        self.match_surfaces()
+    }
+
+    fn match_surfaces(self) -> Result<()> {
         let output = self.output_at(&self.output, &["txt", "csv", "tsv"])?;
         let confidence = self.output_at(&self.confidence, &["txt", "npy"])?;
         let html = self.output_at(&self.html, &["html"])?;
         let [first, second] = [&self.output, &self.confidence]
             .map(|path| path.as_ref().and_then(|path| std::path::absolute(path).ok()));
         if first.is_some() && first == second {
-            return Err(crate::Usage("the map and the confidence need a file each".into()).into());
+            return Err(Usage("the map and the confidence need a file each".into()).into());
         }
 
         let paths = [&*self.source, &*self.target];
