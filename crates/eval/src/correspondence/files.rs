@@ -68,11 +68,16 @@ fn vertex(number: i64, numbering: Numbering, (shape, count): (&str, usize)) -> R
 fn read_numbers<const N: usize>(path: &Path) -> Result<Vec<(usize, [i64; N])>, Error> {
     let bytes = fs::read(path).map_err(Error::io(path))?;
     let text = with_plain_line_ends(&decode(&bytes, path)?);
+    // What a spreadsheet writes for a failed formula must not pass for a remark.
+    let failures = ["N/A", "REF!", "DIV/0!", "VALUE!", "NAME?", "NUM!", "NULL!"];
+    let text = failures.iter().fold(text, |text, name| text.replace(&format!("#{name}"), name));
     let mut lines = Vec::new();
     // No character of a text separates cells here: the words are split below.
     for row in rows(&text.replace(['"', '\'', '“', '”'], " "), 0) {
         let words = words(&row);
-        let is_heading = words.first().is_none_or(|word| !starts_like_a_number(word));
+        // A short line with a number in it is more likely a damaged row than a title.
+        let telling = if words.len() <= N + 1 { &words[..] } else { &words[..1] };
+        let is_heading = !telling.iter().any(|word| starts_like_a_number(word));
         if words.is_empty() || (lines.is_empty() && is_heading) {
             let place = |name| words.iter().position(|word| word.to_lowercase().starts_with(name));
             if N == 2
@@ -106,7 +111,7 @@ fn words(row: &Row) -> Vec<&str> {
 }
 
 fn starts_like_a_number(word: &str) -> bool {
-    word.parse::<f64>().is_ok() || word.starts_with(|c: char| c.is_ascii_digit())
+    word.parse::<f64>().is_ok() || word.starts_with(char::is_numeric)
 }
 
 /// NumPy and MATLAB save whole numbers as `1.200000e+01`.

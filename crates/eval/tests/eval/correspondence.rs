@@ -75,6 +75,9 @@ fn a_bad_line_is_named() {
     for (text, message) in [
         ("1 2\n\n20 3\n", "line 3: no vertex 20: the source has 20 vertices, numbered from 0"),
         ("1 2\nnose 3\n", "line 2: \"nose\" is not a vertex number"),
+        ("source,target\nn/a,2\n3,4\n", "line 2: \"n/a\" is not"),
+        ("#REF!,2\n3,4\n", "line 1: \"REF!\" is not"),
+        ("１,２\n3,4\n", "line 1: \"１\" is not"),
         ("1x 2\n", "line 1: \"1x\" is not"),
         ("1.5 2\n", "line 1: \"1.5\" is not"),
         ("1 2 3\n", "line 1: 3 numbers, where 2 should be"),
