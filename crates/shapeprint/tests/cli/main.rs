@@ -14,6 +14,7 @@ mod retrieval;
 mod robustness;
 mod server;
 mod shapes;
+mod sparse;
 #[cfg(target_os = "linux")]
 mod survival;
 mod textured;
