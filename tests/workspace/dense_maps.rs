@@ -30,7 +30,7 @@ fn load(path: &Path, seed: u64) -> Shape {
     Shape { prepared, ruler, renumbered: moved.vertex_map }
 }
 
-fn pairs(set: &str) -> Vec<[String; 2]> {
+pub fn pairs(set: &str) -> Vec<[String; 2]> {
     if set == "topkids" {
         return (1..=25).map(|kid| [format!("kid{kid:02}"), "kid00".into()]).collect();
     }
@@ -39,7 +39,7 @@ fn pairs(set: &str) -> Vec<[String; 2]> {
     names.as_chunks().0.to_vec()
 }
 
-fn truth(set: &str, names: &[String; 2], counts: [usize; 2]) -> Vec<[u32; 2]> {
+pub fn truth(set: &str, names: &[String; 2], counts: [usize; 2]) -> Vec<[u32; 2]> {
     if set == "topkids" {
         let path = data(set).join(format!("{}_ref.txt", names[0]));
         return read_vertex_pairs(&path, Numbering::FromOne, counts).unwrap();

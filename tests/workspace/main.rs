@@ -6,6 +6,7 @@ mod distinction;
 mod outlines;
 mod real_retrieval;
 mod real_spectra;
+mod sparse_maps;
 
 use std::path::PathBuf;
 

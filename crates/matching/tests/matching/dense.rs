@@ -6,25 +6,25 @@ use shapeprint_matching::{
 use shapeprint_mesh::{Handedness, Mesh, Point, primitives};
 use shapeprint_samples::{Creature, Species, Transformation, transform};
 
-static CAT: LazyLock<Creature> =
+pub static CAT: LazyLock<Creature> =
     LazyLock::new(|| Creature::new(Species::Cat, &Default::default()).unwrap());
 
 /// A source, and a changed copy of a shape with the same vertex numbers.
-struct Pair {
-    source: Mesh,
-    target: Mesh,
-    truth: Vec<[u32; 2]>,
+pub struct Pair {
+    pub source: Mesh,
+    pub target: Mesh,
+    pub truth: Vec<[u32; 2]>,
 }
 
 impl Pair {
-    fn new(source: Mesh, counterpart: &Mesh, steps: &[Transformation]) -> Self {
+    pub fn new(source: Mesh, counterpart: &Mesh, steps: &[Transformation]) -> Self {
         let placing = [Transformation::Rigid, Transformation::Renumber];
         let changed = transform(counterpart, &[steps, &placing].concat(), 7).unwrap();
         let truth = (0..).zip(changed.vertex_map).map(Into::into).collect();
         Self { source, target: changed.mesh, truth }
     }
 
-    fn poses(steps: &[Transformation]) -> Self {
+    pub fn poses(steps: &[Transformation]) -> Self {
         Self::new(CAT.pose(1), &CAT.pose(2), steps)
     }
 
@@ -32,7 +32,7 @@ impl Pair {
         match_shapes(&self.source, &self.target, options).unwrap().map
     }
 
-    fn error(&self, map: &PointMap) -> f64 {
+    pub fn error(&self, map: &PointMap) -> f64 {
         Ruler::new(&self.target).unwrap().errors(map, &self.truth).unwrap().mean().unwrap()
     }
 
@@ -44,7 +44,7 @@ impl Pair {
 }
 
 /// An ellipsoid with three unlike bumps, which has no symmetry.
-fn bone() -> Mesh {
+pub fn bone() -> Mesh {
     let bumps = [([1.0, 0.0, 0.0], 0.9), ([0.0, 1.0, 0.0], 0.6), ([-0.6, 0.0, 0.8], 0.35)];
     let grown = |point: &Point| {
         let height = |&(tip, height): &([f64; 3], f64)| {

@@ -3,3 +3,4 @@
 mod dense;
 mod maps;
 mod rigid;
+mod sparse;
