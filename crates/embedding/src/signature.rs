@@ -89,7 +89,7 @@ fn mutual_cosine(a: &[f32], b: &[f32]) -> f32 {
 }
 
 fn picture_cosine(dual: &[f32], table: &[f32]) -> f32 {
-    let [products] = Arch::new().dispatch(Products::<1> { left: dual.as_chunks().0, table: table });
+    let [products] = Arch::new().dispatch(Products::<1> { left: dual.as_chunks().0, table });
     let mut cosines: [f32; VIEWS] =
         std::array::from_fn(|at| products[at] * table[AXES * VIEWS + at]);
     cosines.sort_unstable_by(|a, b| b.total_cmp(a));

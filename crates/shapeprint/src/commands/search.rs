@@ -123,7 +123,10 @@ impl Search {
             let _spinner = console::spinner("drawing");
             let shape = shape.map_or_else(|| index.stored_shape(&name), Ok)?;
             let ranking = html::ranking(&index, (&name, (&shape).into()), &hits, |_| false)?;
-            let title = self.rerank.title(&searcher.name());
+            let has_images =
+                matches!(shape, Shape::Image(_)) || matches!(self.only, Some(Only::Images));
+            let rerank = if has_images { Rerank::None } else { self.rerank };
+            let title = rerank.title(&searcher.name());
             let method = html::escape(&title);
             let body = format!("<p>Rank and distance by {method}.</p>\n{ranking}");
             page.write_text(&html::page(&format!("Shapes like {name}"), &body))?;
