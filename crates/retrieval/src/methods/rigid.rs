@@ -4,7 +4,7 @@ use shapeprint_mesh::Mesh;
 
 use crate::{Method, MethodError};
 
-/// The `rigid` method: the most accurate one for shapes that keep their form.
+/// The `rigid` method: for shapes that keep their form, the most accurate one without a network.
 ///
 /// It compares depth views in the orientation that matches best; see
 /// [`shapeprint_descriptors::views`]. Distances run from 0 to 2.
