@@ -74,6 +74,16 @@ impl ColouredSurface {
         Ok(Self { mesh: coarse.mesh, colours })
     }
 
+    /// As [`Self::new`], but a shape without colour is taken to be black. It is then remeshed just
+    /// as a coloured one is, so that their geometry compares.
+    pub fn or_black(shape: &Mesh, triangles: usize) -> Result<Self, Error> {
+        if shape.colouring().is_some() {
+            return Self::new(shape, triangles);
+        }
+        let black = Colouring::Vertex(vec![[0; 3]; shape.positions().len()]);
+        Self::new(&shape.clone().with_colouring(black)?, triangles)
+    }
+
     fn thinned(cloud: &Mesh, count: usize) -> Result<Self, Error> {
         let points = cloud.positions();
         let pool = sample(&mut Pcg64::seed_from_u64(0), points.len(), points.len().min(4 * count));

@@ -1,5 +1,5 @@
 use ndarray::Array2;
-use shapeprint_mesh::{Colouring, Mesh};
+use shapeprint_mesh::Mesh;
 use shapeprint_persistence::{Complex, Diagram, Sweep};
 use shapeprint_spectral::{PreparedShape, ShapeOptions};
 
@@ -30,13 +30,7 @@ impl Surface {
         if shape.is_point_cloud() {
             return Err(Error::NoSurface);
         }
-        let copy = if shape.colouring().is_some() {
-            ColouredSurface::new(shape, triangles)?
-        } else {
-            // The same remeshing keeps its geometry comparable with that of coloured shapes.
-            let black = Colouring::Vertex(vec![[0; 3]; shape.positions().len()]);
-            ColouredSurface::new(&shape.clone().with_colouring(black)?, triangles)?
-        };
+        let copy = ColouredSurface::or_black(shape, triangles)?;
         let options =
             ShapeOptions { eigenpairs: EIGENPAIRS, tolerance: TOLERANCE, ..Default::default() };
         let prepared = PreparedShape::new(&copy.mesh, &options)?;

@@ -1,8 +1,6 @@
-use std::borrow::Cow;
-
 use serde::{Deserialize, Serialize};
 use shapeprint_descriptors::colour::{ColouredSurface, appearance};
-use shapeprint_mesh::{Colouring, Mesh};
+use shapeprint_mesh::Mesh;
 
 use super::{Auto, auto, shape_dna::log_spectrum, working_copy};
 use crate::{Method, MethodError, Metric};
@@ -123,13 +121,7 @@ impl Method for Textured {
 }
 
 fn spectrum_and_appearance(shape: &Mesh) -> Result<(Vec<f32>, Vec<f32>), MethodError> {
-    // A plain shape is remeshed just as a coloured one is, so that their eigenvalues compare.
-    let mut coloured = Cow::Borrowed(shape);
-    if shape.colouring().is_none() {
-        let black = Colouring::Vertex(vec![[0; 3]; shape.positions().len()]);
-        coloured = Cow::Owned(shape.clone().with_colouring(black)?);
-    }
-    let surface = ColouredSurface::new(&coloured, TRIANGLES)?;
+    let surface = ColouredSurface::or_black(shape, TRIANGLES)?;
     let prepared = working_copy::with_modes(&surface.mesh, EIGENVALUES)?;
     let looks = shape.colouring().map(|_| appearance(&prepared, &surface.colours)).transpose()?;
     let looks = looks.map(|looks| looks.joined()).unwrap_or_default();
