@@ -37,6 +37,7 @@ mod ground_truth;
 mod labels;
 mod matrix_file;
 mod matrix_table;
+mod number_table;
 mod plot;
 mod ranking;
 mod rows;
@@ -54,6 +55,7 @@ pub use ground_truth::{GroundTruth, MISCELLANEOUS};
 pub use labels::{Ambiguity, Category, Label, Labels, Matching};
 pub use matrix_file::{evaluate_matrix_file, read_matrix, write_matrix};
 pub use matrix_table::{read_matrix_table, write_matrix_table};
+pub use number_table::NumberTable;
 pub use plot::{
     TierImage, class_scores_svg, error_curves_svg, ndcg_svg, precision_recall_svg, tier_images_svg,
 };

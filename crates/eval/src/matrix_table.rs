@@ -10,7 +10,7 @@ use ndarray::Array2;
 
 use crate::{
     Error,
-    rows::{Row, SEPARATORS, decode, rows, with_plain_line_ends},
+    rows::{Row, SEPARATORS, decode, number, rows, with_plain_line_ends},
 };
 
 /// A spreadsheet runs a cell that starts with one of these, unless an apostrophe comes first.
@@ -64,11 +64,8 @@ pub fn read_matrix_table(path: impl AsRef<Path>) -> Result<(Vec<String>, Array2<
             return Err(fault(format!("{} distances for {size} names", width(&row))));
         }
         for cell in &row.cells[1..=size] {
-            let number = match cell.parse() {
-                Err(_) if separator == b';' => cell.replace(',', ".").parse(),
-                number => number,
-            };
-            distances.push(number.map_err(|_| fault(format!("{cell:?} is not a number")))?);
+            let refusal = || fault(format!("{cell:?} is not a number"));
+            distances.push(number(cell, separator).ok_or_else(refusal)?);
         }
     }
     let too_few = format!("{} rows for {size} names", distances.len() / size);

@@ -59,6 +59,12 @@ pub(crate) fn rows(text: &str, separator: u8) -> impl Iterator<Item = Row> {
     })
 }
 
+/// Between semicolons, a comma is a decimal mark.
+pub(crate) fn number(cell: &str, separator: u8) -> Option<f64> {
+    let with_point = || (separator == b';').then(|| cell.replace(',', "."));
+    cell.parse().ok().or_else(|| with_point()?.parse().ok())
+}
+
 /// Without surrounding spaces, and without the quotes that a space after the separator hides.
 fn cleaned(cell: &str) -> String {
     let is_padding = |c: char| c.is_whitespace() || matches!(c, '\u{feff}' | '\u{200b}');

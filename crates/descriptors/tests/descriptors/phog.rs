@@ -4,7 +4,7 @@ use std::f64::consts::{FRAC_PI_2, PI};
 
 use approx::assert_abs_diff_eq;
 use nalgebra::Rotation3;
-use ndarray::{Array2, array};
+use ndarray::{Array1, Array2, Axis, array};
 use shapeprint_descriptors::{Error, ShapeComplex, phog::*};
 use shapeprint_mesh::{Colouring, Mesh, Point, primitives};
 use shapeprint_persistence::Sweep;
@@ -14,6 +14,10 @@ use shapeprint_vectors::Metric;
 fn painted(mesh: &Mesh, is_dark: impl Fn(&Point) -> bool) -> Mesh {
     let colours = mesh.positions().iter().map(|p| if is_dark(p) { [0; 3] } else { [255; 3] });
     mesh.clone().with_colouring(Colouring::Vertex(colours.collect())).unwrap()
+}
+
+fn on(shape: &Mesh, values: impl IntoIterator<Item = f64>) -> Result<ShapeComplex, Error> {
+    ShapeComplex::new(shape, Array1::from_iter(values).insert_axis(Axis(1)).view())
 }
 
 fn egg() -> Mesh {
@@ -112,11 +116,33 @@ fn a_soup_has_the_diagram_of_its_surface_in_its_own_numbers() {
     let soup = Mesh::new(corners, numbers.collect()).unwrap();
     let wave = |point: &Point| (5.0 * point.x).sin() + point.z;
     let [whole, found] = [&ring, &soup].map(|shape| {
-        let values: Vec<_> = shape.positions().iter().map(wave).collect();
-        ShapeComplex::new(shape).unwrap().diagram(&values, Sweep::Sublevel).unwrap()
+        on(shape, shape.positions().iter().map(wave)).unwrap().diagram(0, Sweep::Sublevel).unwrap()
     });
     assert!(whole.points.len() > 1 && found.points == whole.points);
     for ([birth, _], (vertex, _)) in found.points.iter().zip(found.vertices) {
         assert_eq!(wave(&soup.positions()[vertex as usize]), *birth);
     }
+}
+
+#[test]
+fn vertices_at_one_place_are_welded_only_if_their_values_agree() {
+    // Two triangles touch at vertices 2 and 3, and vertex 6 is loose.
+    let corners = [[-1, -1], [-1, 1], [0, 0], [0, 0], [1, -1], [1, 1], [9, 9]];
+    let corners = corners.map(|[x, y]| Point::new(x.into(), y.into(), 0.0));
+    let bow = Mesh::new(corners.to_vec(), vec![[0, 1, 2], [3, 4, 5]]).unwrap();
+    let never = f64::INFINITY;
+    let found = |left: f64, right: f64| {
+        let shape = on(&bow, [0.0, 1.0, left, right, 2.0, 3.0, f64::NAN]).unwrap();
+        (shape.diagram(0, Sweep::Sublevel).unwrap().points, shape.conflict)
+    };
+    assert_eq!(found(5.0 + 1e-7, 5.0), (vec![[0.0, never], [2.0, 5.0]], None));
+    assert_eq!(found(never, never), (vec![[0.0, never], [2.0, never]], None));
+    assert_eq!(found(5.0, 7.0), (vec![[0.0, never], [2.0, never]], Some([2, 3])));
+    assert_eq!(found(never, -never), (vec![[-never, never], [0.0, never]], Some([3, 2])));
+
+    let cloud = Mesh::point_cloud(corners.to_vec()).unwrap();
+    let shape = on(&cloud, [4.0, 4.0, 3.0, 1.0, 4.0, 4.0, 4.0]).unwrap();
+    let diagram = shape.diagram(0, Sweep::Superlevel).unwrap();
+    assert_eq!((shape.originals.len(), diagram.points), (7, vec![[4.0, -never]]));
+    assert!(shape.diagram(1, Sweep::Sublevel).is_err());
 }

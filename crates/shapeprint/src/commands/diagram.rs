@@ -1,8 +1,9 @@
 use std::path::{Path, PathBuf};
 
 use anyhow::{Context, Result, anyhow, ensure};
-use ndarray::Array2;
+use ndarray::{Array2, ArrayD, Axis};
 use serde_json::json;
+use shapeprint_eval::NumberTable;
 use shapeprint_persistence::{
     Error, ImageOptions, LandscapeOptions, MatchingOptions, Norm, WassersteinOptions, bottleneck,
     hausdorff, image, landscapes, matching_distance, wasserstein, without_infinite,
@@ -86,7 +87,7 @@ impl Diagrams {
 
 #[derive(clap::Args)]
 struct VectorFiles {
-    /// D.npy with rows of birth and death
+    /// D.npy or D.csv with rows of birth and death
     diagram: PathBuf,
     /// Where to write the table
     #[arg(short, long, value_name = "F.npy")]
@@ -118,7 +119,7 @@ enum Distance {
 /// Print the distance between two diagrams
 #[derive(clap::Args)]
 struct Compare {
-    /// D.npy with rows of birth and death
+    /// D.npy or D.csv with rows of birth and death
     first: PathBuf,
     /// Another
     second: PathBuf,
@@ -220,7 +221,7 @@ impl Spaces {
 }
 
 fn read(path: &Path, drop_infinite: bool) -> Result<Vec<[f64; 2]>> {
-    let table = subject::array(path)?;
+    let table = if subject::is_text(path) { read_text(path)? } else { subject::array(path)? };
     let (name, shape) = (path.display(), table.shape());
     ensure!(
         matches!(shape, [_, 2] | [0]),
@@ -232,6 +233,20 @@ fn read(path: &Path, drop_infinite: bool) -> Result<Vec<[f64; 2]>> {
     }
     let points = values.as_chunks().0;
     Ok(if drop_infinite { without_infinite(points) } else { points.to_vec() })
+}
+
+/// The columns headed birth and death, as `persistence` writes them, or else all.
+fn read_text(path: &Path) -> Result<ArrayD<f64>> {
+    let (name, table) = (path.display(), NumberTable::read(path)?);
+    if let Some(dimensions) = table.column("dimension").map(|place| table.values.column(place)) {
+        let is_one = dimensions.iter().all(|&dimension| dimension == dimensions[0]);
+        ensure!(is_one, "{name}: holds several dimensions; write one --dimension to a file");
+    }
+    if let Some((birth, death)) = table.column("birth").zip(table.column("death")) {
+        return Ok(table.values.select(Axis(1), &[birth, death]).into_dyn());
+    }
+    ensure!(!table.values.is_empty(), "{name}: holds no numbers, and no header birth,death");
+    Ok(table.values.into_dyn())
 }
 
 fn ends(range: &[f64]) -> Result<[f64; 2]> {

@@ -59,6 +59,59 @@ fn a_mesh_and_its_values_give_a_diagram_with_vertices() {
 }
 
 #[test]
+fn touching_vertices_with_different_values_stay_apart() {
+    let folder = Folder::new();
+    let corners = "-1 -1 0\n-1 1 0\n0 0 0\n0 0 0\n1 -1 0\n1 1 0";
+    folder.write("bow.off", &format!("OFF\n6 2 0\n{corners}\n3 0 1 2\n3 3 4 5\n"));
+    save(&folder, "f.npy", &[1, 6], &[0_u8, 1, 5, 7, 2, 3]);
+    let (table, messages) = folder.expect(0, "persistence bow.off --function f.npy");
+    assert!(table.ends_with("\n0,0.0,inf,0,\n0,2.0,inf,4,\n"), "{table}");
+    assert!(messages.contains("vertices 2 and 3 lie at one place"), "{messages}");
+    assert_eq!(folder.run("persistence bow.off --function x").matches("inf").count(), 1);
+}
+
+#[test]
+fn functions_and_diagrams_may_be_text() {
+    let folder = Folder::new();
+    save(&folder, "edges.npy", &[2, 2], &[0_i64, 1, 1, 2]);
+    let diagram_of = "persistence edges.npy --function f.txt";
+    for text in [
+        "0\n9.5\n4\n",
+        "# saved by numpy\n0.0e+00\n9.5e+00\n4.0e+00",
+        "\u{feff}Left, smoothed\r\n\r\nThickness (mm)\r\n 0 \r\n9.5\r\n\r\n4\r\n",
+        ";Wert;\n;0;\n;9,5;\n;4;\n;;\n",
+    ] {
+        folder.write("f.txt", text);
+        assert!(folder.run(diagram_of).ends_with("\n0,4.0,9.5,2,1\n"), "{text:?}");
+    }
+    folder.run(&format!("{diagram_of} -o a.csv"));
+    for (text, message) in [
+        ("0\nnine\n4\n", "line 2: \"nine\" is not"),
+        ("0,5\n9,5\n4,5\n", "2 values for each"),
+        ("n/a\n9\n4\n", "with the 2 rows of f.txt"),
+    ] {
+        folder.write("f.txt", text);
+        folder.refuses(1, diagram_of, message);
+    }
+
+    folder.write("f.txt", "0\n9.5\n4\n");
+    for text in ["0  inf\n4 9\n", "Death\tBirth\nInf\t0\n9\t4\n", "0;inf\n4;9,0\n"] {
+        folder.write("b.csv", text);
+        assert_eq!(folder.run("diagram compare a.csv b.csv"), "0.5\n", "{text:?}");
+    }
+    folder.run(&format!("{diagram_of} --dimension 1 -o empty.csv"));
+    assert_eq!(folder.run("diagram compare a.csv empty.csv --drop-infinite"), "2.75\n");
+    for (text, message) in [
+        ("dimension,birth,death\n0,1,2\n1,1,2\n", "several dimensions"),
+        ("no diagram\n", "holds no numbers"),
+        ("1,2\n3,\n", "row 1 holds NaN"),
+    ] {
+        folder.write("b.csv", text);
+        folder.refuses(1, "diagram compare a.csv b.csv", message);
+    }
+}
+
+#[test]
 fn named_functions_see_holes_and_paint() {
     let (folder, ring) = (Folder::new(), primitives::torus(16));
     let paint = ring.positions().iter().map(|p| if p.x.abs() > 0.5 { [0; 3] } else { [255; 3] });

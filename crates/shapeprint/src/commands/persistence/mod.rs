@@ -23,8 +23,8 @@ pub struct Persistence {
     /// A mesh or point cloud; F.npy with a row of vertex numbers for each edge or triangle; or,
     /// without --function, F.npy with a grid of values
     input: PathBuf,
-    /// F.npy with a value for each vertex, or one of height (z), x, y, z, radius, geodesic,
-    /// lightness and hybrid
+    /// F.npy, F.csv or F.txt with a value for each vertex, or one of height (z), x, y, z, radius,
+    /// geodesic, lightness and hybrid
     #[arg(long, value_name = "F")]
     function: Option<PathBuf>,
     /// For hybrid: how far it is from black to white, on a shape of area 1 [default: 4]

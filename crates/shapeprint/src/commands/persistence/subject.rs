@@ -1,6 +1,6 @@
 //! Reads a function together with what it is defined on.
 
-use std::path::Path;
+use std::{ffi::OsStr, path::Path};
 
 use anyhow::{Context, Result, bail, ensure};
 use ndarray::{Array1, Array2, ArrayD, Axis};
@@ -9,7 +9,8 @@ use shapeprint_descriptors::{
     colour::ColouredSurface,
     phog::{COLOUR_WEIGHT, Hybrid, Surface, mean_geodesic},
 };
-use shapeprint_mesh::{KdTree, Mesh};
+use shapeprint_eval::NumberTable;
+use shapeprint_mesh::{KdTree, Mesh, Repaired, repair};
 use shapeprint_mesh_io::ReadOptions;
 use shapeprint_persistence::{Complex, Diagram};
 
@@ -38,10 +39,10 @@ impl<'a> Function<'a> {
             "geodesic" => Self::Geodesic,
             "lightness" => Self::Lightness,
             "hybrid" => Self::Hybrid(COLOUR_WEIGHT),
-            _ if is_array(given) => Self::File(given),
+            _ if is_array(given) || is_text(given) => Self::File(given),
             _ => bail!(Usage(format!(
-                "{}: a function is a .npy file, or one of height, x, y, z, radius, geodesic, \
-                 lightness and hybrid",
+                "{}: a function is a .npy, .csv, .tsv or .txt file, or one of height, x, y, z, \
+                 radius, geodesic, lightness and hybrid",
                 given.display()
             ))),
         })
@@ -59,38 +60,35 @@ pub struct Subject {
 impl Subject {
     pub fn read(input: &Path, function: Function) -> Result<Self> {
         if is_array(input) {
-            let Function::File(values) = function else {
+            let Function::File(path) = function else {
                 bail!(Usage(format!("{}: a named function needs a shape", input.display())));
             };
-            let (cells, values) = (array(input)?, table(values)?);
-            let complex = complex_of(&cells, values.nrows()).with_context(|| name(input))?;
+            let (cells, values) = (array(input)?, table(path)?);
+            let count = console::count(values.nrows(), "row");
+            let both = || format!("{}, with the {count} of {}", name(input), name(path));
+            let complex = complex_of(&cells, values.nrows()).with_context(both)?;
             return Ok(Self { complex, values, originals: None });
         }
         if let Function::Lightness | Function::Hybrid(_) = function {
             let shape = inputs::shape(input, &ReadOptions::default())?;
             return Self::of_colour(&shape, function).with_context(|| name(input));
         }
-        let shape = ShapeComplex::new(&inputs::shape(input, &ReadOptions::WITHOUT_TEXTURES)?)?;
-        let (mesh, centre) = (&shape.mesh, shape.mesh.centroid());
-        let values = match function {
-            Function::File(path) => {
-                let values = table(path)?;
-                let (given, kept) = (values.nrows(), mesh.positions().len());
-                let both = || format!("{} on {}", path.display(), input.display());
-                let welded = shape.welded(values.view()).with_context(both)?;
-                if kept < given {
-                    let fewer = format!("{} of {given} vertices", given - kept);
-                    console::warn(format_args!("{}: {fewer} are copies or loose", name(input)));
-                }
-                welded
-            }
-            Function::Coordinate(axis) => column(mesh.positions().iter().map(|point| point[axis])),
-            Function::Radius => {
-                column(mesh.positions().iter().map(|point| (point - centre).norm()))
-            }
-            _ => column(mean_geodesic(mesh).with_context(|| name(input))?),
+        let shape = inputs::shape(input, &ReadOptions::WITHOUT_TEXTURES)?;
+        let Function::File(path) = function else {
+            return Self::of_geometry(&shape, function).with_context(|| name(input));
         };
-        Ok(Self { complex: shape.complex, values, originals: Some(shape.originals) })
+        let both = || format!("{} on {}", path.display(), input.display());
+        let found = ShapeComplex::new(&shape, table(path)?.view()).with_context(both)?;
+        let (given, kept) = (shape.positions().len(), found.originals.len());
+        if let Some([a, b]) = found.conflict {
+            let cause = format!("vertices {a} and {b} lie at one place but differ in value");
+            console::warn(format_args!("{}: {cause}, so none are welded", both()));
+        }
+        if kept < given {
+            let fewer = format!("{} of {given} vertices", given - kept);
+            console::warn(format_args!("{}: {fewer} are copies or loose", name(input)));
+        }
+        Ok(Self::on_shape(found))
     }
 
     pub fn grid(input: &Path) -> Result<Self> {
@@ -108,25 +106,51 @@ impl Subject {
         }
     }
 
+    fn on_shape(shape: ShapeComplex) -> Self {
+        Self { complex: shape.complex, values: shape.values, originals: Some(shape.originals) }
+    }
+
+    fn of_geometry(shape: &Mesh, function: Function) -> Result<Self> {
+        let Repaired { mesh, vertex_map, .. } = repair(shape);
+        let (points, centre) = (mesh.positions().iter(), mesh.centroid());
+        let values = match function {
+            Function::Coordinate(axis) => points.map(|point| point[axis]).collect(),
+            Function::Radius => points.map(|point| (point - centre).norm()).collect(),
+            _ => mean_geodesic(&mesh)?,
+        };
+        let values = column(vertex_map.iter().map(|&copy| values[copy as usize]));
+        Ok(Self::on_shape(ShapeComplex::new(shape, values.view())?))
+    }
+
     fn of_colour(shape: &Mesh, function: Function) -> Result<Self> {
         let triangles = shape.triangles().len().clamp(COLOUR_TRIANGLES, 10_000_000);
         let (copy, values) = if let Function::Hybrid(weight) = function {
             let surface = Surface::new(shape, COLOUR_TRIANGLES)?;
-            (ShapeComplex::new(surface.mesh())?, column(Hybrid::new(&surface, weight)?.values))
+            (surface.mesh().clone(), column(Hybrid::new(&surface, weight)?.values))
         } else {
             let ColouredSurface { mesh, colours, .. } = ColouredSurface::new(shape, triangles)?;
-            (ShapeComplex::new(&mesh)?, column(colours.iter().map(|&[lightness, ..]| lightness)))
+            (mesh, column(colours.iter().map(|&[lightness, ..]| lightness)))
         };
+        let mut found = ShapeComplex::new(&copy, values.view())?;
         let tree = KdTree::new(shape.positions());
-        let nearest = copy.mesh.positions().iter().filter_map(|point| tree.nearest(point));
-        let (values, originals) = (copy.welded(values.view())?, Some(nearest.collect()));
-        Ok(Self { complex: copy.complex, values, originals })
+        for vertex in &mut found.originals {
+            *vertex = tree.nearest(&copy.positions()[*vertex as usize]).unwrap_or(0);
+        }
+        Ok(Self::on_shape(found))
     }
 }
 
 pub fn array(path: &Path) -> Result<ArrayD<f64>> {
-    ensure!(is_array(path), Usage(format!("{}: must end in .npy", path.display())));
+    let formats = "must end in .npy, .csv, .tsv or .txt";
+    ensure!(is_array(path), Usage(format!("{}: {formats}", path.display())));
     numpy::read_array(path).with_context(|| name(path))
+}
+
+pub fn is_text(path: &Path) -> bool {
+    let is_known = |extension: &OsStr| {
+        ["csv", "tsv", "txt"].iter().any(|known| extension.eq_ignore_ascii_case(known))
+    };
+    path.extension().is_some_and(is_known)
 }
 
 fn is_array(path: &Path) -> bool {
@@ -142,10 +166,14 @@ fn column(values: impl IntoIterator<Item = f64>) -> Array2<f64> {
 }
 
 fn table(path: &Path) -> Result<Array2<f64>> {
+    if is_text(path) {
+        return Ok(NumberTable::read(path)?.values);
+    }
     let values = array(path)?;
-    match values.ndim() {
-        1 => Ok(column(values)),
-        2 => Ok(values.into_dimensionality()?),
+    match values.shape() {
+        // MATLAB saves a vector as a row, and no function has more than four values at a vertex.
+        [_] | [1, (5..)] => Ok(column(values)),
+        [_, _] => Ok(values.into_dimensionality()?),
         _ => bail!("{}: has shape {:?}, not a row for each vertex", name(path), values.shape()),
     }
 }
