@@ -3,14 +3,11 @@
 //! `cargo run --release --example dense_map` writes `dense_map.png`: the source on the left, each
 //! vertex in the colour of its match on the right.
 
-use anyhow::Result;
-use image::{Rgba, RgbaImage};
-use shapeprint_matching::{Ruler, guide_colours, match_shapes};
-use shapeprint_mesh::Colouring;
-use shapeprint_render::{ThumbnailOptions, thumbnail};
-use shapeprint_samples::{Creature, CreatureOptions, Species, Transformation, transform};
+mod gallery;
 
-const SIZE: u32 = 600;
+use anyhow::Result;
+use shapeprint_matching::{Ruler, guide_colours, match_shapes};
+use shapeprint_samples::{Creature, CreatureOptions, Species, Transformation, transform};
 
 fn main() -> Result<()> {
     let cat =
@@ -33,14 +30,5 @@ fn main() -> Result<()> {
 
     let colours = guide_colours(&target);
     let carried = map.pull_back(&colours)?.into_iter().map(Option::unwrap_or_default).collect();
-    let options = ThumbnailOptions { size: SIZE as usize, ..Default::default() };
-    let views = [
-        thumbnail(&source.with_colouring(Colouring::Vertex(carried))?, &options)?,
-        thumbnail(&target.with_colouring(Colouring::Vertex(colours))?, &options)?,
-    ];
-    let pixel =
-        |x: u32, y: u32| Rgba(views[(x / SIZE) as usize][[y as usize, (x % SIZE) as usize]]);
-    RgbaImage::from_fn(2 * SIZE, SIZE, pixel).save("dense_map.png")?;
-    println!("Wrote dense_map.png");
-    Ok(())
+    gallery::save("dense_map.png", vec![(source, carried), (target, colours)], 600)
 }

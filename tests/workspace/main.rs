@@ -1,9 +1,11 @@
 //! Tests that span several crates.
 
 mod alignment;
+mod collections;
 mod dense_maps;
 mod distinction;
 mod outlines;
+mod part_maps;
 mod real_retrieval;
 mod real_spectra;
 mod sparse_maps;

@@ -39,6 +39,12 @@ pub enum Error {
     Eval(#[from] shapeprint_eval::Error),
     #[error("the {side}: {cause}")]
     Shape { side: Side, cause: Box<Error> },
+    #[error("a collection needs at least two shapes, but has {shapes}")]
+    TooFewShapes { shapes: usize },
+    #[error("a map is between shapes {pair:?}, which are not two of {count}, numbered from 0")]
+    NoSuchPair { pair: [usize; 2], count: usize },
+    #[error("no two of the shapes resemble each other")]
+    NothingAlike,
     #[error("no vertex {vertex}: the {side} has {count} vertices, numbered from 0")]
     NoSuchVertex { side: Side, vertex: u32, count: usize },
     #[error("{found} {what}, where there should be {expected}")]

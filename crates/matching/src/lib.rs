@@ -5,6 +5,8 @@
 //! [`PointMap`], which runs from source to target, may say "no match", and carries values either
 //! way. A [`Ruler`] scores it. [`align_rigidly`] lays one rigid shape on another.
 //! [`match_sparsely`] finds a map from the geodesic distances among a few hundred samples alone.
+//! [`match_part`] places a cut, holed or scanned piece on the whole, and [`match_collection`] finds
+//! consistent maps among many shapes.
 //!
 //! ```
 //! use shapeprint_matching::{Ruler, match_shapes};
@@ -21,19 +23,26 @@
 //! # Ok::<(), Box<dyn std::error::Error>>(())
 //! ```
 
+mod collection;
 mod colours;
 mod dense;
 mod error;
 mod flood;
+mod partial;
 mod point_map;
 mod rigid;
 mod scores;
 mod sparse;
 mod transfer;
 
+pub use collection::{
+    Collection, CollectionOptions, Member, PairMap, PairReport, Verdict, match_collection,
+    match_pairs, synchronise,
+};
 pub use colours::{guide_colours, vertex_colours};
 pub use dense::{DenseMethod, Match, MatchOptions, Matchable, Mirror, Sharing, match_shapes};
 pub use error::{Error, Side};
+pub use partial::{PartMatch, PartOptions, area_share, match_part};
 pub use point_map::PointMap;
 pub use rigid::{Deviation, RigidAlignment, RigidOptions, align_rigidly, best_rigid_motion};
 pub use scores::Ruler;

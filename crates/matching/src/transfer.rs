@@ -32,7 +32,7 @@ impl PointMap {
 }
 
 /// The neighbours of each vertex: along edges, or the nearest few in a point cloud.
-fn links(shape: &Mesh) -> Groups<u32> {
+pub(crate) fn links(shape: &Mesh) -> Groups<u32> {
     let ends = if shape.is_point_cloud() {
         let nearest = nearest_neighbours(shape.positions(), 8);
         let of = |from: u32| nearest.of(from as usize).iter().map(move |&to| [from, to]);

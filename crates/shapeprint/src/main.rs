@@ -11,6 +11,7 @@ mod output;
 mod paint;
 mod picture;
 mod regions;
+mod values;
 mod web;
 
 use std::{num::NonZeroU16, process::ExitCode};

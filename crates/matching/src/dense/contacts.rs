@@ -61,7 +61,7 @@ impl Site {
         1.0 / (1.0 + gap + TURN_DOUBT * turn * turn + RELIEF_DOUBT * relief)
     }
 
-    fn row(&self, costs: Costs) -> [f32; 9] {
+    pub fn row(&self, costs: Costs) -> [f32; 9] {
         let (p, n, r) = (self.point, self.normal * costs.normal, self.relief * costs.relief);
         [p.x, p.y, p.z, n.x, n.y, n.z, r.x, r.y, r.z]
     }

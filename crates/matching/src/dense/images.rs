@@ -1,15 +1,35 @@
 //! From a fit of simplified copies to a map between the shapes as they were given.
 
 use rayon::prelude::*;
-use shapeprint_mesh::{KdTree, Point};
+use shapeprint_mesh::{KdTree, Mesh, Point};
 
-use super::{Matchable, fit::Fit, level::Vec3};
+use super::{
+    Matchable,
+    fit::Fit,
+    level::{Level, Vec3},
+};
 use crate::Side;
 
 /// How many of the nearest vertices are tried, in case the nearest lies on a facing surface.
 const CANDIDATES: usize = 4;
 /// The distance that counts as much as a unit difference of normal.
 const NORMAL_COST: f32 = 0.01;
+
+/// A repaired shape with its fine level, at one scale.
+#[derive(Clone, Copy)]
+pub struct Detail<'a> {
+    pub surface: &'a Mesh,
+    pub normals: &'a [Vec3],
+    pub to_fine: &'a [u32],
+    pub fine: &'a Level,
+}
+
+impl Matchable {
+    pub(crate) fn detail(&self) -> Detail<'_> {
+        let Self { surface, normals, to_fine, fine, .. } = self;
+        Detail { surface, normals, to_fine, fine }
+    }
+}
 
 /// Where each vertex of the repaired source lands on the target, between its vertices.
 pub struct Images {
@@ -19,7 +39,7 @@ pub struct Images {
 
 impl Images {
     /// `fit` is of the fine levels, and bends the shape on the side `moving`.
-    pub fn new([source, target]: [&Matchable; 2], fit: &Fit, moving: Side) -> Self {
+    pub fn new(source: Detail, target: &Matchable, fit: &Fit, moving: Side) -> Self {
         let Fit { deformation, contacts } = fit;
         let spacing = (target.fine.len() as f32).sqrt().recip();
         // For each fine vertex of the source: its image, and how the surface around it is turned.
@@ -50,7 +70,7 @@ impl Images {
             let offset = point.coords.cast() - source.fine.points[parent as usize];
             (Point::from((landing + turn * offset).cast::<f64>()), turn * normal)
         };
-        let vertices = source.surface.positions().iter().zip(&source.normals).zip(&source.to_fine);
+        let vertices = source.surface.positions().iter().zip(source.normals).zip(source.to_fine);
         let (points, normals) = vertices.map(image).unzip();
         Self { points, normals }
     }

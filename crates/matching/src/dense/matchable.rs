@@ -23,8 +23,8 @@ const LEAST_PIECE: f64 = 0.02;
 /// Longer edges are split, in units of the square root of the area.
 const LONGEST_EDGE: f64 = 0.05;
 /// About how many vertices the two simplified copies have.
-const FINE_VERTICES: usize = 4000;
-const COARSE_VERTICES: usize = 1000;
+pub const FINE_VERTICES: usize = 4000;
+pub const COARSE_VERTICES: usize = 1000;
 const EVENNESS: f32 = 0.1;
 /// The non-constant eigenfunctions that steer a fit.
 const MODES: usize = 50;
@@ -37,24 +37,24 @@ const MOST_ADDED_TRIANGLES: usize = 20_000;
 #[derive(Debug, Clone)]
 pub struct Matchable {
     /// The repaired copy, centred and of unit area.
-    pub(super) surface: Mesh,
-    pub(super) normals: Vec<Vec3>,
+    pub(crate) surface: Mesh,
+    pub(crate) normals: Vec<Vec3>,
     /// For each original vertex, its vertex of `surface`.
-    pub(super) from_original: Vec<u32>,
+    pub(crate) from_original: Vec<u32>,
     /// For each vertex of `surface`, the first original vertex that lies there.
-    pub(super) to_original: Vec<usize>,
+    pub(crate) to_original: Vec<usize>,
     /// For each vertex of `surface`, the vertex of `fine` that it was merged into.
-    pub(super) to_fine: Vec<u32>,
-    pub(super) fine: Level,
+    pub(crate) to_fine: Vec<u32>,
+    pub(crate) fine: Level,
     /// For each vertex of `fine`, the vertex of `coarse` that it was merged into.
-    pub(super) to_coarse: Vec<u32>,
-    pub(super) coarse: Level,
-    pub(super) atlas: Atlas,
+    pub(crate) to_coarse: Vec<u32>,
+    pub(crate) coarse: Level,
+    pub(crate) atlas: Atlas,
     /// On the vertices of `coarse`.
-    pub(super) basis: Basis,
-    pub(super) fine_relief: Vec<Vec3>,
-    pub(super) coarse_relief: Vec<Vec3>,
-    pub(super) contexts: Contexts,
+    pub(crate) basis: Basis,
+    pub(crate) fine_relief: Vec<Vec3>,
+    pub(crate) coarse_relief: Vec<Vec3>,
+    pub(crate) contexts: Contexts,
 }
 
 impl Matchable {
@@ -121,12 +121,12 @@ impl Matchable {
     }
 
     /// The vertex of `fine` that an original vertex was merged into.
-    pub(super) fn fine_vertex(&self, original: u32) -> u32 {
+    pub(crate) fn fine_vertex(&self, original: u32) -> u32 {
         self.to_fine[self.from_original[original as usize] as usize]
     }
 
     /// The vertex of `coarse` that an original vertex was merged into.
-    pub(super) fn coarse_vertex(&self, original: u32) -> u32 {
+    pub(crate) fn coarse_vertex(&self, original: u32) -> u32 {
         self.to_coarse[self.fine_vertex(original) as usize]
     }
 }
@@ -154,7 +154,7 @@ fn body(shape: &Mesh) -> Result<Mesh, Error> {
 }
 
 /// A copy with about `vertices` vertices at most, and where each vertex went.
-fn reduce(shape: &Mesh, vertices: usize) -> Result<(Mesh, Vec<u32>), Error> {
+pub fn reduce(shape: &Mesh, vertices: usize) -> Result<(Mesh, Vec<u32>), Error> {
     if shape.is_point_cloud() {
         // Without triangles, it takes more points to keep neighbouring limbs apart.
         let cells = EdgePaths::new(shape, Links::Edges)?.farthest_points(2 * vertices, 0)?;

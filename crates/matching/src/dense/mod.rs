@@ -2,25 +2,25 @@
 //!
 //! All lengths in this module are on surfaces scaled to unit area.
 
-mod atlas;
+pub(crate) mod atlas;
 mod basis;
 mod confidence;
-mod contacts;
+pub(crate) mod contacts;
 mod context;
-mod deformation;
+pub(crate) mod deformation;
 mod descriptor_fit;
 mod elastic;
-mod fit;
+pub(crate) mod fit;
 mod hypotheses;
-mod images;
-mod level;
-mod matchable;
-mod nearest;
+pub(crate) mod images;
+pub(crate) mod level;
+pub(crate) mod matchable;
+pub(crate) mod nearest;
 mod one_to_one;
 mod options;
-mod pairing;
-mod relief;
-mod voting;
+pub(crate) mod pairing;
+pub(crate) mod relief;
+pub(crate) mod voting;
 mod zoom_out;
 
 use confidence::confidence;
@@ -35,7 +35,7 @@ use shapeprint_mesh::{Handedness, Mesh};
 use crate::{Error, PointMap, Side, error::check_length};
 
 /// A symmetric shape fits its mirror image as well, so that must be better by this factor.
-const MIRROR_MARGIN: f32 = 1.03;
+pub(crate) const MIRROR_MARGIN: f32 = 1.03;
 
 /// A dense map, with a confidence for each vertex.
 #[derive(Debug, Clone, PartialEq)]
@@ -60,14 +60,20 @@ struct Solution {
 /// meshing, but both should be whole. Unrelated shapes get a map of low confidence.
 pub fn match_shapes(source: &Mesh, target: &Mesh, options: &MatchOptions) -> Result<Match, Error> {
     options.check([source, target].map(|shape| shape.positions().len()))?;
-    let (source, target) = rayon::join(
-        || Matchable::new(source).map_err(|error| error.on(Side::Source)),
-        || Matchable::new(target).map_err(|error| error.on(Side::Target)),
-    );
-    source?.match_to(&target?, options)
+    let [source, target] = Matchable::pair(source, target)?;
+    source.match_to(&target, options)
 }
 
 impl Matchable {
+    /// Prepares a source and a target at once. An error says which it is about.
+    pub(crate) fn pair(source: &Mesh, target: &Mesh) -> Result<[Self; 2], Error> {
+        let (source, target) = rayon::join(
+            || Self::new(source).map_err(|error| error.on(Side::Source)),
+            || Self::new(target).map_err(|error| error.on(Side::Target)),
+        );
+        Ok([source?, target?])
+    }
+
     /// [`match_shapes`] for prepared shapes.
     pub fn match_to(&self, target: &Self, options: &MatchOptions) -> Result<Match, Error> {
         options.check([self.vertex_count(), target.vertex_count()])?;
@@ -120,7 +126,7 @@ fn spectral_solution(shapes: [&Matchable; 2], landmarks: &[[u32; 2]]) -> Result<
 impl Solution {
     fn to_map(&self, shapes: [&Matchable; 2], options: &MatchOptions) -> Result<PointMap, Error> {
         let [source, target] = shapes;
-        let images = Images::new(shapes, &self.fit, self.moving);
+        let images = Images::new(source.detail(), target, &self.fit, self.moving);
         let repaired = || source.from_original.iter().map(|&vertex| vertex as usize);
         let mut targets = match options.sharing {
             Sharing::OneToOne => one_to_one::one_to_one(shapes, &images, &options.landmarks)?,

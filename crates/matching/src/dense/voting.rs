@@ -15,7 +15,7 @@ use super::{
 };
 
 /// A vote falls to nothing where the errors of radius and angle add up to this.
-const TOLERANCE: u8 = 64;
+pub const TOLERANCE: u8 = 64;
 /// The distance at which a vote counts half.
 const HALF_REACH: f32 = 0.3;
 /// How much unlike contexts take from the votes for a pair, and from the score of a map.
@@ -26,7 +26,7 @@ const LEAST_VOTE: f32 = 0.2;
 const LANDMARK_WEIGHT: f32 = 5.0;
 
 /// How much a match counts at each radius.
-static REACH: LazyLock<[f32; 256]> = LazyLock::new(|| {
+pub static REACH: LazyLock<[f32; 256]> = LazyLock::new(|| {
     std::array::from_fn(|radius| match radius as u8 {
         NOWHERE => 0.0,
         radius => 1.0 / (1.0 + (atlas::distance(radius) / HALF_REACH).powi(2)),
@@ -175,7 +175,7 @@ impl Election<'_> {
     /// Gives each anchor the turn under which it agrees best with the others, and returns the mean
     /// agreement.
     #[inline(always)]
-    fn orient(&self, anchors: &mut [Anchor]) -> f32 {
+    pub fn orient(&self, anchors: &mut [Anchor]) -> f32 {
         let (reach, directions) = (&*REACH, &*DIRECTIONS);
         let mut seen = vec![(0, 0, 0.0); anchors.len()];
         let mut score = 0.0;
@@ -215,7 +215,7 @@ fn between(angle: u8, other: u8) -> u8 {
 
 /// Votes for the samples near `place` in a chart.
 #[inline(always)]
-fn vote(totals: &mut [u16; SAMPLES], chart: &Chart, place: (u8, u8), weight: u16) {
+pub fn vote(totals: &mut [u16; SAMPLES], chart: &Chart, place: (u8, u8), weight: u16) {
     for ((total, radius), &angle) in totals.iter_mut().zip(&chart.radii).zip(&chart.angles) {
         let room = TOLERANCE.saturating_sub(radius.abs_diff(place.0));
         let closeness = room.saturating_sub(between(angle, place.1));

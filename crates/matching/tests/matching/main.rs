@@ -1,6 +1,8 @@
 //! Tests of the matchers.
 
+mod collection;
 mod dense;
 mod maps;
+mod partial;
 mod rigid;
 mod sparse;

@@ -16,6 +16,7 @@ mod icon;
 pub mod index;
 mod info;
 mod list;
+mod match_collection;
 mod matching;
 mod mean;
 mod paint;
@@ -46,6 +47,7 @@ pub enum Command {
     Mean(mean::Average),
     Classify(classify::Classify),
     Match(matching::MatchShapes),
+    MatchCollection(match_collection::MatchCollection),
     Transfer(transfer::Transfer),
     EvalMap(eval_map::EvalMap),
     Index(index::Update),
@@ -79,6 +81,7 @@ impl Command {
             Self::Mean(command) => command.run(),
             Self::Classify(command) => command.run(),
             Self::Match(command) => command.run(),
+            Self::MatchCollection(command) => command.run(),
             Self::Transfer(command) => command.run(),
             Self::EvalMap(command) => command.run(),
             Self::Index(command) => command.run(),

@@ -1,5 +1,6 @@
 mod outlines;
 mod page;
+mod partial;
 mod sparse;
 
 use std::{
@@ -57,6 +58,7 @@ impl Method {
 #[command(after_help = "Examples:
   shapeprint match sitting.off standing.off -o map.txt --html map.html
   shapeprint match left.ply right.ply -o map.txt --allow-mirror --landmarks pairs.txt
+  shapeprint match --partial scan.ply whole.off -o map.txt --region region.txt
   shapeprint match a.png b.csv -o matching.svg")]
 pub struct MatchShapes {
     /// The mesh, point cloud or outline that the map starts from
@@ -89,6 +91,8 @@ pub struct MatchShapes {
     #[arg(long)]
     json: bool,
     #[command(flatten)]
+    partial: partial::Partial,
+    #[command(flatten)]
     sparse: sparse::Sparse,
     #[command(flatten)]
     outlines: OutlineOptions,
@@ -101,9 +105,11 @@ impl MatchShapes {
         if files.iter().any(|file| Kind::of_file(file).contains(&Kind::Outline)) {
             let has_files =
                 [&self.landmarks, &self.confidence, &self.html].iter().any(|f| f.is_some());
-            let misuse =
-                "--method, --landmarks, --bijective, --confidence and --html are for meshes";
-            let is_plain = matches!(self.method, Method::Elastic) && !has_files && !self.bijective;
+            let misuse = "--method, --landmarks, --bijective, --partial, --confidence and --html are for meshes";
+            let is_plain = matches!(self.method, Method::Elastic)
+                && !has_files
+                && !self.bijective
+                && !self.partial.is_asked;
             ensure!(is_plain, Usage(misuse.into()));
             return self.outlines.run(files, self.output.as_deref(), self.json);
         }
@@ -116,16 +122,25 @@ impl MatchShapes {
         let output = self.output_at(&self.output, &["txt", "csv", "tsv"])?;
         let confidence = self.output_at(&self.confidence, &["txt", "npy"])?;
         let html = self.output_at(&self.html, &["html"])?;
-        let [first, second] = [&self.output, &self.confidence]
-            .map(|path| path.as_ref().and_then(|path| std::path::absolute(path).ok()));
-        if first.is_some() && first == second {
-            return Err(Usage("the map and the confidence need a file each".into()).into());
+        let region = self.output_at(&self.partial.region, &["txt", "npy"])?;
+        let files = [&self.output, &self.confidence, &self.partial.region].into_iter().flatten();
+        let files: Vec<_> = files.filter_map(|path| std::path::absolute(path).ok()).collect();
+        if (1..files.len()).any(|later| files[..later].contains(&files[later])) {
+            let message = "the map, the confidence and the region need a file each";
+            return Err(Usage(message.into()).into());
         }
 
         let paths = [&*self.source, &*self.target];
         let [source, target] = read_pair(paths, &ReadOptions::WITHOUT_TEXTURES)?;
-        let Match { map, handedness } = self.solve(&source, &target)?;
-        warn_if_doubtful(&map);
+        let (Match { map, handedness }, place) = if self.partial.is_asked {
+            let (found, place) = self.partial.solve(paths, [&source, &target], self.mirror())?;
+            (found, Some(place))
+        } else {
+            (self.solve(&source, &target).inspect(|found| warn_if_doubtful(&found.map))?, None)
+        };
+        if let Some((file, place)) = region.zip(place.as_ref()) {
+            place.write_region(&file)?;
+        }
         if let Some(output) = &output {
             output.write(|out| map.write(out))?;
         }
@@ -133,16 +148,16 @@ impl MatchShapes {
             write_confidence(&file, map.confidence().unwrap_or_default())?;
         }
         if let Some(html) = &html {
-            html.write_text(&page::page(paths, [&source, &target], &map)?)?;
+            html.write_text(&page::page(paths, [&source, &target], &map, place.as_ref())?)?;
         }
         if self.json {
-            self.print_json(&map, handedness)
+            self.print_json(&map, handedness, place.as_ref())
         } else if output.is_none() && html.is_none() {
             console::print(|out| map.write(out))
         } else {
             let mirrored =
                 if handedness == Handedness::Mirrored { ", as a mirror image" } else { "" };
-            console::print(|out| writeln!(out, "{}{mirrored}", summary(&map)))
+            console::print(|out| writeln!(out, "{}{mirrored}", summary(&map, place.as_ref())))
         }
     }
 
@@ -166,6 +181,10 @@ impl MatchShapes {
         path.as_deref().map(|path| Output::new(path, extensions, inputs.map(|p| &**p))).transpose()
     }
 
+    fn mirror(&self) -> Mirror {
+        if self.allow_mirror { Mirror::Allowed } else { Mirror::Forbidden }
+    }
+
     fn solve(&self, source: &Mesh, target: &Mesh) -> Result<Match> {
         let counts = [source, target].map(|shape| shape.positions().len());
         let landmarks = match &self.landmarks {
@@ -178,7 +197,7 @@ impl MatchShapes {
                 _ => DenseMethod::Elastic,
             },
             landmarks,
-            mirror: if self.allow_mirror { Mirror::Allowed } else { Mirror::Forbidden },
+            mirror: self.mirror(),
             sharing: if self.bijective { Sharing::OneToOne } else { Sharing::ManyToOne },
         };
         let _spinner = console::spinner("matching");
@@ -194,7 +213,12 @@ impl MatchShapes {
         })
     }
 
-    fn print_json(&self, map: &PointMap, handedness: Handedness) -> Result<()> {
+    fn print_json(
+        &self,
+        map: &PointMap,
+        handedness: Handedness,
+        place: Option<&partial::Place>,
+    ) -> Result<()> {
         let mut summary = json!({
             "source": self.source.to_string_lossy(),
             "target": self.target.to_string_lossy(),
@@ -204,6 +228,11 @@ impl MatchShapes {
             "confidence": map.mean_confidence(),
             "mirrored": handedness == Handedness::Mirrored,
         });
+        if let Some(place) = place {
+            summary["share"] = place.share.into();
+            summary["region_vertices"] =
+                place.region.iter().filter(|&&inside| inside).count().into();
+        }
         if self.output.is_none() {
             summary["map"] = map.targets().iter().map(|to| to.map_or(-1, i64::from)).collect();
         }
@@ -232,10 +261,13 @@ pub fn warn_if_doubtful(map: &PointMap) {
     }
 }
 
-fn summary(map: &PointMap) -> String {
+fn summary(map: &PointMap, place: Option<&partial::Place>) -> String {
+    let share = place
+        .map(|place| format!(" to {:.0}% of the target", 100.0 * place.share))
+        .unwrap_or_default();
     let confidence = map.mean_confidence().map(|mean| format!(", with confidence {mean:.2}"));
     let (matched, all) = (map.pairs().count(), map.source_count());
-    format!("Matched {matched} of {all} source vertices{}", confidence.unwrap_or_default())
+    format!("Matched {matched} of {all} source vertices{share}{}", confidence.unwrap_or_default())
 }
 
 fn write_confidence(file: &Output, values: &[f32]) -> Result<()> {

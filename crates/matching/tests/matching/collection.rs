@@ -1,0 +1,91 @@
+//! Poses of a generated creature, which share their vertex numbers.
+
+use std::sync::LazyLock;
+
+use shapeprint_matching::{
+    Collection, CollectionOptions, Error, MatchOptions, Matchable, PairMap, PointMap, Ruler,
+    Verdict, match_collection, synchronise,
+};
+use shapeprint_mesh::{Mesh, primitives};
+use shapeprint_samples::{Creature, Species};
+
+static CAT: LazyLock<Creature> =
+    LazyLock::new(|| Creature::new(Species::Cat, &Default::default()).unwrap());
+static POSES: LazyLock<Vec<Matchable>> =
+    LazyLock::new(|| (1..=5).map(|pose| Matchable::new(&CAT.pose(pose)).unwrap()).collect());
+
+fn identity() -> PointMap {
+    let count = POSES[0].vertex_count();
+    PointMap::new((0..count as u32).map(Some).collect(), count).unwrap()
+}
+
+/// Left to right, by matching the mirror image of a pose with the pose.
+fn flip() -> PointMap {
+    POSES[0].mirrored().unwrap().match_to(&POSES[0], &MatchOptions::default()).unwrap().map
+}
+
+fn true_maps() -> Vec<PairMap> {
+    let pairs = (0..5).flat_map(|a| (a + 1..5).map(move |b| [a, b]));
+    pairs.map(|shapes| PairMap { shapes, map: identity() }).collect()
+}
+
+fn error(collection: &Collection, source: usize, target: usize) -> f64 {
+    let (truth, ruler) = (identity(), Ruler::new(&CAT.pose(target as u64 + 1)).unwrap());
+    let truth: Vec<_> = truth.pairs().step_by(10).collect();
+    ruler.errors(&collection.map(source, target).unwrap(), &truth).unwrap().mean().unwrap()
+}
+
+#[test]
+fn flipped_and_scrambled_maps_are_found_and_repaired() {
+    let (mut maps, count) = (true_maps(), POSES[0].vertex_count());
+    let scrambled = (0..count).map(|vertex| Some((vertex * 7919 % count) as u32));
+    // Half the maps of the first shape agree on being flipped.
+    (maps[0].map, maps[1].map) = (flip(), flip());
+    maps[9].map = PointMap::new(scrambled.collect(), count).unwrap();
+    let collection = synchronise(&POSES, &maps).unwrap();
+    let repaired = (0..10).filter(|&pair| collection.pairs[pair].verdict == Verdict::Repaired);
+    assert_eq!(repaired.collect::<Vec<_>>(), [0, 1, 9]);
+    for [source, target] in [[0, 1], [2, 0], [3, 4]] {
+        assert!(error(&collection, source, target) < 0.01);
+    }
+}
+
+#[test]
+fn a_stranger_is_left_out_and_a_detour_changes_nothing() {
+    let mut shapes = POSES[..3].to_vec();
+    shapes.push(Matchable::new(&primitives::torus(16)).unwrap());
+    let collection = match_collection(&shapes, &Default::default()).unwrap();
+    assert_eq!(collection.strangers().collect::<Vec<_>>(), [3]);
+    assert_eq!((collection.map(0, 3), collection.map(9, 0)), (None, None));
+    assert!(error(&collection, 0, 2) < 0.02);
+    let [there, onward, direct] =
+        [(0, 1), (1, 2), (0, 2)].map(|(a, b)| collection.map(a, b).unwrap());
+    let detour = there.then(&onward).unwrap();
+    let changed = detour.pairs().zip(direct.pairs()).filter(|(a, b)| a != b).count();
+    assert!(changed < direct.source_count() / 20, "{changed}");
+    assert_eq!(collection.map(1, 1), Some(identity()));
+}
+
+#[test]
+fn a_shape_without_a_map_is_matched_and_may_be_a_cloud() {
+    let cloud = Mesh::point_cloud(CAT.pose(3).positions().to_vec()).unwrap();
+    let shapes = [POSES[0].clone(), POSES[1].clone(), Matchable::new(&cloud).unwrap()];
+    let collection = synchronise(&shapes, &true_maps()[..1]).unwrap();
+    assert!(error(&collection, 0, 2) < 0.04);
+}
+
+#[test]
+fn impossible_collections_are_refused() {
+    assert!(matches!(match_collection(&[], &Default::default()), Err(Error::TooFewShapes { .. })));
+    assert!(matches!(
+        match_collection(&POSES[..1], &Default::default()),
+        Err(Error::TooFewShapes { .. })
+    ));
+    let none = CollectionOptions { pairs_per_shape: 0 };
+    assert!(matches!(match_collection(&POSES, &none), Err(Error::BadOption { .. })));
+    assert!(matches!(synchronise(&POSES[..2], &true_maps()), Err(Error::NoSuchPair { .. })));
+    let short = PairMap { shapes: [0, 1], map: PointMap::new(vec![None], 1).unwrap() };
+    assert!(matches!(synchronise(&POSES, &[short]), Err(Error::WrongLength { .. })));
+    let unlike = [POSES[0].clone(), Matchable::new(&primitives::torus(16)).unwrap()];
+    assert!(matches!(match_collection(&unlike, &Default::default()), Err(Error::NothingAlike)));
+}

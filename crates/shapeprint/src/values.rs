@@ -1,0 +1,113 @@
+//! Values for each vertex of a shape, in a file of the user's, carried to another shape.
+
+use std::{
+    fs::{self, File},
+    path::Path,
+};
+
+use anyhow::{Context, Result, bail, ensure};
+use ndarray::{ArrayD, Axis};
+use npyz::{DType, NpyHeader, TypeChar};
+use shapeprint_matching::PointMap;
+
+use crate::{numpy, output::Output};
+
+pub enum Values {
+    /// Copied as they are, after any heading. A vertex with no match gets an empty line.
+    Lines { heading: Option<String>, lines: Vec<String> },
+    /// Integers stay integers. A vertex with no match gets -1 or NaN.
+    Rows { values: ArrayD<f64>, is_float: bool },
+}
+
+impl Values {
+    /// What the values in a file can be written as, the usual one first.
+    pub fn extensions(path: &Path) -> &'static [&'static str] {
+        if is_array(path) { &["npy"] } else { &["txt", "csv", "tsv", "seg"] }
+    }
+
+    /// For a shape of `count` vertices.
+    pub fn read(path: &Path, count: usize) -> Result<Self> {
+        if is_array(path) { read_rows(path, count) } else { read_lines(path, count) }
+    }
+
+    /// `origins` leads from each vertex that gets a value to the one that has it.
+    pub fn carry(&self, origins: &PointMap, output: &Output) -> Result<()> {
+        match self {
+            Self::Lines { heading, lines } => {
+                let line =
+                    |origin: &Option<u32>| origin.map_or("", |origin| &lines[origin as usize]);
+                let lines =
+                    heading.as_deref().into_iter().chain(origins.targets().iter().map(line));
+                output.write_text(&lines.flat_map(|line| [line, "\n"]).collect::<String>())
+            }
+            Self::Rows { values, is_float } => carry_rows(values, *is_float, origins, output),
+        }
+    }
+}
+
+fn is_array(path: &Path) -> bool {
+    path.extension().is_some_and(|ending| ending.eq_ignore_ascii_case("npy"))
+}
+
+fn read_lines(path: &Path, count: usize) -> Result<Values> {
+    let name = path.display();
+    let text = fs::read_to_string(path).with_context(|| name.to_string())?;
+    let text = text.trim_start_matches('\u{feff}').replace("\r\n", "\n").replace('\r', "\n");
+    let all: Vec<_> = text.lines().collect();
+    let is_filled = |line: &&str| line.chars().any(|c| !c.is_whitespace() && !",;".contains(c));
+    let filled: Vec<_> = all.iter().copied().filter(is_filled).collect();
+    // Empty lines are padding if the others suffice, and otherwise stand for missing values.
+    let lines = if filled.len() >= count { filled } else { all };
+    let (heading, values) = match lines.len().checked_sub(count) {
+        Some(0) => lines.split_at(0),
+        Some(1) if is_heading(&lines) => lines.split_at(1),
+        _ => bail!("{name}: {} lines, but the shape has {count} vertices", lines.len()),
+    };
+    let heading = heading.first().map(|&line| line.into());
+    Ok(Values::Lines { heading, lines: values.iter().map(|&line| line.into()).collect() })
+}
+
+/// Whether the first line can be a heading: it starts with no number, and does not recur.
+fn is_heading(lines: &[&str]) -> bool {
+    let is_number =
+        lines[0].trim_start().starts_with(|c: char| c.is_ascii_digit() || "+-.".contains(c));
+    !is_number && !lines[1..].contains(&lines[0])
+}
+
+fn read_rows(path: &Path, count: usize) -> Result<Values> {
+    let name = path.display();
+    let values = numpy::read_array(path).with_context(|| name.to_string())?;
+    let shape = values.shape().to_vec();
+    ensure!(
+        shape.first() == Some(&count),
+        "{name}: has the shape {shape:?}, but needs {count} rows"
+    );
+    let kind = NpyHeader::from_reader(File::open(path)?)?.dtype();
+    let is_float = matches!(kind, DType::Plain(kind) if kind.type_char() == TypeChar::Float);
+    let is_exact = is_float || values.iter().all(|value| value.abs() < 2_f64.powi(53));
+    ensure!(is_exact, "{name}: has integers beyond 2^53; save them as text");
+    Ok(Values::Rows { values, is_float })
+}
+
+fn carry_rows(
+    values: &ArrayD<f64>,
+    is_float: bool,
+    origins: &PointMap,
+    output: &Output,
+) -> Result<()> {
+    let mut shape = values.shape().to_vec();
+    let (width, missing) = (values.len() / shape[0].max(1), if is_float { f64::NAN } else { -1.0 });
+    let row = |origin: &Option<u32>| match origin {
+        Some(origin) => values.index_axis(Axis(0), *origin as usize).iter().copied().collect(),
+        None => vec![missing; width],
+    };
+    let carried = origins.targets().iter().flat_map(row);
+    shape[0] = origins.source_count();
+    output.write(|out| {
+        if is_float {
+            numpy::write_npy(out, &shape, carried)
+        } else {
+            numpy::write_npy(out, &shape, carried.map(|value| value as i64))
+        }
+    })
+}
