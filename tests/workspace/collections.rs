@@ -89,7 +89,7 @@ fn scores(class: &str) -> Vec<[f64; 4]> {
 
     let text = fs::read_to_string(folder.join("test_pairs.txt")).unwrap();
     let names: Vec<_> = text.split_whitespace().collect();
-    let place = |name| shapes.iter().position(|shape| shape.name == name);
+    let place = |name: &str| shapes.iter().position(|shape| shape.name == name);
     let score = |&[source, target]: &[&str; 2]| {
         let [a, b] = [place(source)?, place(target)?];
         let alone = prepared[a].match_to(&prepared[b], &Default::default()).unwrap().map;

@@ -67,6 +67,8 @@ pub struct Placed {
     pub fit: Fit,
     /// From 0 to 1 for each vertex, how closely and rigidly it lies on the whole.
     pub worths: Vec<f32>,
+    /// From 0 to 1, how alike the finer bumps and hollows are. Unrelated surfaces have about 0.5.
+    pub alike: f32,
     /// Higher is better, whatever the scale.
     pub merit: f32,
     /// The score of the guess that it came from.
@@ -236,13 +238,12 @@ impl Stage<'_> {
         let mean = |of: fn(&Vec3, &Vec3) -> f32| {
             self.mean(pairs.clone().map(|(a, b)| of(&a.relief, &b.relief)))
         };
-        // From 0 to 1, how alike the finer bumps and hollows are.
         let alike = 0.5
             + mean(|a, b| a.xy().dot(&b.xy()))
                 / (mean(|a, b| a.xy().norm_squared() + b.xy().norm_squared()) + 1e-4);
         let merit =
             self.mean(worths.iter().copied()) * alike.powf(RELIEF_POWER) * score.powf(SCORE_POWER);
-        Placed { fit, worths, merit, score }
+        Placed { fit, worths, alike, merit, score }
     }
 }
 

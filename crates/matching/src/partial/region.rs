@@ -32,7 +32,10 @@ pub fn conclude(part: &Resized, whole: &Matchable, placed: &Placed) -> Result<Pa
     let worths = part.fine.level.smooth(placed.worths.clone(), 4);
     let repaired = || original.from_original.iter().map(|&vertex| vertex as usize);
     let targets = repaired().map(|v| Some(whole.to_original[nearest[v] as usize] as u32));
-    let confidence = repaired().map(|v| worths[to_fine[v] as usize].clamp(0.0, 1.0));
+    // A smooth patch lies close in many places, so only shared relief is evidence.
+    let evidence = 2.0 * placed.alike - 1.0;
+    let confidence =
+        repaired().map(|v| (evidence * worths[to_fine[v] as usize]).clamp(0.0, 1.0).sqrt());
     let map = PointMap::new(targets.collect(), whole.vertex_count())?;
     let map = map.with_confidence(confidence.collect())?;
     Ok(PartMatch { map, region, share, handedness: Handedness::Same })

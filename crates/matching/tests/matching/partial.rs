@@ -38,6 +38,7 @@ fn a_cut_is_found_with_its_size_and_its_region() {
     let found = find(&part, &Default::default());
     assert!(error(&found, &truth) < 0.03, "{}", error(&found, &truth));
     assert!((found.share - 0.5).abs() < 0.07, "{}", found.share);
+    assert!(found.map.mean_confidence().unwrap() > PartMatch::DOUBTFUL);
     let mut region = vec![false; found.region.len()];
     truth.iter().for_each(|pair| region[pair[1] as usize] = true);
     let wrong = region.iter().zip(&found.region).filter(|(a, b)| a != b).count();
@@ -78,7 +79,8 @@ fn a_mirrored_part_of_known_size_is_recognised_if_allowed() {
 fn what_is_no_part_has_low_confidence() {
     for stranger in [primitives::torus(16), primitives::square(1)] {
         let found = find(&stranger, &PartOptions { share: Some(0.5), ..Default::default() });
-        assert!(found.map.mean_confidence().unwrap() < PartMatch::DOUBTFUL);
+        let confidence = found.map.mean_confidence().unwrap();
+        assert!(confidence < PartMatch::DOUBTFUL, "{confidence}");
     }
 }
 
