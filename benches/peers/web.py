@@ -94,11 +94,11 @@ def crowd(host: str, process: int, names: list[str], seconds: float) -> None:
     print(f"{CLIENTS} clients: no error, {rate:.0f} requests a second, MB: {', '.join(memory)}")
 
 
-def feedback(client: Client, cards: list[dict[str, Any]]) -> None:
+def feedback(client: Client, queries: list[str]) -> None:
     """Marks the first results by their class, and counts right shapes among the next ten."""
-    labels = {card["name"]: card["label"] for card in cards}
+    labels = {card["name"]: card["label"] for card in client.cards()}
     before, after = [], []
-    for name in [name for name, label in labels.items() if label][::3]:
+    for name in queries:
         hits = [hit["name"] for hit in client.json("search", name=name, top=2 * MARKED + 1)]
         seen = hits[: MARKED + 1]
         good = [hit for hit in seen[1:] if labels[hit] == labels[name]]
@@ -148,10 +148,11 @@ def main() -> None:
             shapeprint("index", psb / "db", "-o", index, "--labels", labels)
         with serving(index) as (host, process):
             client = Client(host)
-            cards = client.cards()
-            names = [card["name"] for card in cards]
+            names = [card["name"] for card in client.cards()]
+            test_split = (psb / "classification/v1/base/test.cla").read_text().splitlines()
+            held_out = {f"m{line.strip()}" for line in test_split}
             latency(client, names)
-            feedback(client, cards)
+            feedback(client, [name for name in names if Path(name).stem in held_out])
             crowd(host, process, names, arguments.seconds)
         for count in (1000, 100_000):
             first_page(count, Path(scratch))

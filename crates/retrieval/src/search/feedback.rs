@@ -25,9 +25,10 @@ impl Ranker<'_> {
     /// The `top` shapes closest to the subject and the good ones, and not close to the bad ones.
     /// Without feedback it is [`Self::search`] or [`Self::search_name`].
     ///
-    /// With *g* the distance to the nearest of the subject and the good shapes, and *b* that to the
-    /// nearest bad one, a shape's distance is *g* (1 + *g* / *b*). The ratio follows Giacinto and
-    /// Roli, "Instance-based relevance feedback for image retrieval", 2004.
+    /// The subject and the good shapes come first, at 0. With *m* and *g* the mean and the least
+    /// distance to them, and *b* the least to a bad shape, any other is at *m* (1 + *g* / *b*). The
+    /// ratio follows Giacinto and Roli, "Instance-based relevance feedback for image retrieval",
+    /// 2004.
     pub fn refine(
         &self,
         subject: Subject,
@@ -41,15 +42,21 @@ impl Ranker<'_> {
             (Subject::Name(name), false) => row_of(name)?,
             (Subject::Shape(shape), false) => self.query_distances(shape)?,
         };
-        let nearest = |names: &[String], start: Vec<f32>| {
-            names.iter().try_fold(start, |least, name| -> Result<Vec<f32>, Error> {
-                Ok(least.into_iter().zip(row_of(name)?).map(|(a, b)| a.min(b)).collect())
-            })
-        };
-        let bad = nearest(&feedback.bad, vec![f32::INFINITY; first.len()])?;
-        let good = nearest(&feedback.good, first.clone())?;
+        let (mut sums, mut good) = (first.clone(), first.clone());
+        for name in &feedback.good {
+            for ((sum, least), distance) in sums.iter_mut().zip(&mut good).zip(row_of(name)?) {
+                (*sum, *least) = (*sum + distance, least.min(distance));
+            }
+        }
+        let mut bad = vec![f32::INFINITY; first.len()];
+        for name in &feedback.bad {
+            bad.iter_mut().zip(row_of(name)?).for_each(|(least, other)| *least = least.min(other));
+        }
         let entries = self.searcher.entries();
-        let distances = good.iter().zip(bad).map(|(good, bad)| good * (1.0 + good / bad));
+        let distances = sums.iter().zip(good).zip(bad).map(|((sum, good), bad)| {
+            let mean = if good == 0.0 { 0.0 } else { sum / (feedback.good.len() + 1) as f32 };
+            mean * (1.0 + good / bad)
+        });
         let mut found: Vec<_> = distances.zip(0..).filter(|(d, _)| d.is_finite()).collect();
         found.sort_by(|a, b| a.0.total_cmp(&b.0).then(first[a.1].total_cmp(&first[b.1])));
         let hit = |((distance, at), rank): ((f32, usize), usize)| Hit {

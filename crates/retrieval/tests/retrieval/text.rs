@@ -96,6 +96,8 @@ fn good_results_attract_and_bad_ones_repel() {
         Vec::from_iter(hits.unwrap().into_iter().map(|hit| (hit.name, hit.distance)))
     };
     assert_eq!(refined(&["09"], &[])[..2], [("05.off".into(), 0.0), ("09.off".into(), 0.0)]);
+    let hits = refined(&["07"], &[]);
+    assert_eq!(hits[2].0, "06.off");
     let hits = refined(&[], &["03"]);
     assert_eq!([&hits[1].0, &hits[2].0], ["06.off", "04.off"]);
     approx::assert_relative_eq!(hits[1].1 / hits[2].1, (1.0 + 1.0 / 3.0) / 2.0, epsilon = 1e-4);
