@@ -175,36 +175,21 @@ impl NeighbourLists {
         });
     }
 
-    /// The size of the lists of these shapes.
-    pub fn bytes(shapes: &[Signature], neighbours: usize) -> usize {
-        let regions: usize = shapes.iter().map(|shape| SCALES * shape.sites.len()).sum();
-        regions * size_of::<Key>() * neighbours.saturating_add(1).min(shapes.len())
+    /// The size of the lists of `count` shapes like this one.
+    pub fn bytes(shape: &Signature, count: usize, neighbours: usize) -> usize {
+        let list = size_of::<Key>() * neighbours.saturating_add(1).min(count);
+        count.saturating_mul(SCALES * shape.sites.len()).saturating_mul(list)
     }
 
-    /// For storing.
-    pub fn to_bytes(&self) -> Vec<u8> {
-        let mut words = Vec::with_capacity(2 + self.keys.iter().map(Vec::len).sum::<usize>());
-        words.extend([self.neighbours, self.keys.len()].map(|count| (count as u32).to_le_bytes()));
-        self.keys.iter().for_each(|keys| words.extend(keys.iter().map(|key| key.to_le_bytes())));
-        words.into_flattened()
+    /// The lists of each shape, for storing.
+    pub fn into_words(self) -> Vec<Vec<u32>> {
+        self.keys
     }
 
-    /// The reverse of [`Self::to_bytes`].
-    pub fn from_bytes(bytes: &[u8]) -> Result<Self, Error> {
-        let read = || {
-            let (head, words) = bytes.as_chunks::<4>().0.split_first_chunk()?;
-            let [neighbours, shapes] = head.map(|count| u32::from_le_bytes(count) as usize);
-            let each = words.len() / shapes.max(1);
-            let of_shape = |shape: usize| {
-                words[shape * each..][..each].iter().map(|&key| Key::from_le_bytes(key)).collect()
-            };
-            let fits = (1..=MOST_SHAPES).contains(&neighbours) && shapes <= MOST_SHAPES;
-            fits.then(|| Self {
-                neighbours,
-                keys: (0..shapes).into_par_iter().map(of_shape).collect(),
-            })
-        };
-        read().ok_or(Error::Damaged("neighbours of the regions"))
+    /// The reverse of [`Self::into_words`]. Lists that do not fit their shapes are refused when used.
+    pub fn from_words(neighbours: usize, words: Vec<Vec<u32>>) -> Result<Self, Error> {
+        check_range("shapes", words.len(), 0..=MOST_SHAPES)?;
+        Ok(Self { keys: words, ..Self::empty(neighbours)? })
     }
 
     pub(crate) fn check(&self, shapes: &[Signature]) -> Result<(), Error> {

@@ -8,6 +8,7 @@ use shapeprint_vectors::Metric;
 
 use crate::{
     Collection, EarlierSurvey, Kind, LabelUse, Member, Method, MethodError, Progress, ShapeRef,
+    Survey,
 };
 
 /// What signatures must share in order to be compared.
@@ -132,11 +133,11 @@ pub(crate) trait ErasedModel: Send + Sync {
         &self,
         signatures: &[&[f32]],
         earlier: Option<EarlierSurvey>,
-    ) -> Result<Option<Vec<u8>>, MethodError>;
+    ) -> Result<Option<Survey>, MethodError>;
     fn collection(
         &self,
         members: &[Member],
-        survey: Option<&[u8]>,
+        survey: Option<Survey>,
     ) -> Result<Option<Box<dyn Collection>>, MethodError>;
 }
 
@@ -259,14 +260,14 @@ impl<M: Method> ErasedModel for WithModel<M> {
         &self,
         signatures: &[&[f32]],
         earlier: Option<EarlierSurvey>,
-    ) -> Result<Option<Vec<u8>>, MethodError> {
+    ) -> Result<Option<Survey>, MethodError> {
         self.method.survey(&self.model, signatures, earlier)
     }
 
     fn collection(
         &self,
         members: &[Member],
-        survey: Option<&[u8]>,
+        survey: Option<Survey>,
     ) -> Result<Option<Box<dyn Collection>>, MethodError> {
         self.method.collection(&self.model, members, survey)
     }

@@ -15,13 +15,16 @@ pub struct Member {
     pub class: Option<String>,
 }
 
+/// What [`Method::survey`](crate::Method::survey) finds out: some numbers for each member.
+pub type Survey = Vec<Vec<u32>>;
+
 /// The result of an earlier [`Method::survey`](crate::Method::survey), of other members.
-#[derive(Debug, Clone, Copy)]
-pub struct EarlierSurvey<'a> {
+#[derive(Debug, Clone)]
+pub struct EarlierSurvey {
     /// What it returned.
-    pub bytes: &'a [u8],
+    pub rows: Survey,
     /// The number that each present member had then; none for a new one.
-    pub sources: &'a [Option<u32>],
+    pub sources: Vec<Option<u32>>,
 }
 
 /// What is searched for.

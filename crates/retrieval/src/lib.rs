@@ -39,7 +39,7 @@ mod shape;
 mod update;
 
 pub use any_method::{AnyMethod, FittedMethod, Stamp};
-pub use collection::{Collection, EarlierSurvey, Member, Query};
+pub use collection::{Collection, EarlierSurvey, Member, Query, Survey};
 pub use duplicates::{DuplicateOptions, Duplicates, Likeness, Pair, Tolerance, find_duplicates};
 pub use error::Error;
 pub use index::{

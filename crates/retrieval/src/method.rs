@@ -6,7 +6,7 @@ use shapeprint_contour::Outline;
 use shapeprint_mesh::Mesh;
 use shapeprint_vectors::Metric;
 
-use crate::{Collection, EarlierSurvey, Kind, Member, Progress};
+use crate::{Collection, EarlierSurvey, Kind, Member, Progress, Survey};
 
 /// Why a method could not describe a shape or fit a model. The caller adds the file's name.
 pub type MethodError = Box<dyn std::error::Error + Send + Sync>;
@@ -131,7 +131,7 @@ pub trait Method: Default + Serialize + DeserializeOwned + Send + Sync + 'static
         _model: &Self::Model,
         _signatures: &[&[f32]],
         _earlier: Option<EarlierSurvey>,
-    ) -> Result<Option<Vec<u8>>, MethodError> {
+    ) -> Result<Option<Survey>, MethodError> {
         Ok(None)
     }
 
@@ -142,7 +142,7 @@ pub trait Method: Default + Serialize + DeserializeOwned + Send + Sync + 'static
         &self,
         _model: &Self::Model,
         _members: &[Member],
-        _survey: Option<&[u8]>,
+        _survey: Option<Survey>,
     ) -> Result<Option<Box<dyn Collection>>, MethodError> {
         Ok(None)
     }

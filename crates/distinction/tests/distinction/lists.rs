@@ -60,8 +60,10 @@ fn only_affected_regions_are_searched() {
 #[test]
 fn stored_lists_come_back_and_must_fit_their_shapes() {
     let lists = collection(0..5, 2).lists().clone();
-    assert!(NeighbourLists::from_bytes(&lists.to_bytes()).unwrap() == lists);
-    let cut = NeighbourLists::from_bytes(&lists.to_bytes()[..999]).unwrap();
+    let mut words = lists.clone().into_words();
+    assert!(NeighbourLists::from_words(2, words.clone()).unwrap() == lists);
+    words[3].pop();
+    let cut = NeighbourLists::from_words(2, words).unwrap();
     assert!(Collection::with_lists(DESCRIBED.1[..5].to_vec(), vec![None; 5], cut).is_err());
     assert!(lists.clone().update(&DESCRIBED.1[..2], &[Some(1), Some(0)]).is_err());
 }

@@ -96,27 +96,27 @@ impl StoredModel {
         database.prepare(query)?.query_map([self.id], |row| row.get(0))?.collect()
     }
 
-    /// The signatures of `hashes`, which ascend, one after another, and where each ends.
-    pub fn signatures(
+    /// What `read` makes of the signature of each of `hashes`, which ascend. It gets little-endian
+    /// floats.
+    pub fn signatures<T>(
         &self,
         database: &Connection,
         hashes: &[ContentHash],
-    ) -> rusqlite::Result<(Vec<f32>, Vec<usize>)> {
+        mut read: impl FnMut(&[[u8; 4]]) -> T,
+    ) -> rusqlite::Result<Vec<T>> {
         let query = "SELECT hash, signature FROM signatures WHERE model = ? ORDER BY hash";
         let mut statement = database.prepare(query)?;
         let mut rows = statement.query([self.id])?;
-        let (mut numbers, mut ends) = (Vec::new(), Vec::with_capacity(hashes.len()));
+        let mut found = Vec::with_capacity(hashes.len());
         while let Some(row) = rows.next()? {
-            if hashes.get(ends.len()) == Some(&row.get(0)?) {
-                let words = row.get_ref(1)?.as_blob()?.as_chunks().0;
-                numbers.extend(words.iter().map(|&word| f32::from_le_bytes(word)));
-                ends.push(numbers.len());
+            if hashes.get(found.len()) == Some(&row.get(0)?) {
+                found.push(read(row.get_ref(1)?.as_blob()?.as_chunks().0));
             }
         }
-        if ends.len() < hashes.len() {
+        if found.len() < hashes.len() {
             return Err(rusqlite::Error::QueryReturnedNoRows);
         }
-        Ok((numbers, ends))
+        Ok(found)
     }
 
     /// Today's form of the method behind this model; none if it is unknown or from a later release.

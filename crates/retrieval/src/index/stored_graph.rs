@@ -3,7 +3,7 @@
 use rusqlite::{Connection, OptionalExtension, params};
 use shapeprint_vectors::{Neighbour, NeighbourGraph, Reranking};
 
-use super::{entry::ContentHash, model::StoredModel};
+use super::{entry::ContentHash, model::StoredModel, stored_survey::StoredSurvey};
 use crate::{Error, Index, Progress, error::At, search::Signatures};
 
 pub(crate) struct StoredGraph {
@@ -51,10 +51,15 @@ impl Index {
                 continue;
             }
             let Some(method) = model.method(&self.known_methods) else { continue };
+            if !method.0.reranks() && StoredSurvey::members(database, model.id).at(path)? == hashes
+            {
+                continue;
+            }
             let Some(fitted) = model.load(database, &method).at(path)? else { continue };
             let mut signatures = Signatures::load(self, model, fitted, &hashes)?;
             if let Some(survey) = signatures.update_survey()? {
-                survey.save(database, model.id).at(path)?;
+                let save = || survey.save(database, model.id).at(path);
+                if database.is_autocommit() { self.edit(save) } else { save() }?;
             }
             if !method.0.reranks() {
                 continue;

@@ -4,7 +4,7 @@ use shapeprint_contour::{Outline, Signature, distance, nearest, signature};
 use shapeprint_mesh::Mesh;
 use shapeprint_vectors::Neighbour;
 
-use crate::{Collection, Kind, Member, Method, MethodError, Query};
+use crate::{Collection, Kind, Member, Method, MethodError, Query, Survey};
 
 /// The fewest comparisons worth handing to another thread.
 const PAIRS_PER_TASK: usize = 32;
@@ -50,7 +50,7 @@ impl Method for Contour {
         &self,
         (): &(),
         members: &[Member],
-        _: Option<&[u8]>,
+        _: Option<Survey>,
     ) -> Result<Option<Box<dyn Collection>>, MethodError> {
         Ok(Some(Box::new(Outlines(members.into()))))
     }

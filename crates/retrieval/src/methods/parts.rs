@@ -1,15 +1,15 @@
 use rayon::prelude::*;
 use serde::{Deserialize, Serialize};
 use shapeprint_distinction::{
-    self as distinction, Basis, MatchOptions, Matcher, NeighbourLists, RegionOptions, Regions,
-    Signature,
+    self as distinction, Basis, MatchOptions, Matcher, NeighbourLists, NeighbourSearch,
+    RegionOptions, Regions, Signature,
 };
 use shapeprint_mesh::Mesh;
 use shapeprint_vectors::Neighbour;
 
-use crate::{Collection, EarlierSurvey, LabelUse, Member, Method, MethodError, Query};
+use crate::{Collection, EarlierSurvey, LabelUse, Member, Method, MethodError, Query, Survey};
 
-/// SQLite holds no more than 10⁹ bytes in one value.
+/// Every search holds the lists in memory.
 const MOST_SURVEY_BYTES: usize = 990_000_000;
 
 /// The `parts` method: whole shapes, and the regions that set each shape's class apart.
@@ -29,6 +29,19 @@ pub struct Parts {
 impl Default for Parts {
     fn default() -> Self {
         Self { regions: RegionOptions::default(), neighbours: NeighbourLists::DEFAULT }
+    }
+}
+
+impl Parts {
+    /// For a collection of `count` shapes like these.
+    fn neighbours_among(&self, shapes: &[Signature], count: usize) -> usize {
+        let Some(shape) = shapes.first() else { return self.neighbours };
+        let mut neighbours = self.neighbours;
+        while neighbours > 1 && NeighbourLists::bytes(shape, count, neighbours) > MOST_SURVEY_BYTES
+        {
+            neighbours /= 2;
+        }
+        neighbours
     }
 }
 
@@ -80,41 +93,34 @@ impl Method for Parts {
         _: &Basis,
         signatures: &[&[f32]],
         earlier: Option<EarlierSurvey>,
-    ) -> Result<Option<Vec<u8>>, MethodError> {
+    ) -> Result<Option<Survey>, MethodError> {
         let shapes = signatures.par_iter().map(|numbers| Signature::from_numbers(numbers));
         let shapes = shapes.collect::<Result<Vec<_>, _>>()?;
-        let mut neighbours = self.neighbours;
-        while neighbours > 1 && NeighbourLists::bytes(&shapes, neighbours) > MOST_SURVEY_BYTES {
-            neighbours /= 2;
-        }
-        let mut lists = NeighbourLists::empty(neighbours)?;
-        let kept = earlier.and_then(|earlier| {
-            Some((NeighbourLists::from_bytes(earlier.bytes).ok()?, earlier.sources.to_vec()))
+        let neighbours = self.neighbours_among(&shapes, shapes.len());
+        // Lists of another length, or damaged ones, are made anew.
+        let updated = earlier.and_then(|EarlierSurvey { rows, sources }| {
+            let before = self.neighbours_among(&shapes, rows.len());
+            let mut lists = NeighbourLists::from_words(before, rows).ok()?;
+            (before == neighbours && lists.update(&shapes, &sources).is_ok()).then_some(lists)
         });
-        let sources = match kept.filter(|(kept, _)| kept.neighbours() == lists.neighbours()) {
-            Some((kept, sources)) => {
-                lists = kept;
-                sources
-            }
-            None => vec![None; shapes.len()],
-        };
-        lists.update(&shapes, &sources)?;
-        Ok(Some(lists.to_bytes()))
+        let anew = || NeighbourLists::new(&shapes, neighbours, NeighbourSearch::Scan);
+        Ok(Some(updated.map_or_else(anew, Ok)?.into_words()))
     }
 
     fn collection(
         &self,
         basis: &Basis,
         members: &[Member],
-        survey: Option<&[u8]>,
+        survey: Option<Survey>,
     ) -> Result<Option<Box<dyn Collection>>, MethodError> {
         let shapes = members.par_iter().map(|member| Signature::from_numbers(&member.signature));
-        let shapes = shapes.collect::<Result<_, _>>()?;
+        let shapes = shapes.collect::<Result<Vec<_>, _>>()?;
         let mut names: Vec<_> = members.iter().map(|member| &member.class).collect();
         names.sort_unstable();
         let number = |class| names.partition_point(|name| *name < class);
         let classes = members.iter().map(|m| m.class.is_some().then(|| number(&m.class))).collect();
-        let lists = NeighbourLists::from_bytes(survey.unwrap_or_default())?;
+        let neighbours = self.neighbours_among(&shapes, shapes.len());
+        let lists = NeighbourLists::from_words(neighbours, survey.unwrap_or_default())?;
         let collection = distinction::Collection::with_lists(shapes, classes, lists)?;
         Ok(Some(Box::new(IndexedRegions { basis: basis.clone(), collection })))
     }

@@ -57,20 +57,25 @@ impl Signatures {
         fitted: FittedMethod,
         hashes: &[ContentHash],
     ) -> Result<Self, Error> {
-        let (numbers, ends) = model.signatures(&index.database, hashes).at(&index.path)?;
-        let starts = || [0].into_iter().chain(ends.iter().copied());
         let method = fitted.0.method();
         let failure = |cause: MethodError| Error::Method { method: method.name(), cause };
-        let rows = match (method.metric(), ends.first()) {
-            (Some(metric), Some(&length)) => {
-                if starts().zip(&ends).any(|(start, end)| end - start != length) {
-                    return Err(failure("the stored signatures differ in length".into()));
-                }
-                let table = Array2::from_shape_vec((ends.len(), length), numbers);
-                let scanner = Scanner::new(table.expect("the lengths were checked"), metric);
-                Rows::Vectors(scanner.map_err(|cause| failure(cause.into()))?)
+        let number = |&word: &[u8; 4]| f32::from_le_bytes(word);
+        let rows = if let Some(metric) = method.metric().filter(|_| !hashes.is_empty()) {
+            let mut numbers = Vec::new();
+            let lengths = model.signatures(&index.database, hashes, |words| {
+                numbers.extend(words.iter().map(number));
+                words.len()
+            });
+            let lengths = lengths.at(&index.path)?;
+            if lengths.iter().any(|&length| length != lengths[0]) {
+                return Err(failure("the stored signatures differ in length".into()));
             }
-            _ => Rows::Other(starts().zip(&ends).map(|(a, &b)| numbers[a..b].into()).collect()),
+            let table = Array2::from_shape_vec((lengths.len(), lengths[0]), numbers);
+            let scanner = Scanner::new(table.expect("the lengths were checked"), metric);
+            Rows::Vectors(scanner.map_err(|cause| failure(cause.into()))?)
+        } else {
+            let row = |words: &[[u8; 4]]| words.iter().map(number).collect();
+            Rows::Other(model.signatures(&index.database, hashes, row).at(&index.path)?)
         };
         let codes = match &rows {
             Rows::Other(rows) if method.has_bit_signatures() && !rows.is_empty() => {
@@ -96,11 +101,13 @@ impl Signatures {
         if self.survey.as_ref().is_some_and(|survey| survey.hashes == self.hashes) {
             return Ok(None);
         }
-        let stored = self.survey.take().map(|old| (old.bytes, sources(&self.hashes, &old.hashes)));
-        let earlier = stored.as_ref().map(|(bytes, sources)| EarlierSurvey { bytes, sources });
+        let earlier = self.survey.take().map(|StoredSurvey { hashes, rows }| EarlierSurvey {
+            rows,
+            sources: sources(&self.hashes, &hashes),
+        });
         let signatures: Vec<_> = (0..self.len()).map(|item| self.of(item)).collect();
-        let bytes = self.fitted.0.survey(&signatures, earlier).map_err(|e| self.failure(e))?;
-        self.survey = bytes.map(|bytes| StoredSurvey { hashes: self.hashes.clone(), bytes });
+        let rows = self.fitted.0.survey(&signatures, earlier).map_err(|e| self.failure(e))?;
+        self.survey = rows.map(|rows| StoredSurvey { hashes: self.hashes.clone(), rows });
         Ok(self.survey.as_ref())
     }
 
@@ -114,8 +121,8 @@ impl Signatures {
             class: sees_labels.then(|| class_of(item)).flatten(),
         };
         let members: Vec<_> = rows.iter().zip(0..).map(member).collect();
-        let survey = self.survey.take().map(|survey| survey.bytes);
-        let collection = self.fitted.0.collection(&members, survey.as_deref());
+        let survey = self.survey.take().map(|survey| survey.rows);
+        let collection = self.fitted.0.collection(&members, survey);
         self.collection = collection.map_err(|cause| self.failure(cause))?;
         Ok(())
     }

@@ -3,7 +3,7 @@
 use serde::{Deserialize, Serialize};
 use shapeprint_mesh::Mesh;
 use shapeprint_retrieval::{
-    AnyMethod, EarlierSurvey, LabelUse, Member, Method, MethodError, Query,
+    AnyMethod, EarlierSurvey, LabelUse, Member, Method, MethodError, Query, Survey,
 };
 
 use crate::collection::{Collection, ball};
@@ -61,20 +61,21 @@ impl Method for Age {
         (): &(),
         signatures: &[&[f32]],
         earlier: Option<EarlierSurvey>,
-    ) -> Result<Option<Vec<u8>>, MethodError> {
-        let before = |member: usize| Some(earlier?.bytes[earlier?.sources[member]? as usize]);
-        Ok(Some((0..signatures.len()).map(|member| before(member).unwrap_or(0) + 1).collect()))
+    ) -> Result<Option<Survey>, MethodError> {
+        let earlier = earlier.as_ref();
+        let before = |member: usize| Some(earlier?.rows[earlier?.sources[member]? as usize][0]);
+        Ok(Some((0..signatures.len()).map(|at| vec![before(at).unwrap_or(0) + 1]).collect()))
     }
 
     fn collection(
         &self,
         (): &(),
         members: &[Member],
-        survey: Option<&[u8]>,
+        survey: Option<Survey>,
     ) -> Result<Option<Box<dyn shapeprint_retrieval::Collection>>, MethodError> {
         let ages = members.iter().zip(survey.ok_or("no survey")?);
         let ages =
-            ages.map(|(member, age)| f32::from(age + 100 * u8::from(member.class.is_some())));
+            ages.map(|(member, age)| (age[0] + 100 * u32::from(member.class.is_some())) as f32);
         Ok(Some(Box::new(Ages(ages.collect()))))
     }
 }
