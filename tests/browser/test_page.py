@@ -130,3 +130,33 @@ def test_duplicates_and_evaluation_on_a_narrow_screen(page, site, folder, tmp_pa
             assert page.evaluate("document.documentElement.scrollWidth") <= 360
     page.get_by_role("link", name="Shapes").click()
     expect(page.get_by_role("alert")).to_contain_text("does not answer")
+
+
+def test_a_result_is_compared_in_matching_colours(page, site):
+    page.goto(f"{site}similar?name={CAT}")
+    page.get_by_role("link", name="Compare").first.click()
+    expect(page.get_by_text("Confidence")).to_be_visible()
+    source, target = (
+        canvas.evaluate(PIXELS) for canvas in page.locator("canvas").all()
+    )
+    assert min(source["orange"], target["orange"]) > 100
+
+
+def test_a_picked_region_finds_its_shape(page, site, folder, tmp_path):
+    (tmp_path / "few").mkdir()
+    for shape in (folder / "shapes").glob("*/*_00.ply"):
+        shutil.copy(shape, tmp_path / "few")
+    run(tmp_path, "index few -o few.index --method parts")
+    with serving(tmp_path, "serve few.index --port 0") as url:
+        page.goto(f"{url}shape?name=cat_00.ply")
+        canvas = page.locator("canvas")
+        assert canvas.evaluate(PIXELS)["orange"] == 0
+        canvas.press("Enter")
+        assert canvas.evaluate(PIXELS)["orange"] > 100
+        page.get_by_role("combobox").select_option("distinction")
+        expect(page.get_by_text("Yellow is high")).to_be_visible()
+        page.get_by_role("button", name="Search by this part").click()
+        expect(names(page).first).to_have_text("cat_00.ply")
+        page.go_back()
+        expect(page.get_by_role("combobox")).to_have_value("distinction")
+        expect(page.get_by_role("button", name="Search by this part")).to_be_enabled()

@@ -11,6 +11,7 @@ use shapeprint_retrieval::{DistinctionOptions, Index, Searcher, Subject};
 
 use crate::{console, inputs, picture::Picture};
 
+pub const METHOD: &str = "parts";
 /// Values at vertices show on a mesh whose edges are no longer than this share of its size.
 const FINE_EDGE: f64 = 0.06;
 const FINE_TRIANGLES: usize = 60_000;
@@ -19,7 +20,7 @@ const UNMARKED: Rgb = [205, 208, 214];
 /// An index with its `parts` signatures.
 pub fn open(path: &Path) -> Result<(Index, Searcher)> {
     let mut index = Index::open(path)?;
-    let searcher = inputs::searcher(&mut index, Some("parts"))?;
+    let searcher = inputs::searcher(&mut index, Some(METHOD))?;
     Ok((index, searcher))
 }
 
@@ -59,7 +60,12 @@ impl Given {
     }
 }
 
-/// A shape with enough vertices to paint, and the distinction of each.
+/// The same surface with enough vertices to paint.
+pub fn paintable(shape: &Mesh) -> Result<Mesh> {
+    Ok(refine(shape, FINE_EDGE * Frame::new(shape)?.scale, FINE_TRIANGLES)?)
+}
+
+/// A [`paintable`] shape, and the distinction of each vertex.
 pub struct Canvas {
     pub mesh: Mesh,
     pub distinction: Vec<f64>,
@@ -67,7 +73,7 @@ pub struct Canvas {
 
 impl Canvas {
     pub fn new(searcher: &Searcher, subject: Subject, shape: &Mesh) -> Result<Self> {
-        let mesh = refine(shape, FINE_EDGE * Frame::new(shape)?.scale, FINE_TRIANGLES)?;
+        let mesh = paintable(shape)?;
         let distinction = searcher.distinction(subject, &mesh, &DistinctionOptions::default())?;
         Ok(Self { mesh, distinction })
     }

@@ -1,6 +1,6 @@
 //! The commands.
 
-mod align;
+pub mod align;
 mod classify;
 mod convert;
 mod demo;
@@ -23,8 +23,8 @@ mod paint;
 mod persistence;
 mod remove;
 mod robustness;
-mod search;
-mod search_regions;
+pub mod search;
+pub mod search_regions;
 mod serve;
 mod simplify;
 mod spectrum;

@@ -136,7 +136,7 @@ impl Search {
 }
 
 /// Shows a bar only if something must be downloaded.
-fn warm_up(searcher: &Searcher) -> Result<()> {
+pub fn warm_up(searcher: &Searcher) -> Result<()> {
     let bar = std::cell::LazyCell::new(|| console::progress_bar("downloading", 0));
     Ok(searcher.warm_up(&|event| {
         if let Progress::Downloading(file, received, size) = event {

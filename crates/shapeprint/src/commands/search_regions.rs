@@ -122,8 +122,7 @@ impl RegionSearch<'_> {
             }
             page += "</div>\n";
         }
-        let json = hits.iter().zip(matches).map(|(hit, pairs)| with(hit, "regions", json!(pairs)));
-        Ok(Results { json: json.collect(), hits, page })
+        Ok(Results { json: with_regions(&hits, &matches), hits, page })
     }
 
     fn by_part(&self, given: &Given, cut: Option<Cut>) -> Result<Results> {
@@ -167,6 +166,10 @@ fn colour(pairs: &[RegionPair], side: fn(&RegionPair) -> Region, point: &Point) 
 
 fn detail(hit: &Hit) -> String {
     format!("#{} at {:.3}", hit.rank, hit.distance)
+}
+
+pub fn with_regions(hits: &[Hit], matches: &[Vec<RegionPair>]) -> Vec<Value> {
+    hits.iter().zip(matches).map(|(hit, pairs)| with(hit, "regions", json!(pairs))).collect()
 }
 
 fn with(hit: &Hit, key: &str, value: Value) -> Value {

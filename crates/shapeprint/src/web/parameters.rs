@@ -46,6 +46,11 @@ impl Parameters {
         })
     }
 
+    pub fn finite(&self, key: &'static str) -> Result<f64, Failure> {
+        let number = self.text(key)?.parse().ok().filter(|number: &f64| number.is_finite());
+        number.ok_or_else(|| Failure::bad_request(format_args!("{key} takes a number")))
+    }
+
     /// One of the words that the command line takes for the same option.
     pub fn choice<T: clap::ValueEnum>(&self, key: &'static str) -> Result<Option<T>, Failure> {
         let choice = self.get(key).map(|word| T::from_str(word, true)).transpose();

@@ -101,8 +101,12 @@ fn the_api_answers_as_the_commands_do() {
     measured["from"] = json!("file");
     assert_eq!(server.get(&format!("measurements?{BALL}")), measured);
     let length = |list: &Value| list.as_array().unwrap().len();
-    assert_eq!(length(&server.get(&format!("colours?{BALL}&by=hks"))["colours"]), 642);
-    assert_eq!(length(&server.get(&format!("mesh?{BALL}"))["positions"]), 642);
+    let vertices = length(&server.get(&format!("mesh?{BALL}"))["positions"]);
+    assert_eq!(length(&server.get(&format!("colours?{BALL}&by=hks"))["colours"]), vertices);
+    assert_eq!(
+        length(&server.get("match?source=ball/m0.off&target=ball/m2.off")["source"]),
+        vertices
+    );
 
     folder.add("query.stl", &primitives::torus(20));
     let (_, upload) = server.upload("query.stl", &folder.read("query.stl"));

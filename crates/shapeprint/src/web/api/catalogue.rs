@@ -1,4 +1,4 @@
-//! What the index says of itself and of each entry. None of it needs the signatures.
+//! What the index says of itself and of each entry.
 
 use axum::{
     Json,
@@ -8,12 +8,15 @@ use axum::{
 };
 use serde::Deserialize;
 use serde_json::{Value, json};
-use shapeprint_retrieval::{Entry, Index, Kind};
+use shapeprint_distinction::icon_side;
+use shapeprint_render::ThumbnailOptions;
+use shapeprint_retrieval::{Entry, Index, Kind, Shape, Subject};
 use unicode_normalization::UnicodeNormalization;
 
 use super::Answer;
 use crate::{
     picture::Picture,
+    regions::{self, Canvas},
     web::{Failure, Shared, parameters::Parameters, uploads},
 };
 
@@ -121,12 +124,26 @@ pub async fn thumbnail(
         return Ok(show(picture).into_response());
     }
     let name = given.text("name")?;
+    let has_regions = |index: &mut Index| Ok(index.held_method(regions::METHOD)?.is_some());
+    let parts = match server.with_index(&server.lookups, has_regions).await? {
+        true => server.index.searcher(Some(regions::METHOD)).await.ok(),
+        false => None,
+    };
     let draw = move |index: &mut Index| {
-        let version = format!("\"{:x}\"", index.entry(&name)?.content_id());
+        let generation = parts.as_ref().map_or(0, |parts| parts.generation + 1);
+        let version = format!("\"{:x}-{generation}\"", index.entry(&name)?.content_id());
         if headers.get(header::IF_NONE_MATCH).is_some_and(|held| held == version.as_str()) {
             return Ok(StatusCode::NOT_MODIFIED.into_response());
         }
-        let picture = Picture::of((&index.stored_shape(&name)?).into())?;
+        let picture = match (index.stored_shape(&name)?, parts) {
+            (Shape::Surface(mesh), Some(parts)) => {
+                // A shape that `parts` could not describe is shown from the usual side.
+                let canvas = Canvas::new(&parts.searcher, Subject::Name(&name), &mesh).ok();
+                let side = canvas.and_then(|c| icon_side(&c.mesh, &c.distinction).ok());
+                Picture::of_surface(&mesh, &ThumbnailOptions { side, ..Picture::options() })?
+            }
+            (shape, _) => Picture::of((&shape).into())?,
+        };
         Ok(([(header::ETAG, version)], show(picture)).into_response())
     };
     server.with_index(&server.pictures, draw).await

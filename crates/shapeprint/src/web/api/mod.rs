@@ -2,6 +2,7 @@
 
 mod catalogue;
 mod collection;
+mod regions;
 mod search;
 mod surface;
 
@@ -28,6 +29,8 @@ pub(super) fn routes() -> Router<Arc<Server>> {
         .route("/api/measurements", get(surface::measurements))
         .route("/api/mesh", get(surface::mesh))
         .route("/api/colours", get(surface::colours))
+        .route("/api/match", get(surface::matching))
+        .route("/api/part", get(regions::part))
         .route("/api/duplicates", get(collection::duplicates))
         .route("/api/evaluation", get(collection::evaluation))
 }

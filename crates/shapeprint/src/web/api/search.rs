@@ -13,11 +13,12 @@ use xxhash_rust::xxh3::xxh3_128;
 
 use super::{Answer, catalogue::card};
 use crate::{
+    commands::{search::warm_up, search_regions::with_regions},
     inputs::{Only, Rerank},
     web::{Failure, Shared, parameters::Parameters},
 };
 
-pub(super) const MOST_RESULTS: usize = 10_000;
+const MOST_RESULTS: usize = 10_000;
 const MOST_MARKS: usize = 100;
 
 pub async fn similar(State(server): Shared, given: Parameters) -> Result<Response, Failure> {
@@ -38,27 +39,31 @@ pub async fn similar(State(server): Shared, given: Parameters) -> Result<Respons
         let ranker = searcher.ranker(rerank.into()).among(only);
         let hits = ranker.refine(subject, &Feedback { good, bad }, top)?;
         if with_details {
-            return Ok(Json(detailed(&searcher, &hits)).into_response());
+            let cards: Value = hits.iter().filter_map(|hit| detailed(&searcher, hit)).collect();
+            return Ok(Json(cards).into_response());
+        }
+        if searcher.has_regions() {
+            let matches = searcher.matched_regions(subject, &hits)?;
+            return Ok(Json(with_regions(&hits, &matches)).into_response());
         }
         Ok(Json(hits).into_response())
     };
     (if is_heavy { &server.heavy } else { &server.searches }).run(search).await
 }
 
-pub(super) fn detailed(searcher: &Searcher, hits: &[Hit]) -> Value {
-    let detail = |hit: &Hit| {
-        let mut card = card(&searcher.entries()[searcher.position(&hit.name)?]);
-        (card["rank"], card["distance"]) = (json!(hit.rank), json!(hit.distance));
-        Some(card)
-    };
-    hits.iter().filter_map(detail).collect()
+pub(super) fn detailed(searcher: &Searcher, hit: &Hit) -> Option<Value> {
+    let mut card = card(&searcher.entries()[searcher.position(&hit.name)?]);
+    (card["rank"], card["distance"]) = (json!(hit.rank), json!(hit.distance));
+    Some(card)
 }
 
 pub async fn upload(State(server): Shared, given: Parameters, request: Request) -> Answer {
     let (bytes, _turn) = server.uploads.receive(request).await?;
     let name = PathBuf::from(given.text("name")?);
-    let kind = server.index.searcher(given.get("method")).await?.searcher.query_kind(&name)?;
+    let searcher = server.index.searcher(given.get("method")).await?.searcher;
+    let kind = searcher.query_kind(&name)?;
     let read = move || {
+        warm_up(&searcher)?;
         let shape = match kind {
             Kind::Surface => Shape::Surface(shapeprint_mesh_io::read_alone(&bytes, &name)?.mesh),
             _ => Shape::from_bytes(&bytes, &name, kind)?,

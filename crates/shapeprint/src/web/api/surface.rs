@@ -2,16 +2,18 @@
 
 use axum::{Json, extract::State};
 use serde_json::json;
+use shapeprint_contour::{Contour, Matching};
 use shapeprint_descriptors::{HksOptions, hks};
+use shapeprint_matching::{guide_colours, match_shapes};
 use shapeprint_mesh::{Colouring, Mesh};
 use shapeprint_render::thumbnail_camera;
-use shapeprint_retrieval::{Index, Shape};
+use shapeprint_retrieval::{Index, Shape, Subject};
 use shapeprint_spectral::{PreparedShape, ShapeOptions};
 
 use super::Answer;
 use crate::{
     measurements::Measurements,
-    paint,
+    paint, regions,
     web::{Failure, Shared, parameters::Parameters},
 };
 
@@ -32,7 +34,7 @@ pub async fn measurements(State(server): Shared, given: Parameters) -> Answer {
 pub async fn mesh(State(server): Shared, given: Parameters) -> Answer {
     let name = given.text("name")?;
     let load = move |index: &mut Index| {
-        let mesh = index.stored_copy(&name)?;
+        let mesh = shown(index.stored_copy(&name)?)?;
         let camera = thumbnail_camera(&mesh, &Default::default())?;
         let mut all = json!({
             "positions": Vec::from_iter(mesh.positions().iter().map(|&p| <[f64; 3]>::from(p))),
@@ -51,12 +53,17 @@ pub async fn mesh(State(server): Shared, given: Parameters) -> Answer {
 
 pub async fn colours(State(server): Shared, given: Parameters) -> Answer {
     let name = given.text("name")?;
-    let values = match given.text("by")?.as_str() {
-        "hks" => {
-            server.with_index(&server.heavy, move |index| heat(&index.stored_copy(&name)?)).await?
-        }
+    let searcher = match given.text("by")?.as_str() {
+        "hks" => None,
+        "distinction" => Some(server.index.searcher(Some(regions::METHOD)).await?.searcher),
         _ => return Err(Failure::bad_request("by takes hks or distinction")),
     };
+    let compute = move |index: &mut Index| {
+        let mesh = shown(index.stored_copy(&name)?)?;
+        let Some(searcher) = searcher else { return heat(&mesh) };
+        Ok(searcher.distinction(Subject::Name(&name), &mesh, &Default::default())?)
+    };
+    let values = server.with_index(&server.heavy, compute).await?;
     Ok(Json(json!({ "colours": paint::colours(values.as_slice().into()), "values": values })))
 }
 
@@ -65,4 +72,36 @@ fn heat(mesh: &Mesh) -> Result<Vec<f64>, Failure> {
     let shape = PreparedShape::new(mesh, &ShapeOptions::default())?;
     let values = hks(shape.modes()?, &HksOptions::default())?.values;
     Ok(shape.to_original(values.view())?.column(0).to_vec())
+}
+
+pub async fn matching(State(server): Shared, given: Parameters) -> Answer {
+    let (source, target) = (given.text("source")?, given.text("target")?);
+    let compare = move |index: &mut Index| {
+        Ok(Json(match (index.stored_shape(&source)?, index.stored_shape(&target)?) {
+            (Shape::Surface(source), Shape::Surface(target)) => {
+                let (source, target) = (shown(source)?, shown(target)?);
+                let map = match_shapes(&source, &target, &Default::default())?.map;
+                let colours = guide_colours(&target);
+                let carried = map.pull_back(&colours)?.into_iter();
+                let carried: Vec<_> = carried.map(|c| c.unwrap_or(paint::UNMATCHED)).collect();
+                json!({ "source": carried, "target": colours, "confidence": map.mean_confidence() })
+            }
+            (Shape::Outline(source), Shape::Outline(target)) => {
+                let [source, target] =
+                    [source, target].map(|o| Contour::new(&o, &Default::default()));
+                json!({ "svg": Matching::new(&source?, &target?)?.to_svg() })
+            }
+            _ => Err(anyhow::anyhow!("only two surfaces or two outlines can be matched"))?,
+        }))
+    };
+    server.with_index(&server.heavy, compare).await
+}
+
+/// The vertices that every list of colours refers to.
+fn shown(copy: Mesh) -> anyhow::Result<Mesh> {
+    if copy.is_point_cloud() || copy.colouring().is_some() {
+        Ok(copy)
+    } else {
+        regions::paintable(&copy)
+    }
 }
