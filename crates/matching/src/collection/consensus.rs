@@ -6,7 +6,7 @@
 use std::collections::BinaryHeap;
 
 use rayon::prelude::*;
-use shapeprint_mesh::{KdTree, Point, Vector};
+use shapeprint_mesh::{Groups, Point, Vector};
 
 use super::{
     link::coarse,
@@ -20,6 +20,8 @@ const SWEEPS: usize = 2;
 const RANGE: f32 = 0.06;
 /// A map's weight is this power of its quality.
 const QUALITY_POWER: f32 = 3.0;
+/// Only the best so many maps vote, since the cost grows with their square.
+const MOST_VOTERS: usize = 12;
 /// Cells of the atlas make a geodesic distance uncertain by about this much.
 const CELLS: f32 = 0.08;
 /// The distance that counts as much as a unit difference of normal.
@@ -55,6 +57,18 @@ impl Place {
         let (point, normal) =
             (shape.surface.positions()[vertex as usize], shape.normals[vertex as usize]);
         Self { point, normal, vertex, agreement: 1.0 }
+    }
+
+    /// Moves its vertex along edges to a better one, so that it never jumps to a surface close by.
+    pub fn settled(mut self, shape: &Matchable, neighbours: &Groups<u32>) -> Self {
+        let key = |place: &Self, vertex: u32| (place.cost(shape, vertex).to_bits(), vertex);
+        loop {
+            let around = neighbours.of(self.vertex as usize).iter().map(|&other| key(&self, other));
+            let best = around.fold(key(&self, self.vertex), Ord::min).1;
+            if std::mem::replace(&mut self.vertex, best) == best {
+                return self;
+            }
+        }
     }
 
     /// How badly a vertex suits it, as a squared distance.
@@ -111,13 +125,15 @@ impl Consensus {
             let places = &self.places[other];
             (!places.is_empty()).then(|| (places, map, link.quality.powf(QUALITY_POWER).max(1e-12)))
         };
-        let voters: Vec<_> = group.links.of(shape).iter().filter_map(voter).collect();
+        let mut voters: Vec<_> = group.links.of(shape).iter().filter_map(voter).collect();
+        voters.sort_by(|a, b| b.2.total_cmp(&a.2));
+        voters.truncate(MOST_VOTERS);
         let place = |proposals: &mut Vec<_>, point: usize| {
             proposals.clear();
             for &(places, map, weight) in &voters {
                 proposals.push((map[places[point].vertex as usize], weight));
             }
-            elect(&network.shapes[shape], &network.trees[shape], proposals)
+            elect(&network.shapes[shape], &network.neighbours[shape], proposals)
         };
         (0..count).into_par_iter().with_min_len(256).map_init(Vec::new, place).collect()
     }
@@ -132,7 +148,7 @@ pub fn gap(shape: &Matchable, from: u32, to: u32) -> f32 {
 }
 
 /// `proposals` are vertices with their weights. There is at least one.
-fn elect(shape: &Matchable, tree: &KdTree, proposals: &[(u32, f32)]) -> Place {
+fn elect(shape: &Matchable, neighbours: &Groups<u32>, proposals: &[(u32, f32)]) -> Place {
     let share = |centre: u32, &(vertex, weight): &(u32, f32)| {
         weight / (1.0 + (gap(shape, centre, vertex) / RANGE).powi(2)).powi(2)
     };
@@ -151,9 +167,6 @@ fn elect(shape: &Matchable, tree: &KdTree, proposals: &[(u32, f32)]) -> Place {
         }
     }
     let point = Point::from(point / f64::from(agreed));
-    let place = Place { point, normal: normal / agreed, vertex: winner, agreement: agreed / all };
-    // The nearest vertex may lie on a facing surface.
-    let candidates = tree.nearest(&point).into_iter().chain(proposals.iter().map(|p| p.0));
-    let vertex = candidates.min_by_key(|&vertex| place.cost(shape, vertex).to_bits());
-    Place { vertex: vertex.unwrap_or(winner), ..place }
+    Place { point, normal: normal / agreed, vertex: winner, agreement: agreed / all }
+        .settled(shape, neighbours)
 }

@@ -1,7 +1,7 @@
 //! The graph of maps: which shapes belong together, and which maps are wrong.
 
 use rayon::prelude::*;
-use shapeprint_mesh::{DisjointSets, Groups, KdTree};
+use shapeprint_mesh::{DisjointSets, Groups};
 
 use super::{
     PairMap, PairReport, Verdict,
@@ -9,7 +9,7 @@ use super::{
     link::{Link, judges},
     match_pair,
 };
-use crate::{Error, Matchable, PointMap};
+use crate::{Error, Matchable, PointMap, transfer};
 
 /// A map is implausible below this quality, or below this share of a typical shape's best.
 const LEAST_QUALITY: f32 = 0.3;
@@ -24,7 +24,8 @@ const REINFORCEMENTS: usize = 3;
 /// Shapes and the maps between them.
 pub struct Network<'a> {
     pub shapes: &'a [Matchable],
-    pub trees: Vec<KdTree>,
+    /// For each shape, the neighbours of each vertex.
+    pub neighbours: Vec<Groups<u32>>,
     pub links: Vec<Link>,
 }
 
@@ -48,9 +49,9 @@ struct Review {
 
 impl<'a> Network<'a> {
     pub fn new(shapes: &'a [Matchable], maps: &[PairMap]) -> Result<Self, Error> {
-        let trees = shapes.par_iter().map(|shape| KdTree::new(shape.surface.positions())).collect();
+        let neighbours = shapes.par_iter().map(|shape| transfer::links(&shape.surface)).collect();
         let links = maps.par_iter().map(|map| Link::new(shapes, map)).collect::<Result<_, _>>()?;
-        Ok(Self { shapes, trees, links })
+        Ok(Self { shapes, neighbours, links })
     }
 
     /// Matches each shape that is an outsider, or whose maps mostly disagree, with typical ones.

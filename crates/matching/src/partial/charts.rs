@@ -22,7 +22,7 @@ use crate::{
 /// The first so many samples of the part's atlas are used.
 pub const PART_SAMPLES: usize = 128;
 /// The length of path, in the part's units, at which a sample counts a quarter.
-const REACH: f32 = 0.7;
+const REACH: f32 = 0.45;
 
 /// A vector in a tangent plane.
 pub type Flat = Complex<f32>;

@@ -49,9 +49,9 @@ const WORTH_RANGE: f32 = 0.03;
 const WORTH_STRAIN: f32 = 0.05;
 /// The powers of the likeness of relief, and of the score of the guess, in the merit of a fit.
 const RELIEF_POWER: f32 = 2.0;
-const SCORE_POWER: f32 = 0.5;
+const SCORE_POWER: f32 = 1.5;
 /// The part may grow or shrink by this factor from the scale that it was meshed for.
-const MOST_GROWTH: f32 = 1.25;
+const MOST_GROWTH: f32 = 1.15;
 
 /// The part at one scale, ready to be bent onto the whole.
 pub struct Fitter<'a> {

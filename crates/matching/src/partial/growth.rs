@@ -28,7 +28,7 @@ const SAME: f32 = 0.1;
 /// Votes under this share of the mean are not cast.
 const LEAST_VOTE: f32 = 0.5;
 /// Likeness is added to this before it multiplies the votes for a pair.
-const UNLIKE: f32 = 0.1;
+const UNLIKE: f32 = 0.02;
 /// A sighting at distance d may be off by `SLACK` + `STRETCH` · d, in the part's units, and by
 /// `CELL` for the spacing of the whole's samples.
 const SLACK: f32 = 0.05;

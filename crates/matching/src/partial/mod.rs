@@ -55,8 +55,8 @@ pub struct PartMatch {
 }
 
 impl PartMatch {
-    /// True parts score above this mean confidence, and unrelated shapes mostly below.
-    pub const DOUBTFUL: f64 = 0.35;
+    /// Well placed parts score above this mean confidence, and unrelated shapes below.
+    pub const DOUBTFUL: f64 = 0.45;
 }
 
 /// Maps every vertex of `part` to a vertex of `whole`, and finds the region that it covers.
