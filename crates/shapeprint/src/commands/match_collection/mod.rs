@@ -82,10 +82,9 @@ impl MatchCollection {
         let (all, pairs) = (collection.members.len(), &collection.pairs);
         let members = all - collection.strangers().count();
         let repaired = pairs.iter().filter(|pair| pair.verdict == Verdict::Repaired).count();
-        let [pairs, repaired] =
-            [(pairs.len(), "pair"), (repaired, "map")].map(|(n, noun)| console::count(n, noun));
+        let maps = console::count(pairs.len(), "map");
         console::print(|out| {
-            writeln!(out, "Matched {members} of {all} shapes from {pairs}, and repaired {repaired}")
+            writeln!(out, "Matched {members} of {all} shapes from {maps}, and repaired {repaired}")
         })
     }
 
