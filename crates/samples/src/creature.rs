@@ -1,3 +1,4 @@
+use nalgebra::Isometry3;
 use rand::SeedableRng;
 use rand_pcg::Pcg64;
 use shapeprint_mesh::Mesh;
@@ -56,8 +57,26 @@ impl Creature {
     ///
     /// A seed gives the same pose at any number of vertices.
     pub fn pose(&self, seed: u64) -> Mesh {
-        let motions = pose::random(&self.skeleton, &mut Pcg64::seed_from_u64(seed));
-        let positions = skin::deform(self.rest.positions(), &self.skin, &motions);
+        self.moved(&self.bone_motions(seed))
+    }
+
+    /// A loop through the [`pose`](Self::pose)s with these seeds, with `steps` frames from each to
+    /// the next. Between the poses, limbs may pass through each other.
+    pub fn motion(&self, seeds: &[u64], steps: usize) -> Vec<Mesh> {
+        let keys: Vec<_> = seeds.iter().map(|&seed| self.bone_motions(seed)).collect();
+        let frame = |frame: usize| {
+            let ends = [0, 1].map(|ahead| &keys[(frame / steps + ahead) % keys.len()][..]);
+            self.moved(&pose::between(&self.skeleton, ends, (frame % steps) as f64 / steps as f64))
+        };
+        (0..keys.len() * steps).map(frame).collect()
+    }
+
+    fn bone_motions(&self, seed: u64) -> Vec<Isometry3<f64>> {
+        pose::random(&self.skeleton, &mut Pcg64::seed_from_u64(seed))
+    }
+
+    fn moved(&self, motions: &[Isometry3<f64>]) -> Mesh {
+        let positions = skin::deform(self.rest.positions(), &self.skin, motions);
         Mesh::new(positions, self.rest.triangles().to_vec()).expect("rigid motions stay finite")
     }
 }

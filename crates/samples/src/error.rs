@@ -13,6 +13,10 @@ pub enum Error {
     BadLandmark { vertex: u32, vertices: usize },
     #[error("a piece of the pose has no landmark")]
     NoLandmark,
+    #[error(
+        "frame {frame} (counted from 0) has no triangles with area, so there is nothing to scan"
+    )]
+    NothingToScan { frame: usize },
     #[error(transparent)]
     Mesh(#[from] shapeprint_mesh::Error),
     #[error(transparent)]

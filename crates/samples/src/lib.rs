@@ -6,7 +6,8 @@
 //! another individual in another pose, with a mesh of its own. [`figures()`] makes people who differ
 //! only in build, each in many poses. [`transform()`] makes moved, noisy or remeshed copies of any
 //! shape. A [`Canvas`] paints a [`Pattern`] on any mesh, [`recapture`] scans it anew, and
-//! [`painted_creatures`] does both for a benchmark of textured shapes.
+//! [`painted_creatures`] does both for a benchmark of textured shapes. [`scan_animation`] makes
+//! partial range scans, with ground truth, of a creature's [`motion`](Creature::motion) or any other.
 //!
 //! ```
 //! use shapeprint_samples::{CollectionOptions, Creature, Species, collection};
@@ -26,6 +27,7 @@ mod error;
 mod figures;
 mod pose;
 mod proportions;
+mod scanner;
 mod skeleton;
 mod skin;
 mod species;
@@ -38,6 +40,7 @@ pub use creature::{Creature, CreatureOptions};
 pub use error::Error;
 pub use figures::{Figure, FigureOptions, figures};
 pub use proportions::Proportions;
+pub use scanner::{Coordinates, RangeScan, ScanOptions, scan_animation};
 pub use species::Species;
 pub use textured::{Canvas, Painted, PaintedOptions, Pattern, painted_creatures, recapture};
 pub use transform::{Distortion, Transformation, Transformed, transform};

@@ -40,6 +40,25 @@ pub(crate) fn random(skeleton: &Skeleton, rng: &mut impl Rng) -> Vec<Isometry3<f
     motions
 }
 
+/// The pose in which each joint has turned a `share` of the way from one pose to another.
+pub(crate) fn between(
+    skeleton: &Skeleton,
+    ends: [&[Isometry3<f64>]; 2],
+    share: f64,
+) -> Vec<Isometry3<f64>> {
+    let mut motions: Vec<Isometry3<f64>> = Vec::new();
+    for (number, bone) in skeleton.bones.iter().enumerate() {
+        let [from, to] = ends.map(|pose| {
+            let parent = bone.parent.map_or_else(UnitQuaternion::identity, |p| pose[p].rotation);
+            (parent.inverse() * pose[number].rotation).scaled_axis()
+        });
+        let rotation = UnitQuaternion::new(from.lerp(&to, share));
+        let own = Isometry3::rotation_wrt_point(rotation, bone.cone.start);
+        motions.push(bone.parent.map_or(own, |parent| motions[parent] * own));
+    }
+    motions
+}
+
 /// A bend that changes smoothly along a chain.
 struct Wave {
     phase: f64,

@@ -243,7 +243,7 @@ impl Transformation {
 }
 
 /// Box and Muller, *A Note on the Generation of Random Normal Deviates* (1958).
-fn gaussian(random: &mut impl Rng) -> f64 {
+pub(crate) fn gaussian(random: &mut impl Rng) -> f64 {
     (-2.0 * (1.0 - random.random::<f64>()).ln()).sqrt() * (TAU * random.random::<f64>()).cos()
 }
 
