@@ -49,6 +49,10 @@ pub enum Error {
     NoSuchVertex { side: Side, vertex: u32, count: usize },
     #[error("{found} {what}, where there should be {expected}")]
     WrongLength { what: &'static str, found: usize, expected: usize },
+    #[error("no frame shows enough of a surface to reconstruct")]
+    NoSurface,
+    #[error("no two of the {frames} frames fit together; they must overlap, and show one object")]
+    NoOverlap { frames: usize },
     #[error("{name} is {value}, but must be {expected}")]
     BadOption { name: &'static str, value: f64, expected: &'static str },
     #[error("{vertices} distinct vertices are too few to match: at least {least} are needed")]

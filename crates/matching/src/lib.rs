@@ -7,6 +7,7 @@
 //! [`match_sparsely`] finds a map from the geodesic distances among a few hundred samples alone.
 //! [`match_part`] places a cut, holed or scanned piece on the whole, and [`match_collection`] finds
 //! consistent maps among many shapes.
+//! [`reconstruct`] makes one mesh and its poses from partial scans of a deforming object.
 //!
 //! ```
 //! use shapeprint_matching::{Ruler, match_shapes};
@@ -23,6 +24,7 @@
 //! # Ok::<(), Box<dyn std::error::Error>>(())
 //! ```
 
+mod animation;
 mod collection;
 mod colours;
 mod dense;
@@ -35,6 +37,10 @@ mod scores;
 mod sparse;
 mod transfer;
 
+pub use animation::{
+    FrameTruth, Omission, PosedFrame, ReconstructOptions, Reconstruction, ReconstructionScores,
+    reconstruct,
+};
 pub use collection::{
     Collection, CollectionOptions, Member, PairMap, PairReport, Verdict, match_collection,
     match_pairs, synchronise,

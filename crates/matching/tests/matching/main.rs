@@ -1,5 +1,6 @@
 //! Tests of the matchers.
 
+mod animation;
 mod collection;
 mod dense;
 mod maps;
