@@ -1,6 +1,7 @@
 //! Tests that span several crates.
 
 mod alignment;
+mod animation;
 mod collections;
 mod dense_maps;
 mod distinction;

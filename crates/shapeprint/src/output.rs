@@ -67,6 +67,15 @@ impl<'a> Output<'a> {
     }
 }
 
+/// For a command that fills a folder, where files of an earlier run would mix with the new ones.
+pub fn require_unused(folder: &Path) -> Result<()> {
+    let name = folder.display();
+    ensure!(!folder.is_file(), "{name}: is a file; choose a new folder");
+    let is_used = folder.read_dir().is_ok_and(|mut items| items.next().is_some());
+    ensure!(!is_used, "{name}: is not empty; choose a new folder");
+    Ok(())
+}
+
 pub fn is_database(path: &Path) -> bool {
     let mut start = [0; 16];
     path.is_file()

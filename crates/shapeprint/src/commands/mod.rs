@@ -1,6 +1,7 @@
 //! The commands.
 
 pub mod align;
+mod animation;
 mod classify;
 mod convert;
 mod demo;
@@ -50,6 +51,8 @@ pub enum Command {
     MatchCollection(match_collection::MatchCollection),
     Transfer(transfer::Transfer),
     EvalMap(eval_map::EvalMap),
+    Scan(animation::Scan),
+    Reconstruct(animation::Reconstruct),
     Index(index::Update),
     List(list::List),
     Remove(remove::Remove),
@@ -84,6 +87,8 @@ impl Command {
             Self::MatchCollection(command) => command.run(),
             Self::Transfer(command) => command.run(),
             Self::EvalMap(command) => command.run(),
+            Self::Scan(command) => command.run(),
+            Self::Reconstruct(command) => command.run(),
             Self::Index(command) => command.run(),
             Self::List(command) => command.run(),
             Self::Remove(command) => command.run(),

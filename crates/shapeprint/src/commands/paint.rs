@@ -13,7 +13,10 @@ use shapeprint_mesh_io::ReadOptions;
 use shapeprint_samples::{Canvas, PaintedOptions, Pattern, painted_creatures, recapture};
 
 use super::transform::seed_for;
-use crate::{Usage, console, inputs, output::Output};
+use crate::{
+    Usage, console, inputs,
+    output::{Output, require_unused},
+};
 
 /// Stands for the pattern where shapes keep their colours.
 const OWN: &str = "own";
@@ -77,8 +80,7 @@ impl Paint {
             |pattern: &Pattern| self.patterns.is_empty() || self.patterns.contains(pattern);
         self.patterns = Pattern::ALL.into_iter().filter(is_wanted).collect();
         let output = self.output.display();
-        let is_used = fs::read_dir(&self.output).is_ok_and(|mut items| items.next().is_some());
-        ensure!(!is_used, "{output}: is not empty; choose a new folder");
+        require_unused(&self.output)?;
 
         let rows = match &self.input {
             Some(folder) => self.paint_folder(folder)?,

@@ -1,6 +1,7 @@
 //! Tests that run the binary.
 
 mod ambiguities;
+mod animation;
 mod collections;
 mod comparison;
 mod conventions;

@@ -1,0 +1,59 @@
+//! Reconstruction of a galloping horse, and of generated creatures, from a circling camera's scans.
+
+use shapeprint_matching::{FrameTruth, ReconstructionScores, reconstruct};
+use shapeprint_mesh::Mesh;
+use shapeprint_samples::{Coordinates, Creature, ScanOptions, Species, scan_animation};
+
+use crate::data;
+
+/// The percentages recovered and genuine, and 100 times the error, from scans as point clouds.
+fn measure(frames: &[Mesh], options: &ScanOptions) -> [f64; 3] {
+    let scans = scan_animation(frames, options).unwrap();
+    let clouds = scans.iter().map(|scan| Mesh::point_cloud(scan.mesh.positions().into()).unwrap());
+    let found = reconstruct(&clouds.collect::<Vec<_>>(), &Default::default()).unwrap();
+    let truths =
+        scans.iter().map(|s| FrameTruth { scan: &s.mesh, whole: &s.whole, sources: &s.sources });
+    let scores = ReconstructionScores::new(&found, &truths.collect::<Vec<_>>()).unwrap();
+    let [recovered, genuine] = scores.mean_shares();
+    [recovered, genuine, scores.error.unwrap()].map(|share| 100.0 * share)
+}
+
+/// Prints the runs, and returns their means.
+fn report(name: &str, runs: &[[f64; 3]]) -> [f64; 3] {
+    let means = [0, 1, 2].map(|k| runs.iter().map(|run| run[k]).sum::<f64>() / runs.len() as f64);
+    println!("{name}: recovered, genuine, error {means:.2?}, from {runs:.1?}");
+    means
+}
+
+#[test]
+#[ignore = "needs SHAPEPRINT_DATA"]
+fn gallop_is_recovered() {
+    let read =
+        |n| shapeprint_mesh_io::read(data("gallop").join(format!("horse-gallop-{n:02}.obj")));
+    let frames: Vec<_> = (1..=12).map(|number| read(number).unwrap()).collect();
+    let usual = ScanOptions::default();
+    let [recovered, _, error] = report("gallop", &[measure(&frames, &usual)]);
+    let from_four_sides = |name, options: ScanOptions| {
+        let start = |seed: u64| ScanOptions { azimuth: 70.0 * seed as f64, seed, ..options };
+        report(name, &(1..=4).map(|seed| measure(&frames, &start(seed))).collect::<Vec<_>>())
+    };
+    let others = from_four_sides("other starts", usual);
+    from_four_sides(
+        "random coordinates",
+        ScanOptions { coordinates: Coordinates::Random, ..usual },
+    );
+    assert!(recovered.min(others[0]) >= 90.0 && error.max(others[2]) <= 4.0);
+}
+
+#[test]
+#[ignore = "takes half a minute"]
+fn creatures_are_recovered() {
+    let run = |&species: &Species| {
+        let motion =
+            Creature::new(species, &Default::default()).unwrap().motion(&[901, 902, 903, 904], 4);
+        // Twelve of the sixteen frames, so that the motion does not return to its start.
+        report(species.name(), &[measure(&motion[..12], &ScanOptions::default())])
+    };
+    let [recovered, ..] = report("creatures", &Species::ALL.iter().map(run).collect::<Vec<_>>());
+    assert!(recovered >= 90.0);
+}
