@@ -7,7 +7,7 @@ use std::fs;
 use rayon::prelude::*;
 use shapeprint_matching::{Matchable, PartOptions, Ruler, area_share};
 use shapeprint_mesh::{Mesh, Point, Proximity, Vector};
-use shapeprint_samples::{Transformation, Transformed, transform};
+use shapeprint_samples::{ScanOptions, Transformation, Transformed, scan_animation, transform};
 
 use crate::data;
 
@@ -51,6 +51,15 @@ fn published(set: &str, class: &str, whole: &Mesh) -> Vec<Case> {
         Some(Case { part: read("partial", &name), places, partners })
     };
     (1..).map_while(case).collect()
+}
+
+/// Scans of the other frames of `gallop`, which share their vertex numbers with the first.
+fn scans(frames: &[Mesh]) -> Vec<Case> {
+    let case = |scan: shapeprint_samples::RangeScan| {
+        let places = scan.sources.iter().map(|&v| frames[0].positions()[v as usize]).collect();
+        Case { part: scan.mesh, places, partners: scan.sources }
+    };
+    scan_animation(&frames[1..], &ScanOptions::default()).unwrap().into_iter().map(case).collect()
 }
 
 fn disguised(shape: &Mesh, factor: f64, seed: u64) -> Transformed {
@@ -143,4 +152,15 @@ fn clouds() {
     let errors =
         [Setting::PartAsCloud, Setting::WholeAsCloud].map(|setting| mean_error("cuts", setting));
     assert!(errors.iter().all(|&error| error <= 10.0));
+}
+
+#[test]
+#[ignore = "needs SHAPEPRINT_DATA"]
+fn range_scans() {
+    let mut paths: Vec<_> =
+        fs::read_dir(data("gallop")).unwrap().map(|entry| entry.unwrap().path()).collect();
+    paths.sort();
+    let frames: Vec<_> = paths.iter().map(|path| shapeprint_mesh_io::read(path).unwrap()).collect();
+    let scores = scores(&frames[0], &scans(&frames), Setting::Meshes);
+    assert!(row("scans", Setting::Meshes, scores.clone(), &scores) <= 10.0);
 }
