@@ -42,6 +42,8 @@ pub enum Error {
     TooFewLabels { method: &'static str, found: &'static str },
     #[error("{path}: method {method} does not take {kind}s")]
     WrongKind { path: PathBuf, method: String, kind: Kind },
+    #[error("{path}: pictures in this format are not read; save it as PNG or JPEG")]
+    PictureFormat { path: PathBuf },
     #[error("a text search may have up to {limit} characters")]
     LongText { limit: usize },
     #[error("{name}: has no {method} signature")]

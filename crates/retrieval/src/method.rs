@@ -16,7 +16,8 @@ pub type MethodError = Box<dyn std::error::Error + Send + Sync>;
 pub enum LabelUse {
     /// It never sees one.
     Ignored,
-    /// It gets [`Method::fit_labelled`] if any shape has a label, and else [`Method::fit`].
+    /// It gets [`Method::fit_labelled`] if half of the shapes have a label, or enough to fill half
+    /// of its sample, and the labels can teach it. Otherwise it gets [`Method::fit`].
     Optional,
     /// It gets [`Method::fit_labelled`]. An update without labels fails.
     Required,

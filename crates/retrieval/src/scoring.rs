@@ -4,7 +4,7 @@ use std::path::Path;
 
 use shapeprint_eval::{Evaluation, GroundTruth, Labels, Matching, TierImage, evaluate_rows};
 
-use crate::{Entry, Error, Index, Ranker, Searcher};
+use crate::{Entry, Error, Index, Ranker, Searcher, error::At, index::model::StoredModel};
 
 impl Index {
     /// Stores each of `labels` on the shape that it names. Other shapes keep the labels they have.
@@ -15,6 +15,17 @@ impl Index {
         self.set_labels(pairs.map(|(shape, class)| (entries[shape].name.as_str(), class)))?;
         self.edit(|| self.learn_lineages(labels))?;
         Ok(matching)
+    }
+
+    /// How many of the shapes of `truth` lent their labels to a model of `searcher`. Scores on
+    /// those are flattering.
+    pub fn teachers(&self, searcher: &Searcher, truth: &GroundTruth) -> Result<usize, Error> {
+        let models = StoredModel::all(&self.database).at(&self.path)?;
+        let used = models.iter().filter(|model| model.complete && searcher.uses(&model.stamp));
+        let taught = used.map(|model| model.supervision(&self.database));
+        let taught = taught.collect::<Result<Vec<_>, _>>().at(&self.path)?;
+        let entries = truth.shapes().iter().filter_map(|&shape| searcher.entries().get(shape));
+        Ok(entries.filter(|entry| taught.iter().any(|labels| labels.covers(&entry.hash))).count())
     }
 }
 

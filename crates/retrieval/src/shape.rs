@@ -34,6 +34,13 @@ impl Kind {
         }
     }
 
+    /// Whether the extension is that of a picture in a format that is not read.
+    pub(crate) fn is_other_picture(path: &Path) -> bool {
+        let extension = path.extension().unwrap_or_default();
+        let formats = ["avif", "heic", "heif", "svg", "tif", "tiff", "webp"];
+        formats.iter().any(|format| extension.eq_ignore_ascii_case(format))
+    }
+
     /// `surface`, `outline` or `image`.
     pub fn name(self) -> &'static str {
         match self {

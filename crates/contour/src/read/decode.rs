@@ -1,6 +1,6 @@
 use std::io::Cursor;
 
-use image::{DynamicImage, ImageDecoder, ImageReader, RgbaImage};
+use image::{DynamicImage, ImageDecoder, ImageFormat, ImageReader, RgbaImage};
 
 use crate::{Error, error::check_limit};
 
@@ -15,6 +15,9 @@ pub fn decode_image(bytes: &[u8]) -> Result<RgbaImage, Error> {
     let fault = |error: image::ImageError| Error::Image(error.to_string());
     let format = image::guess_format(bytes)
         .map_err(|_| Error::Image("it is not a PNG, GIF, JPEG or BMP file".into()))?;
+    if format == ImageFormat::Jpeg && is_cut_short(bytes) {
+        return Err(Error::Image("the file is cut short".into()));
+    }
     let reader = ImageReader::with_format(Cursor::new(bytes), format);
     let mut decoder = reader.into_decoder().map_err(fault)?;
     let (width, height) = decoder.dimensions();
@@ -23,4 +26,21 @@ pub fn decode_image(bytes: &[u8]) -> Result<RgbaImage, Error> {
     let mut image = DynamicImage::from_decoder(decoder).map_err(fault)?;
     image.apply_orientation(orientation);
     Ok(image.into_rgba8())
+}
+
+/// The JPEG decoder paints whatever is missing grey, and reports nothing.
+fn is_cut_short(jpeg: &[u8]) -> bool {
+    const START_OF_SCAN: u8 = 0xda;
+    const END_OF_IMAGE: [u8; 2] = [0xff, 0xd9];
+    // Headers are skipped whole, since a thumbnail among them has an end of its own.
+    let mut rest = jpeg.get(2..).unwrap_or_default();
+    while let [0xff, marker, high, low, ..] = *rest {
+        let length = match marker {
+            START_OF_SCAN => return !rest.windows(2).any(|pair| pair == END_OF_IMAGE),
+            0xff => 1,
+            _ => 2 + usize::from(u16::from_be_bytes([high, low])),
+        };
+        rest = rest.get(length..).unwrap_or_default();
+    }
+    false
 }

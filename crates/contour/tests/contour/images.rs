@@ -47,7 +47,9 @@ fn every_format_is_read_and_exif_rotation_is_applied() {
         let bytes = bytes.into_inner();
         let decoded = decode_image(&bytes).unwrap();
         assert!(is_silhouette(&decoded) && worst_error(&decoded) < 0.3, "{format:?}");
-        assert!(decode_image(&bytes[..30]).is_err());
+        for length in [30, bytes.len() * 3 / 4] {
+            assert!(decode_image(&bytes[..length]).is_err(), "{format:?}");
+        }
     }
     let mut bytes = Vec::new();
     let mut encoder = JpegEncoder::new(&mut bytes);

@@ -119,6 +119,10 @@ impl Searcher {
         &self.methods[0].stamp
     }
 
+    pub(crate) fn uses(&self, stamp: &Stamp) -> bool {
+        self.methods.iter().any(|method| method.stamp == *stamp)
+    }
+
     /// The method's name, or the names of the fused methods joined by `+`.
     pub fn name(&self) -> String {
         self.methods.iter().map(|method| &*method.stamp.name).collect::<Vec<_>>().join("+")
@@ -152,6 +156,9 @@ impl Searcher {
     /// The kind to [read](crate::Shape::read) a query file as. An unknown extension is left to the
     /// reader of surfaces to refuse.
     pub fn query_kind(&self, file: &Path) -> Result<Kind, Error> {
+        if Kind::is_other_picture(file) && (self.takes(Kind::Image) || self.takes(Kind::Outline)) {
+            return Err(Error::PictureFormat { path: file.into() });
+        }
         let kinds = Kind::of_file(file);
         let kind = kinds.last().copied().unwrap_or(Kind::Surface);
         let taken = kinds.iter().chain([&kind]).copied().find(|&kind| self.takes(kind));

@@ -87,10 +87,14 @@ impl Ranker<'_> {
         self.row(&query.iter().map(Vec::as_slice).collect::<Vec<_>>(), None, how)
     }
 
-    /// Distances from images to shapes are on another scale than the graph's, and re-ranking by
-    /// them loses accuracy.
-    fn reranking_for(&self, query: Kind) -> Option<Reranking> {
-        self.reranking.filter(|_| query != Kind::Image && self.among != Some(Kind::Image))
+    /// The re-ranking that a query of this kind gets.
+    ///
+    /// Distances between images and shapes are on another scale than the graph's, and re-ranking
+    /// by them loses accuracy.
+    pub fn reranking_for(&self, query: Kind) -> Option<Reranking> {
+        let finds_images = self.among == Some(Kind::Image)
+            || self.searcher.entries.iter().all(|entry| entry.kind == Kind::Image);
+        self.reranking.filter(|_| query != Kind::Image && !finds_images)
     }
 
     fn describe(&self, shape: ShapeRef) -> Result<Vec<Vec<f32>>, Error> {

@@ -35,7 +35,20 @@ impl Supervision {
         let labelled = contents.iter().filter_map(|content| {
             Some((content.hash, agreed_class(content.entries.iter().copied())?.into()))
         });
-        Self(labelled.collect())
+        let labels = Self(labelled.collect());
+        // A model sees labelled shapes alone, so a handful would spoil it for all the others.
+        let are_enough = 2 * labels.0.len() >= contents.len().min(method.0.sample_size())
+            && matches!(labels.classes(method, labels.0.keys()), Ok(Some(_)));
+        if are_enough || method.label_use() == LabelUse::Required {
+            labels
+        } else {
+            Self::default()
+        }
+    }
+
+    /// Whether this content's label is among them.
+    pub(crate) fn covers(&self, hash: &ContentHash) -> bool {
+        self.0.contains_key(hash)
     }
 
     /// Whether some label is new or has changed since `earlier`.
@@ -71,9 +84,6 @@ impl Supervision {
         method: &AnyMethod,
         sample: impl Iterator<Item = &'a ContentHash>,
     ) -> Result<Option<Vec<usize>>, Error> {
-        if self.0.is_empty() && method.label_use() != LabelUse::Required {
-            return Ok(None);
-        }
         let mut numbers = HashMap::new();
         let number = |class| {
             let next = numbers.len();
@@ -86,6 +96,9 @@ impl Supervision {
             count if count == classes.len() => "no two different shapes share a class",
             _ => return Ok(Some(classes)),
         };
-        Err(Error::TooFewLabels { method: method.name(), found })
+        match method.label_use() {
+            LabelUse::Required => Err(Error::TooFewLabels { method: method.name(), found }),
+            _ => Ok(None),
+        }
     }
 }

@@ -79,6 +79,16 @@ fn labels_reach_only_the_methods_that_use_them() {
 }
 
 #[test]
+fn labels_too_few_to_teach_are_passed_over_where_they_are_optional() {
+    let collection = Collection::of(8);
+    teach::<1>(&collection, "").unwrap();
+    for classes in ["a", "aab", "aaaaaaaa", "abcdefgh"] {
+        assert!(teach::<1>(&collection, classes).unwrap().fitted.is_empty(), "{classes}");
+        assert_eq!(shown(&collection), [36.0, 0.0]);
+    }
+}
+
+#[test]
 fn only_new_or_changed_labels_refit() {
     let collection = Collection::of(5);
     std::fs::write(collection.path("shapes/04.off"), "spoilt").unwrap();

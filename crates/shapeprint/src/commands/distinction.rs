@@ -1,6 +1,6 @@
 use std::path::PathBuf;
 
-use anyhow::{Result, ensure};
+use anyhow::{Context, Result, ensure};
 use shapeprint_mesh::Colouring;
 use shapeprint_retrieval::{DistinctionOptions, Subject};
 
@@ -46,7 +46,8 @@ impl Distinction {
         }
         let options =
             DistinctionOptions { scale: self.scale.map(usize::from), label_free: self.label_free };
-        let values = searcher.distinction(given.subject(), &given.mesh, &options)?;
+        let values = searcher.distinction(given.subject(), &given.mesh, &options);
+        let values = values.with_context(|| self.name.display().to_string())?;
         if output.extension == "npy" {
             return output.write(|out| numpy::write_npy(out, &[values.len()], values));
         }

@@ -1,6 +1,6 @@
 use std::{io::Write, path::PathBuf};
 
-use anyhow::Result;
+use anyhow::{Context, Result};
 use serde_json::json;
 use shapeprint_distinction::icon_side;
 use shapeprint_mesh::Colouring;
@@ -42,7 +42,8 @@ impl Icon {
         let (index, searcher) = regions::open(&self.index)?;
         output.spare(searcher.entries().iter().map(|entry| &*entry.path))?;
         let given = Given::new(&self.name, &index, &searcher)?;
-        let Canvas { mesh, distinction } = Canvas::new(&searcher, given.subject(), &given.mesh)?;
+        let canvas = Canvas::new(&searcher, given.subject(), &given.mesh);
+        let Canvas { mesh, distinction } = canvas.context(self.name.display().to_string())?;
         let side = icon_side(&mesh, &distinction)?;
         let shape = if self.paint {
             mesh.with_colouring(Colouring::Vertex(paint::colours(ndarray::aview1(&distinction))))?

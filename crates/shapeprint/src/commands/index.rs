@@ -8,7 +8,7 @@ use clap::builder::{PossibleValue, PossibleValuesParser, TypedValueParser};
 use serde_json::json;
 use shapeprint_eval::Labels;
 use shapeprint_retrieval::{
-    AnyMethod, Index, Method, Progress, Report, UpdateOptions,
+    AnyMethod, Index, Kind, Method, Progress, Report, UpdateOptions,
     methods::{self, NetworkChoice, Points, Precision, Textured},
 };
 
@@ -144,6 +144,13 @@ impl Update {
         }
         let mut report = outcome?;
         summarise(&self.output, &report);
+        let is_picture = |extension: &String| {
+            Kind::of_file(&Path::new("file").with_extension(extension)).contains(&Kind::Image)
+        };
+        let takes_images = self.method.as_ref().is_some_and(|method| method.takes(Kind::Image));
+        if takes_images && report.unsupported.keys().any(is_picture) {
+            console::note(format_args!("pictures are indexed only with --images"));
+        }
         ensure!(report.shapes > 0, "{}: no shape was indexed", self.output.display());
         if let Some((matching, file)) = report.labels.take().zip(self.labels) {
             let truth = inputs::matched(matching, &file)?;

@@ -69,6 +69,7 @@ impl Simplify {
         };
         let blamed = self.weights.as_ref().map_or(name.clone(), |file| file.display().to_string());
         let simplified = simplify(&shape, &options).context(blamed)?;
+        ensure!(!simplified.mesh.triangles().is_empty(), "{name}: no triangle would be left");
         output.write_shape(&simplified.mesh)?;
         drop(spinner);
         let (vertices, after) =

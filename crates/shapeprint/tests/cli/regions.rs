@@ -50,6 +50,9 @@ fn distinction_has_a_value_for_each_vertex_and_follows_updates() {
     fs::remove_file(folder.path("shapes/ball/m0.off")).unwrap();
     assert!(folder.expect(0, "icon i ball/m0.off -o icon.png --size 40").1.contains("own copy"));
     assert_eq!(image::open(folder.path("icon.png")).unwrap().width(), 40);
+    folder.write("point.xyz", "1 2 3\n");
+    folder.refuses(1, "distinction i point.xyz -o d.ply", "error: point.xyz: ");
+    folder.refuses(1, "icon i point.xyz -o icon.png", "error: point.xyz: ");
     folder.refuses(1, "distinction i nothing -o d.ply", "neither a file nor a name");
     folder.refuses(
         1,
@@ -99,5 +102,7 @@ fn simplify_spends_triangles_where_the_weights_are() {
         200
     );
     folder.refuses(1, "simplify small.off -o s.ply --weights w.npy", "w.npy");
+    folder.write("needle.off", "OFF\n4 1 0\n0 0 0\n1e9 0 0\n0 1e-3 0\n1e30 0 0\n3 0 1 2\n");
+    folder.refuses(1, "simplify needle.off -o s.ply", "no triangle would be left");
     folder.refuses(2, "simplify ball.off -o s.ply --ratio 5", "--ratio");
 }

@@ -58,6 +58,35 @@ fn pictures_find_shapes_and_shapes_find_pictures() {
 }
 
 #[test]
+fn an_index_of_pictures_alone_is_never_reranked() {
+    let (folder, picture) = prepared();
+    imageops::rotate90(&picture).save(folder.path("turned.png")).unwrap();
+    fs::create_dir(folder.path("pictures")).unwrap();
+    for name in ["ring.png", "turned.png"] {
+        fs::rename(folder.path(name), folder.path("pictures").join(name)).unwrap();
+    }
+    let index = "index pictures -o i --method views --network net";
+    folder.refuses(1, index, "only with --images");
+    folder.run(&format!("{index} --images"));
+    let search = "search i shapes/ring/m1.off";
+    assert_eq!(folder.run(search), folder.run(&format!("{search} --rerank none")));
+    folder.write("photo.WebP", "RIFF");
+    folder.refuses(1, "search i photo.WebP", "save it as PNG or JPEG");
+}
+
+#[test]
+fn eval_says_when_the_model_has_seen_the_labels() {
+    let (folder, _) = prepared();
+    folder.write("one.csv", "m0,ball\n");
+    folder.write("all.csv", "m0,ball\nm1,ring\nm2,ball\nm3,ring\n");
+    let remarks = || folder.expect(0, "eval i --labels all.csv").1;
+    folder.run("index shapes -o i --method views --network net --labels one.csv");
+    assert!(!remarks().contains("flatters"));
+    folder.run("index shapes -o i --labels all.csv");
+    assert!(remarks().contains("labels of 4 scored shapes, which flatters"));
+}
+
+#[test]
 fn a_missing_or_changed_network_is_one_clear_error() {
     let (folder, _) = prepared();
     let mut command = folder.command("index shapes -o i --method views");

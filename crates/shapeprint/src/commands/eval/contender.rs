@@ -77,6 +77,13 @@ impl Scoring<'_> {
                 1 => searcher.name(),
                 _ => format!("{}: {}", source.display(), searcher.name()),
             };
+            if let teachers @ 1.. = index.teachers(&searcher, &truth)? {
+                console::warn(format_args!(
+                    "{name} learned from the labels of {}, which flatters its scores; score other \
+                     shapes, indexed with --model-from",
+                    console::count(teachers, "scored shape")
+                ));
+            }
             for &rerank in &options.rerank {
                 let ranker = searcher.ranker(rerank.into());
                 let evaluation = score(&ranker, &truth)?;
