@@ -25,12 +25,13 @@ export async function shape(view) {
 
 function surface(name, mesh, { methods }, { given, signal, go, remember }) {
   const viewer = new Viewer(mesh, name, signal);
-  const hasParts = methods.includes("parts") && mesh.triangles.length > 0;
+  const hasDistinction = methods.includes("parts");
+  const hasParts = hasDistinction && mesh.triangles.length > 0;
   const state = { name, colour: given.get("colour") };
   const status = element("p", { class: "note", role: "status" });
   const change = (changes) => remember(url("/shape", Object.assign(state, changes)));
 
-  const choices = [["", "Its own"], ["hks", "Heat kernel signature"], hasParts && ["distinction", "Distinction"]].filter(Boolean);
+  const choices = [["", "Its own"], ["hks", "Heat kernel signature"], hasDistinction && ["distinction", "Distinction"]].filter(Boolean);
   const colour = element("select", { change: paint }, choices.map(([value, text]) => element("option", { value }, text)));
   colour.value = choices.some(([value]) => value === state.colour) ? state.colour : "";
   async function paint() {

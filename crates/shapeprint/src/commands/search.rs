@@ -5,7 +5,9 @@ use std::{
 
 use anyhow::{Context, Result, ensure};
 use serde_json::{Value, json};
-use shapeprint_retrieval::{Feedback, Hit, Index, Kind, Progress, Searcher, Shape, Subject};
+use shapeprint_retrieval::{
+    Feedback, Hit, Index, Kind, Progress, Searcher, Shape, ShapeRef, Subject,
+};
 
 use super::search_regions::{PartOptions, RegionSearch};
 use crate::{
@@ -123,9 +125,8 @@ impl Search {
             let _spinner = console::spinner("drawing");
             let shape = shape.map_or_else(|| index.stored_shape(&name), Ok)?;
             let ranking = html::ranking(&index, (&name, (&shape).into()), &hits, |_| false)?;
-            let has_images =
-                matches!(shape, Shape::Image(_)) || matches!(self.only, Some(Only::Images));
-            let rerank = if has_images { Rerank::None } else { self.rerank };
+            let is_reranked = ranker.reranking_for(ShapeRef::from(&shape).kind()).is_some();
+            let rerank = if is_reranked { self.rerank } else { Rerank::None };
             let title = rerank.title(&searcher.name());
             let method = html::escape(&title);
             let body = format!("<p>Rank and distance by {method}.</p>\n{ranking}");
@@ -146,6 +147,9 @@ pub fn warm_up(searcher: &Searcher) -> Result<()> {
 }
 
 pub fn print_hits(hits: &[Hit], as_json: bool) -> Result<()> {
+    if hits.is_empty() {
+        console::note(format_args!("nothing was found"));
+    }
     if as_json {
         return console::print_json(&hits);
     }

@@ -90,10 +90,15 @@ impl LiveIndex {
         let live = self.clone();
         let load = move || {
             let generation = live.generation()?;
-            let searcher = inputs::searcher(&mut live.open()?, method.as_deref())?;
+            let mut index = live.open()?;
+            // The default method and the same one by name share their signatures.
+            let default = index.default_method()?.map(|method| method.name().to_owned());
+            let name = method.or(default.clone());
+            let searcher = inputs::searcher(&mut index, name.as_deref())?;
             searcher.complete_graphs()?;
             let snapshot = Snapshot { generation, searcher: searcher.into() };
-            lock(&live.loaded).insert(method, snapshot.clone());
+            let keys = (name == default).then_some(None).into_iter().chain([name]);
+            lock(&live.loaded).extend(keys.map(|key| (key, snapshot.clone())));
             Ok(snapshot)
         };
         self.lane.run(load).await

@@ -219,3 +219,21 @@ fn changes_to_the_index_appear_without_a_restart() {
     folder.run("index shapes -o i");
     count_becomes(5);
 }
+
+#[test]
+fn an_index_of_parts_answers_as_the_commands_do_and_follows_its_labels() {
+    let folder = Folder::with_shapes(6);
+    folder.run("index shapes -o i --method parts");
+    let server = Server::of(&folder);
+    let distinction = || server.get(&format!("colours?{BALL}&by=distinction"))["values"].clone();
+    assert_eq!(server.get(&format!("search?{BALL}")), folder.json("search i ball/m0.off"));
+    assert_eq!(server.get("evaluation")["reranked"], Value::Null);
+    let found = server.get("part?name=ring/m1.off&x=-1&y=0&z=0&radius=1");
+    assert!(found[0]["name"].as_str().unwrap().starts_with("ring/"));
+
+    let before = distinction();
+    folder.write("labels.csv", "m0,odd\nm1,odd\nm2,other\nm3,other\nm4,other\nm5,other\n");
+    folder.run("index shapes -o i --labels labels.csv");
+    // A slow reload lets the first answers come from the earlier labels.
+    assert!((0..100).any(|_| distinction() != before));
+}

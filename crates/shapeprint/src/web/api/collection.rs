@@ -8,7 +8,7 @@ use std::{
 use axum::{extract::State, response::Response};
 use serde_json::json;
 use shapeprint_eval::{class_scores_svg, precision_recall_svg};
-use shapeprint_retrieval::{DuplicateOptions, Reranking};
+use shapeprint_retrieval::{DuplicateOptions, Kind, Reranking};
 use xxhash_rust::xxh3::Xxh3Default;
 
 use crate::{
@@ -39,27 +39,32 @@ pub async fn duplicates(State(server): Shared) -> Result<Response, Failure> {
 }
 
 pub async fn evaluation(State(server): Shared) -> Result<Response, Failure> {
-    let snapshot = server.index.searcher(None).await?;
+    let (snapshot, live) = (server.index.searcher(None).await?, server.index.clone());
     Ok(server.evaluation.poll(snapshot.generation, move |progress| {
         let searcher = snapshot.searcher;
         let stored = searcher.stored_labels();
         let source = if stored.is_some() { "labels" } else { "folders" };
         let truth = stored.unwrap_or_else(|| searcher.folder_labels());
-        let (done, total) = (AtomicUsize::new(0), 2 * truth.shapes().len());
-        let score = |reranking| {
-            searcher
-                .ranker(reranking)
-                .evaluate(&truth, || progress(done.fetch_add(1, Relaxed), total))
+        let reranking = searcher.ranker(Some(Reranking::default())).reranking_for(Kind::Surface);
+        let ways = [Rerank::None].into_iter().chain(reranking.map(|_| Rerank::Diffusion));
+        let (done, total) = (AtomicUsize::new(0), ways.clone().count() * truth.shapes().len());
+        let score = |how: Rerank| {
+            let advance = || progress(done.fetch_add(1, Relaxed), total);
+            Ok((
+                how.title(&searcher.name()),
+                searcher.ranker(how.into()).evaluate(&truth, advance)?,
+            ))
         };
-        let (plain, reranked) = (score(None)?, score(Some(Reranking::default()))?);
-        let names = [Rerank::None, Rerank::Diffusion].map(|how| how.title(&searcher.name()));
-        let both = [(names[0].as_str(), &plain), (names[1].as_str(), &reranked)];
+        let scored = ways.map(score).collect::<Result<Vec<_>, Failure>>()?;
+        let all = Vec::from_iter(scored.iter().map(|(name, scores)| (name.as_str(), scores)));
+        let curves = Vec::from_iter(all.iter().map(|&(name, scores)| (name, &scores.micro.curve)));
         Ok(json!({
             "classes_from": source,
-            "plain": eval::to_json(&plain),
-            "reranked": eval::to_json(&reranked),
-            "precision_recall": precision_recall_svg(&both.map(|(name, e)| (name, &e.micro.curve))),
-            "class_scores": class_scores_svg(&both),
+            "teachers": live.open()?.teachers(&searcher, &truth)?,
+            "plain": eval::to_json(all[0].1),
+            "reranked": all.get(1).map(|(_, scores)| eval::to_json(scores)),
+            "precision_recall": precision_recall_svg(&curves),
+            "class_scores": class_scores_svg(&all),
         }))
     }))
 }
