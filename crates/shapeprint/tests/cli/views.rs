@@ -78,7 +78,7 @@ fn an_index_of_pictures_alone_is_never_reranked() {
 fn eval_says_when_the_model_has_seen_the_labels() {
     let (folder, _) = prepared();
     folder.write("one.csv", "m0,ball\n");
-    folder.write("all.csv", "m0,ball\nm1,ring\nm2,ball\nm3,ring\n");
+    folder.write("all.csv", "m0,one\nm1,one\nm2,one\nm3,other\n");
     let remarks = || folder.expect(0, "eval i --labels all.csv").1;
     folder.run("index shapes -o i --method views --network net --labels one.csv");
     assert!(!remarks().contains("flatters"));
