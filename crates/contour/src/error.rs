@@ -32,6 +32,12 @@ pub enum Error {
         /// Its mean width in pixels.
         width: f64,
     },
+    /// The largest shape in the image may be a frame around the real one.
+    #[error(
+        "a rectangle nearly fills the image, around another shape; crop it off if it is a frame, \
+         or widen the margin if it is the shape"
+    )]
+    Framed,
     /// The rows of a table end far from where they began.
     #[error(
         "the curve is open: it ends {gap:.3} from its start, and its longest step is {step:.3}; \

@@ -25,6 +25,12 @@ pub fn decode_image(bytes: &[u8]) -> Result<RgbaImage, Error> {
     let orientation = decoder.orientation().map_err(fault)?;
     let mut image = DynamicImage::from_decoder(decoder).map_err(fault)?;
     image.apply_orientation(orientation);
+    if let DynamicImage::ImageLuma16(grey) = &mut image
+        && grey.iter().all(|&value| value < 256)
+    {
+        // A mask in 16 bits would round to black.
+        grey.iter_mut().for_each(|value| *value *= 257);
+    }
     Ok(image.into_rgba8())
 }
 

@@ -132,7 +132,7 @@ fn points(rows: impl Iterator<Item = Row>) -> Result<Vec<Point>, Error> {
     rows.peek().ok_or(Error::NoCoordinates)?;
     let Some(above) = above else { return rows.map(|row| row.pair()).collect() };
     let Some([x, y]) = above.named_columns().filter(|_| !above.cells[0].starts_with('#')) else {
-        if above.numbers() == 1 && above.filled_columns().len() == 2 {
+        if above.numbers() == 1 && above.filled_columns().len() <= 2 && above.cells.len() >= 2 {
             above.pair()?;
         }
         return rows.map(|row| row.pair()).collect();

@@ -2,7 +2,7 @@
 
 use image::RgbaImage;
 
-const ALPHA: usize = 3;
+pub(super) const ALPHA: usize = 3;
 /// Tones closer than this, of 255, are noise on one tone.
 const LEAST_CONTRAST: usize = 24;
 /// The share of the border, or of all pixels, that must be transparent for alpha to hold the shape.
@@ -103,7 +103,13 @@ impl Split {
             }
         }
         let tones = [median(&histogram[..cut])?, cut + median(&histogram[cut..])?];
-        (tones[1] - tones[0] >= LEAST_CONTRAST).then_some(Self { cut, tones, separation })
+        // A mask, as segmentation tools write it: 0 outside, and one small number inside.
+        let is_mask = tones[0] == 0 && histogram[0] + histogram[tones[1]] == count;
+        (is_mask || tones[1] - tones[0] >= LEAST_CONTRAST).then_some(Self {
+            cut,
+            tones,
+            separation,
+        })
     }
 
     fn low_share(&self, histogram: &Histogram) -> f64 {

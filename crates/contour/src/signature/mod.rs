@@ -15,28 +15,35 @@ use self::{
     edits::Edits,
     view::{SAMPLES, UNIT, VIEW_LENGTH},
 };
-use crate::{Contour, Error, Feature, GroupMatching, GroupOptions, Mean, Outline, curve::Curve};
+use crate::{
+    Contour, Error, Feature, GroupMatching, GroupOptions, Mean, Outline, curve::Curve, polygon,
+};
 
 const VIEWS: usize = 2;
 const BEND_WEIGHT: f64 = 0.7;
 /// The share of its elongation that the envelope loses.
 const ROUNDING: f64 = 0.6;
-const ELONGATION_WEIGHT: f32 = 0.05;
+/// The numbers that describe a whole outline: its elongation and its hollowness.
+const TRAITS: usize = 2;
+const TRAIT_WEIGHTS: [f32; TRAITS] = [0.05, 0.4];
+/// Between these shares of the area, holes cease to count: the shape is a drawn loop.
+const LOOP_SHARES: [f64; 2] = [0.5, 0.75];
 /// Added to the mean cost before dividing by it, since that of two circles is 0.
 const LEAST_CONTRAST: f32 = 0.3;
 /// Each task has a running bound of its own, which tightens with the number of its candidates.
 const LEAST_CANDIDATES_PER_TASK: usize = 1024;
 
 /// All that [`distance`] needs of an outline. The numbers are packed, and mean nothing alone.
-pub type Signature = [f32; VIEWS * VIEW_LENGTH + 1];
+pub type Signature = [f32; VIEWS * VIEW_LENGTH + TRAITS];
 
 /// Describes two views of an outline by [`Feature::Combined`] at 64 samples each.
 ///
 /// One is the outer curve, with more samples where it bends. The other is its envelope: stretched to
-/// lose 60% of its elongation, and with slits and narrow bays filled. Holes play no part.
+/// lose 60% of its elongation, and with slits and narrow bays filled. Holes count by their
+/// total area alone.
 pub fn signature(outline: &Outline) -> Signature {
-    let (views, elongation) = views(outline);
-    pack(views.each_ref(), elongation)
+    let (views, traits) = views(outline);
+    pack(views.each_ref(), traits)
 }
 
 /// The signature whose views are the [`Mean`]s of those of some outlines.
@@ -46,11 +53,12 @@ pub fn mean_signature(outlines: &[&Outline], options: &GroupOptions) -> Result<S
         let contours: Vec<_> = members.iter().map(|member| member.0[view].clone()).collect();
         GroupMatching::new(&contours, options).map(Mean::new)
     };
-    let elongation = members.iter().map(|member| member.1).sum::<f64>() / members.len() as f64;
-    Ok(pack([mean(0)?.contour(), mean(1)?.contour()], elongation))
+    let mean_trait =
+        |k: usize| members.iter().map(|member| member.1[k]).sum::<f64>() / members.len() as f64;
+    Ok(pack([mean(0)?.contour(), mean(1)?.contour()], std::array::from_fn(mean_trait)))
 }
 
-fn views(outline: &Outline) -> ([Contour; VIEWS], f64) {
+fn views(outline: &Outline) -> ([Contour; VIEWS], [f64; TRAITS]) {
     let curve = Curve::new(outline.points());
     let views = [curve.denser_at_bends(BEND_WEIGHT), envelope::envelope(&curve.rounder(ROUNDING))];
     let describe = |view: Curve| {
@@ -61,11 +69,20 @@ fn views(outline: &Outline) -> ([Contour; VIEWS], f64) {
             Feature::Combined.describe(&view, SAMPLES),
         )
     };
-    (views.map(describe), curve.elongation())
+    (views.map(describe), [curve.elongation(), hollowness(outline)])
 }
 
-fn pack(views: [&Contour; VIEWS], elongation: f64) -> Signature {
-    let mut signature = [elongation as f32; _];
+/// The root of the holes' share of the area, so that a small hole is told from none.
+fn hollowness(outline: &Outline) -> f64 {
+    let areas = outline.holes().iter().map(|hole| polygon::signed_area(hole).abs());
+    let share = areas.fold(0.0, |sum, area| sum + area) / outline.area();
+    let [solid, drawn] = LOOP_SHARES;
+    share.sqrt() * ((drawn - share) / (drawn - solid)).clamp(0.0, 1.0)
+}
+
+fn pack(views: [&Contour; VIEWS], traits: [f64; TRAITS]) -> Signature {
+    let mut signature: Signature = [0.0; _];
+    signature[VIEWS * VIEW_LENGTH..].copy_from_slice(&traits.map(|value| value as f32));
     for (packed, contour) in signature.as_chunks_mut().0.iter_mut().zip(views) {
         *packed = view::pack(contour.features());
     }
@@ -77,7 +94,7 @@ fn pack(views: [&Contour; VIEWS], elongation: f64) -> Signature {
 ///
 /// For each view, it is the least cyclic edit distance over all starting points and both mirror
 /// images, over the mean cost of all pairs of samples. That quotient keeps plain shapes from being
-/// close to everything. A small term for the difference in elongation is added.
+/// close to everything. Terms for the differences in elongation and in the area of holes are added.
 pub fn distance(a: &Signature, b: &Signature) -> f32 {
     distance_within(a, b, f32::INFINITY).unwrap_or(f32::INFINITY)
 }
@@ -99,7 +116,7 @@ pub fn nearest(query: &Signature, candidates: &[&Signature], count: usize) -> Ve
         // Distances are not negative, so their bits are in the same order.
         let mut best = BinaryHeap::<(u32, usize)>::new();
         let mut order: Vec<_> = (task * per_task..).zip(candidates).collect();
-        order.sort_by_cached_key(|(_, candidate)| elongation_term([query, candidate]).to_bits());
+        order.sort_by_cached_key(|(_, candidate)| trait_terms([query, candidate]).to_bits());
         for (number, candidate) in order {
             let worst = best.peek().filter(|_| best.len() == count);
             let limit = worst.map_or(f32::INFINITY, |worst| f32::from_bits(worst.0));
@@ -116,8 +133,8 @@ pub fn nearest(query: &Signature, candidates: &[&Signature], count: usize) -> Ve
     found.into_iter().take(count).map(|(bits, number)| (number, f32::from_bits(bits))).collect()
 }
 
-fn elongation_term([a, b]: [&Signature; 2]) -> f32 {
-    ELONGATION_WEIGHT * (a[VIEWS * VIEW_LENGTH] - b[VIEWS * VIEW_LENGTH]).abs()
+fn trait_terms([a, b]: [&Signature; 2]) -> f32 {
+    (VIEWS * VIEW_LENGTH..).zip(TRAIT_WEIGHTS).map(|(k, weight)| weight * (a[k] - b[k]).abs()).sum()
 }
 
 struct Comparison<'a> {
@@ -134,7 +151,7 @@ impl WithSimd for Comparison<'_> {
     fn with_simd<S: Simd>(self, simd: S) -> Option<f32> {
         let Self { pair, limit, costs } = self;
         let total = |terms: [f32; VIEWS]| {
-            Some(elongation_term(pair) + terms[0] + terms[1]).filter(|&total| total <= limit)
+            Some(trait_terms(pair) + terms[0] + terms[1]).filter(|&total| total <= limit)
         };
         let term = |edits: u16, costs: &Costs| {
             f32::from(edits) / (SAMPLES as f32 * (costs.mean + LEAST_CONTRAST * UNIT))

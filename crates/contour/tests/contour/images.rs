@@ -1,7 +1,10 @@
 use std::{f64::consts::PI, io::Cursor};
 
 use approx::assert_relative_eq;
-use image::{DynamicImage, ImageEncoder, ImageFormat, Rgba, RgbaImage, codecs::jpeg::JpegEncoder};
+use image::{
+    DynamicImage, ImageBuffer, ImageEncoder, ImageFormat, Luma, Rgba, RgbaImage,
+    codecs::jpeg::JpegEncoder,
+};
 use shapeprint_contour::{Error, Outline, decode_image, is_silhouette};
 
 const BLACK: [u8; 4] = [0, 0, 0, 255];
@@ -109,6 +112,36 @@ fn blanks_dots_and_open_curves_are_named_but_a_drawn_loop_is_a_shape() {
         let area = Outline::trace(&paint([WHITE, BLACK], line)).unwrap().area();
         assert_relative_eq!(area, PI * (15.3 + half_width).powi(2), max_relative = 0.02);
     }
+}
+
+#[test]
+fn masks_of_zero_and_one_are_read_in_8_and_16_bits() {
+    let inside = |x, y| disc(f64::from(x) + 0.5, 47.5 - f64::from(y)) > 0.0;
+    let narrow = ImageBuffer::from_fn(64, 48, |x, y| Luma([u8::from(inside(x, y))]));
+    let wide = ImageBuffer::from_fn(64, 48, |x, y| Luma([u16::from(inside(x, y))]));
+    for mask in [DynamicImage::from(narrow), DynamicImage::from(wide)] {
+        let mut bytes = Cursor::new(Vec::new());
+        mask.write_to(&mut bytes, ImageFormat::Png).unwrap();
+        let decoded = decode_image(bytes.get_ref()).unwrap();
+        assert!(is_silhouette(&decoded) && worst_error(&decoded) < 0.6);
+    }
+}
+
+#[test]
+fn a_frame_is_not_taken_for_the_shape() {
+    let from_border = |x: f64, y: f64| x.min(64.0 - x).min(y).min(48.0 - y);
+    for margin in [0.0, 1.0] {
+        let frame = |x, y| 0.5 - (from_border(x, y) - margin - 0.5).abs();
+        let framed = paint([WHITE, BLACK], |x, y| disc(x, y).max(frame(x, y)));
+        assert_eq!(Outline::trace(&framed), Err(Error::Framed), "{margin}");
+    }
+    let card = paint([[0; 4], WHITE], |x, y| from_border(x, y) - 2.0);
+    assert_relative_eq!(Outline::trace(&card).unwrap().area(), 60.0 * 44.0, max_relative = 0.001);
+    let mut printed = paint([WHITE, BLACK], disc);
+    printed.pixels_mut().zip(card.pixels()).for_each(|(pixel, card)| pixel[3] = card[3]);
+    assert_eq!(Outline::trace(&printed), Err(Error::Framed));
+    let plate = paint([WHITE, BLACK], |x, y| (from_border(x, y) - 4.0).min(-disc(x, y)));
+    assert_eq!(Outline::trace(&plate).unwrap().holes().len(), 1);
 }
 
 #[test]

@@ -51,6 +51,15 @@ fn slits_matter_less_than_the_overall_form() {
 }
 
 #[test]
+fn holes_count_by_the_root_of_their_area_unless_the_shape_is_a_drawn_loop() {
+    let disc = polar(200, |_| 1.0);
+    for (radius, expected) in [(0.1, 0.04), (0.5, 0.2), (0.95, 0.0)] {
+        let ring = disc.clone().with_holes(vec![polar(200, |_| radius).points().into()]).unwrap();
+        assert!((distance(&signature(&disc), &signature(&ring)) - expected).abs() < 1e-6);
+    }
+}
+
+#[test]
 fn extreme_polygons_give_finite_numbers() {
     let mut random = Pcg64::seed_from_u64(0);
     let mut polygons = vec![

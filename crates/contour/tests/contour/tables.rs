@@ -32,6 +32,7 @@ fn a_bad_row_is_named() {
     );
     assert!(message("0,o\n1,0\n1,1\n0,1\n").starts_with("line 1:"));
     assert!(message("x,y\n0,\n1,0\n1,1\n0,1\n").starts_with("line 2:"));
+    assert!(message(",5\n1,0\n1,1\n0,1\n").starts_with("line 1:"));
     assert!(message("0,0\n1,NaN\n1,1\n").starts_with("line 2:"));
     assert!(message("0,0\n#DIV/0!,0\n1,1\n0,1\n").starts_with("line 2:"));
     assert!(message("0\t0\n1,234\t0\n950\t800\n").contains("may group thousands"));
