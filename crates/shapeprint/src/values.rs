@@ -51,14 +51,26 @@ fn is_array(path: &Path) -> bool {
 
 fn read_lines(path: &Path, count: usize) -> Result<Values> {
     let name = path.display();
-    let text = fs::read_to_string(path).with_context(|| name.to_string())?;
-    let text = text.trim_start_matches('\u{feff}').replace("\r\n", "\n").replace('\r', "\n");
+    let bytes = fs::read(path).with_context(|| name.to_string())?;
+    let (text, _, is_malformed) = encoding_rs::UTF_8.decode(&bytes);
+    ensure!(!is_malformed, "{name}: not UTF-8 text; save the file as \"CSV UTF-8\"");
+    let text = text.replace("\r\n", "\n").replace('\r', "\n");
     let all: Vec<_> = text.lines().collect();
     let is_filled = |line: &&str| line.chars().any(|c| !c.is_whitespace() && !",;".contains(c));
     let filled: Vec<_> = all.iter().copied().filter(is_filled).collect();
+    let heads_numbers = matches!(&filled[..], [first, rest @ ..]
+        if !is_number(first) && !rest.is_empty() && rest.iter().all(|line| is_number(line)));
+    ensure!(
+        heads_numbers || filled.len() != count || all.len() == count || !is_heading(&filled),
+        "{name}: line 1 is either a heading, above a missing value, or the first value; \
+         fill in or remove the empty lines"
+    );
     // Empty lines are padding if the others suffice, and otherwise stand for missing values.
-    let lines = if filled.len() >= count { filled } else { all };
+    let lines = if filled.len() >= count + usize::from(heads_numbers) { filled } else { all };
     let (heading, values) = match lines.len().checked_sub(count) {
+        Some(0) if heads_numbers => {
+            bail!("{name}: a heading and {} values, but the shape has {count} vertices", count - 1)
+        }
         Some(0) => lines.split_at(0),
         Some(1) if is_heading(&lines) => lines.split_at(1),
         _ => bail!("{name}: {} lines, but the shape has {count} vertices", lines.len()),
@@ -69,9 +81,14 @@ fn read_lines(path: &Path, count: usize) -> Result<Values> {
 
 /// Whether the first line can be a heading: it starts with no number, and does not recur.
 fn is_heading(lines: &[&str]) -> bool {
-    let is_number =
-        lines[0].trim_start().starts_with(|c: char| c.is_ascii_digit() || "+-.".contains(c));
-    !is_number && !lines[1..].contains(&lines[0])
+    lines.split_first().is_some_and(|(first, rest)| !is_number(first) && !rest.contains(first))
+}
+
+/// Whether a line starts with a number, which may be `nan` or `inf`.
+fn is_number(line: &str) -> bool {
+    let cell = line.trim_start().split([',', ';', '\t', ' ']).next().unwrap_or_default();
+    cell.starts_with(|c: char| c.is_ascii_digit() || "+-.".contains(c))
+        || cell.parse::<f64>().is_ok()
 }
 
 fn read_rows(path: &Path, count: usize) -> Result<Values> {

@@ -97,6 +97,23 @@ fn labels_and_arrays_are_carried_either_way() {
 }
 
 #[test]
+fn a_heading_is_never_carried_as_a_value() {
+    let (folder, _) = squares();
+    let transfer = "transfer a.ply b.ply --map map.txt --backward --values v.txt -o out.txt";
+    folder.write("v.txt", "depth\n1\n2\n\n4\n");
+    folder.run(transfer);
+    assert_eq!(folder.text("out.txt"), "depth\n2\n1\n\n\n");
+    let utf16 = "\u{feff}nan\n2\n3\n4\n".encode_utf16().flat_map(u16::to_le_bytes);
+    std::fs::write(folder.path("v.txt"), utf16.collect::<Vec<_>>()).unwrap();
+    folder.run(transfer);
+    assert_eq!(folder.text("out.txt"), "2\nnan\n3\n\n");
+    folder.write("v.txt", "depth\n1\n2\n3\n");
+    folder.refuses(1, transfer, "a heading and 3 values");
+    folder.write("v.txt", "part\nnose\n\ntail\npaw\n");
+    folder.refuses(1, transfer, "either a heading");
+}
+
+#[test]
 fn colours_are_carried_without_a_map_file() {
     let folder = poses();
     folder.refuses(1, "transfer a.off b.off -o out.ply", "a.off: has no colours");
