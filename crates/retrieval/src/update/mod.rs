@@ -325,8 +325,9 @@ fn choose_files(
     options: &UpdateOptions,
 ) -> BTreeMap<PathBuf, Kind> {
     // Images beside meshes are their textures and thumbnails, unless the user says otherwise.
-    let outlines = options.method.is_some() || !walk.found(Kind::Surface);
-    let images = options.images || known.iter().any(|entry| entry.kind == Kind::Image);
+    let holds = |kind| known.iter().any(|entry| entry.kind == kind);
+    let outlines = options.method.is_some() || holds(Kind::Outline) || !walk.found(Kind::Surface);
+    let images = options.images || holds(Kind::Image);
     let is_wanted = |kind| match kind {
         Kind::Surface => methods.iter().any(|method| method.takes(kind)),
         Kind::Outline => outlines && methods[0].takes(kind),

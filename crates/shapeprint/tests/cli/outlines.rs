@@ -57,6 +57,15 @@ fn a_folder_of_silhouettes_is_indexed_and_searched_without_a_method() {
 }
 
 #[test]
+fn a_stray_mesh_does_not_keep_new_outlines_out_of_their_index() {
+    let folder = flowers();
+    folder.run("index flowers -o i");
+    folder.write("flowers/pot.obj", "v 0 0 0\nv 1 0 0\nv 0 1 0\nf 1 2 3\n");
+    folder.write("flowers/six.csv", &table(6, 0, |point| point));
+    assert_eq!(folder.json("index flowers -o i")["shapes"], 13);
+}
+
+#[test]
 fn a_mean_is_drawn_and_written_as_an_outline_of_its_class() {
     let folder = flowers();
     let report = folder.json("mean flowers/4 -o m.svg -o m.csv -o m.npy --samples 80");
