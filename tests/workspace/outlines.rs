@@ -10,7 +10,7 @@ use shapeprint_contour::{
     nearest, signature,
 };
 use shapeprint_eval::{GroundTruth, Labels, evaluate};
-use shapeprint_vectors::{Reranking, rerank_matrix};
+use shapeprint_vectors::{Reach, Reranking};
 
 use crate::data;
 
@@ -43,7 +43,8 @@ fn bulls_eyes(set: &str, outlines: &[Outline], truth: &GroundTruth) -> Result<[f
     let plain = Array2::from_shape_fn([rows.len(); 2], |(a, b)| rows[a.max(b)][a.min(b)]);
     let mut found = Vec::new();
     for how in [None, Some(Reranking::Diffusion), Some(Reranking::Transduction)] {
-        let reranked = how.map(|how| rerank_matrix(plain.view(), how)).transpose()?;
+        let reranked =
+            how.map(|how| how.within(Reach::Wide).apply_to_matrix(plain.view())).transpose()?;
         let evaluation = evaluate(reranked.as_ref().unwrap_or(&plain).view(), truth)?;
         let scores = evaluation.micro.scores;
         let cells = scores.named().map(|(name, score)| format!("{name} {:.2}", 100.0 * score));
@@ -75,7 +76,7 @@ fn mpeg7_silhouettes_hit_the_bulls_eye() -> Result<()> {
     let (classes, outlines) = mpeg7()?;
     let truth = GroundTruth::new(classes.iter().map(|class| Some(class.as_str())));
     let [plain, reranked] = bulls_eyes("mpeg7", &outlines, &truth)?;
-    assert!(plain >= 0.91 && reranked >= 0.96);
+    assert!(plain >= 0.91 && reranked >= 0.975);
     Ok(())
 }
 

@@ -4,7 +4,7 @@ use std::{any::Any, fmt, sync::Arc};
 
 use rayon::prelude::*;
 use shapeprint_mesh::Mesh;
-use shapeprint_vectors::Metric;
+use shapeprint_vectors::{Metric, Reach};
 
 use crate::{
     Collection, EarlierSurvey, Kind, LabelUse, Member, Method, MethodError, Progress, ShapeRef,
@@ -105,6 +105,7 @@ pub(crate) trait ErasedMethod: Send + Sync {
     fn summary(&self) -> &'static str;
     fn kinds(&self) -> &'static [Kind];
     fn reranks(&self) -> bool;
+    fn reach(&self) -> Reach;
     fn label_use(&self) -> LabelUse;
     fn stamp(&self) -> Stamp;
     fn warm_up(&self, notify: &dyn Fn(Progress)) -> Result<(), MethodError>;
@@ -160,6 +161,10 @@ impl<M: Method> ErasedMethod for M {
 
     fn reranks(&self) -> bool {
         Method::reranks(self)
+    }
+
+    fn reach(&self) -> Reach {
+        Method::reach(self)
     }
 
     fn label_use(&self) -> LabelUse {

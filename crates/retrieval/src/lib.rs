@@ -53,7 +53,7 @@ pub use robustness::Robustness;
 pub use search::regions::{DistinctionOptions, PartHit, Region, RegionPair};
 pub use search::{Costs, Feedback, Hit, Ranker, Searcher, Subject};
 pub use shape::{Kind, Shape, ShapeRef};
-pub use shapeprint_vectors::{Metric, Neighbour, Reranking};
+pub use shapeprint_vectors::{Metric, Neighbour, Reach, Reranking};
 pub use update::{
     UpdateOptions,
     report::{Progress, Report, Skipped},

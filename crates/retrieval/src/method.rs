@@ -4,7 +4,7 @@ use image::RgbaImage;
 use serde::{Serialize, de::DeserializeOwned};
 use shapeprint_contour::Outline;
 use shapeprint_mesh::Mesh;
-use shapeprint_vectors::Metric;
+use shapeprint_vectors::{Metric, Reach};
 
 use crate::{Collection, EarlierSurvey, Kind, Member, Progress, Survey};
 
@@ -123,6 +123,11 @@ pub trait Method: Default + Serialize + DeserializeOwned + Send + Sync + 'static
     /// Whether an index keeps a neighbour graph, and re-ranks on it.
     fn reranks(&self) -> bool {
         true
+    }
+
+    /// How far re-ranking seeks a query's relatives. A fusion takes the widest of its methods'.
+    fn reach(&self) -> Reach {
+        Reach::default()
     }
 
     /// Costly facts about all the signatures together, if the method needs any. An index stores

@@ -46,5 +46,5 @@ pub use graph::NeighbourGraph;
 pub use hamming::HammingScanner;
 pub use metric::{Metric, fuse, with_simd};
 pub use neighbour::{Neighbour, nearest_of};
-pub use rerank::{Reranking, rerank_matrix};
+pub use rerank::{Reach, Reranker, Reranking, rerank_matrix};
 pub use scan::{ByteBlocks, ByteRows, Scanner};

@@ -2,7 +2,7 @@ use rayon::prelude::*;
 use serde::{Deserialize, Serialize};
 use shapeprint_contour::{Outline, Signature, distance, nearest, signature};
 use shapeprint_mesh::Mesh;
-use shapeprint_vectors::Neighbour;
+use shapeprint_vectors::{Neighbour, Reach};
 
 use crate::{Collection, Kind, Member, Method, MethodError, Query, Survey};
 
@@ -15,7 +15,7 @@ pub struct Contour {}
 
 impl Method for Contour {
     const NAME: &'static str = "contour";
-    const VERSION: u32 = 1;
+    const VERSION: u32 = 2;
     const SUMMARY: &'static str = "2D outlines and silhouettes, by elastic matching";
     const KINDS: &'static [Kind] = &[Kind::Outline];
 
@@ -44,6 +44,10 @@ impl Method for Contour {
 
     fn distance(&self, (): &(), a: &[f32], b: &[f32]) -> f32 {
         whole(a).ok().zip(whole(b).ok()).map_or(f32::INFINITY, |(a, b)| distance(a, b))
+    }
+
+    fn reach(&self) -> Reach {
+        Reach::Wide
     }
 
     fn collection(

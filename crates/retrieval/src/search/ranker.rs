@@ -1,6 +1,6 @@
 use std::sync::OnceLock;
 
-use shapeprint_vectors::{Neighbour, NeighbourGraph, Reranking, fuse, nearest_of};
+use shapeprint_vectors::{Neighbour, NeighbourGraph, Reach, Reranking, fuse, nearest_of};
 
 use super::{Hit, Searcher, Signatures};
 use crate::{Error, Kind, Query, ShapeRef};
@@ -97,6 +97,11 @@ impl Ranker<'_> {
         self.reranking.filter(|_| query != Kind::Image && !finds_images)
     }
 
+    fn reach(&self) -> Reach {
+        let reaches = self.searcher.methods.iter().map(|method| method.fitted.0.method().reach());
+        reaches.max().unwrap_or_default()
+    }
+
     fn describe(&self, shape: ShapeRef) -> Result<Vec<Vec<f32>>, Error> {
         let describe =
             |method: &Signatures| method.fitted.describe(shape).map_err(|e| method.failure(e));
@@ -115,7 +120,8 @@ impl Ranker<'_> {
         }
         if let Some(how) = reranking {
             let graphs = self.graphs()?;
-            how.apply_to_row(&mut row, itself, |item| self.neighbours(&graphs, item))
+            how.within(self.reach())
+                .apply_to_row(&mut row, itself, |item| self.neighbours(&graphs, item))
                 .map_err(|cause| self.searcher.methods[0].failure(cause))?;
         }
         let wanted = items.iter().map(|item| item.filter(|&item| self.is_wanted(item)));
@@ -183,12 +189,13 @@ impl Ranker<'_> {
     ) -> Result<Vec<Hit>, Error> {
         let searcher = self.searcher;
         let itself = named.and_then(|position| searcher.item(position));
-        let least = if reranking.is_some() { Reranking::SHORTLIST } else { 1 };
+        let least = if reranking.is_some() { self.reach().shortlist() } else { 1 };
         let mut found = self.nearest(query, itself, top.max(least))?;
         found.iter_mut().filter(|item| Some(item.index) == itself).for_each(|i| i.distance = 0.0);
         if let Some(how) = reranking {
             let graphs = self.graphs()?;
-            how.apply(&mut found, itself, |item| self.neighbours(&graphs, item))
+            how.within(self.reach())
+                .apply(&mut found, itself, |item| self.neighbours(&graphs, item))
                 .map_err(|cause| searcher.methods[0].failure(cause))?;
         }
         let entries = |item: &Neighbour| {

@@ -5,8 +5,6 @@ use rustc_hash::FxHashMap;
 use crate::{Neighbour, Reranking};
 
 const NEIGHBOURS: usize = Reranking::NEIGHBOURS;
-/// An item's scale is its mean distance to this many neighbours.
-const SCALE_NEIGHBOURS: usize = 8;
 /// The width of the Gaussian, in scales.
 const WIDTH: f32 = 0.5;
 /// Pairs closer than this many scales gain nothing more, or near copies would trap the warmth.
@@ -38,6 +36,7 @@ impl Affinities {
     pub fn new<'a>(
         members: &[Neighbour],
         itself: Option<u32>,
+        scale_neighbours: usize,
         neighbours: impl Fn(u32) -> &'a [Neighbour],
     ) -> Self {
         let (query, nodes) = (members.len(), members.len() + 1);
@@ -64,7 +63,7 @@ impl Affinities {
                 );
             }
             list.retain(|other| other.1.is_finite());
-            let nearest = &list[..list.len().min(SCALE_NEIGHBOURS)];
+            let nearest = &list[..list.len().min(scale_neighbours)];
             let share = 1.0 / nearest.len() as f32;
             scales.push(nearest.iter().map(|other| share * other.1).sum::<f32>().sqrt());
             for (rank, &(to, distance)) in (1..).zip(&list) {

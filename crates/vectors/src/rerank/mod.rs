@@ -37,10 +37,73 @@ pub enum Reranking {
 impl Reranking {
     /// How many neighbours of each item are used.
     pub const NEIGHBOURS: usize = 24;
-    /// How many results are re-ranked, which bounds the cost whatever the collection's size.
-    pub const SHORTLIST: usize = 256;
+    /// How many results are re-ranked with the default reach.
+    pub const SHORTLIST: usize = Reach::Near.shortlist();
 
-    /// Sorts `results`, which are distinct items, and re-ranks the first [`Self::SHORTLIST`].
+    /// This re-ranking with a choice of reach.
+    pub fn within(self, reach: Reach) -> Reranker {
+        Reranker { how: self, reach }
+    }
+
+    /// [`Reranker::apply`], with the default reach.
+    pub fn apply<'a>(
+        self,
+        results: &mut [Neighbour],
+        itself: Option<u32>,
+        neighbours: impl Fn(u32) -> &'a [Neighbour],
+    ) -> Result<(), Error> {
+        self.within(Reach::default()).apply(results, itself, neighbours)
+    }
+
+    /// [`Reranker::apply_to_row`], with the default reach.
+    pub fn apply_to_row<'a>(
+        self,
+        row: &mut [f32],
+        itself: Option<u32>,
+        neighbours: impl Fn(u32) -> &'a [Neighbour],
+    ) -> Result<(), Error> {
+        self.within(Reach::default()).apply_to_row(row, itself, neighbours)
+    }
+}
+
+/// How far from the query its relatives are sought.
+#[derive(Debug, Clone, Copy, Default, PartialEq, Eq, PartialOrd, Ord)]
+#[non_exhaustive]
+pub enum Reach {
+    /// Among 256 results. An item's scale is its mean distance to 8 neighbours.
+    #[default]
+    Near,
+    /// Among 1,024 results, with scales from 16 neighbours. It suits classes that fall into tight
+    /// groups far apart, as silhouettes from different sides do.
+    Wide,
+}
+
+impl Reach {
+    /// How many results are re-ranked, which bounds the cost whatever the collection's size.
+    pub const fn shortlist(self) -> usize {
+        match self {
+            Self::Near => 256,
+            Self::Wide => 1024,
+        }
+    }
+
+    fn scale_neighbours(self) -> usize {
+        match self {
+            Self::Near => 8,
+            Self::Wide => 16,
+        }
+    }
+}
+
+/// A [`Reranking`] with its [`Reach`].
+#[derive(Debug, Clone, Copy, Default, PartialEq, Eq)]
+pub struct Reranker {
+    how: Reranking,
+    reach: Reach,
+}
+
+impl Reranker {
+    /// Sorts `results`, which are distinct items, and re-ranks the first [`Reach::shortlist`].
     ///
     /// `itself` is the query's own item, if it has one; an item at distance 0 is taken for it
     /// otherwise. `neighbours` gives an item's list in a [`NeighbourGraph`].
@@ -54,14 +117,15 @@ impl Reranking {
         results.sort_unstable();
         let copy = results.first().filter(|first| first.distance == 0.0).map(|first| first.index);
         let itself = itself.or(copy);
-        let length = results.len().min(Self::SHORTLIST);
+        let length = results.len().min(self.reach.shortlist());
         let shortlist = &mut results[..length];
         let takes_part = |item: &Neighbour| Some(item.index) != itself && item.distance.is_finite();
         let members: Vec<_> = shortlist.iter().copied().filter(takes_part).collect();
-        let affinities = Affinities::new(&members, itself, neighbours);
-        let warmth = match self {
-            Self::Diffusion => spread::diffuse(&affinities),
-            Self::Transduction => spread::transduce(&affinities),
+        let affinities =
+            Affinities::new(&members, itself, self.reach.scale_neighbours(), neighbours);
+        let warmth = match self.how {
+            Reranking::Diffusion => spread::diffuse(&affinities),
+            Reranking::Transduction => spread::transduce(&affinities),
         };
         for (item, warmth) in shortlist.iter_mut().filter(|item| takes_part(item)).zip(warmth) {
             item.distance /= (1.0 + GAIN * warmth.clamp(0.0, 1.0)).powf(POWER) as f32;
@@ -78,29 +142,34 @@ impl Reranking {
         neighbours: impl Fn(u32) -> &'a [Neighbour],
     ) -> Result<(), Error> {
         check_distances((0..).zip(&*row).map(|(index, &distance)| Neighbour { index, distance }))?;
-        let mut shortlist = nearest_of(row.iter().copied(), Self::SHORTLIST);
+        let mut shortlist = nearest_of(row.iter().copied(), self.reach.shortlist());
         self.apply(&mut shortlist, itself, neighbours)?;
         shortlist.iter().for_each(|item| row[item.index as usize] = item.distance);
         Ok(())
     }
+
+    /// Re-ranks each row of a square matrix of distances, which need not be symmetric. Nor is the
+    /// result.
+    pub fn apply_to_matrix(self, distances: ArrayView2<f32>) -> Result<Array2<f32>, Error> {
+        let items = distances.nrows();
+        check_count("columns", items, distances.ncols())?;
+        let row = |item: usize| distances.index_axis(Axis(0), item).to_vec();
+        let lists = (0..items).into_par_iter().map(|i| neighbours_in_row(&row(i), i as u32));
+        let lists = lists.collect::<Vec<_>>().into_iter().collect::<Result<Vec<_>, _>>()?;
+        let graph = NeighbourGraph::from_lists(items, Reranking::NEIGHBOURS, lists.concat())?;
+
+        let mut entries: Vec<_> = distances.iter().copied().collect();
+        let outcomes = entries.par_chunks_mut(items.max(1)).enumerate().map(|(item, row)| {
+            self.apply_to_row(row, Some(item as u32), |other| graph.neighbours(other))
+        });
+        outcomes.collect::<Vec<_>>().into_iter().collect::<Result<(), _>>()?;
+        Ok(Array2::from_shape_vec((items, items), entries).expect("the size has not changed"))
+    }
 }
 
-/// Re-ranks each row of a square matrix of distances, which need not be symmetric. Nor is the
-/// result.
+/// [`Reranker::apply_to_matrix`], with the default reach.
 pub fn rerank_matrix(distances: ArrayView2<f32>, how: Reranking) -> Result<Array2<f32>, Error> {
-    let items = distances.nrows();
-    check_count("columns", items, distances.ncols())?;
-    let row = |item: usize| distances.index_axis(Axis(0), item).to_vec();
-    let lists = (0..items).into_par_iter().map(|i| neighbours_in_row(&row(i), i as u32));
-    let lists = lists.collect::<Vec<_>>().into_iter().collect::<Result<Vec<_>, _>>()?;
-    let graph = NeighbourGraph::from_lists(items, Reranking::NEIGHBOURS, lists.concat())?;
-
-    let mut entries: Vec<_> = distances.iter().copied().collect();
-    let outcomes = entries.par_chunks_mut(items.max(1)).enumerate().map(|(item, row)| {
-        how.apply_to_row(row, Some(item as u32), |other| graph.neighbours(other))
-    });
-    outcomes.collect::<Vec<_>>().into_iter().collect::<Result<(), _>>()?;
-    Ok(Array2::from_shape_vec((items, items), entries).expect("the size has not changed"))
+    how.within(Reach::default()).apply_to_matrix(distances)
 }
 
 fn neighbours_in_row(row: &[f32], item: u32) -> Result<Vec<Neighbour>, Error> {

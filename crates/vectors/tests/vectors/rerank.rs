@@ -1,7 +1,7 @@
 use approx::assert_relative_eq;
 use ndarray::{Array2, Axis, array, s};
 use shapeprint_vectors::{
-    Error, Metric, NeighbourGraph, Reranking, Scanner, nearest_of, rerank_matrix,
+    Error, Metric, NeighbourGraph, Reach, Reranking, Scanner, nearest_of, rerank_matrix,
 };
 
 use crate::{random_rows, with_threads};
@@ -74,6 +74,19 @@ fn a_copy_comes_first_and_gets_its_original_s_ranking() {
         assert_eq!(found, search(scanner.row(item), Some(item)));
         let nearly: Vec<_> = scanner.row(item).iter().map(|x| x + 0.03).collect();
         assert_eq!(search(&nearly, None)[0].index, item);
+    }
+}
+
+#[test]
+fn each_reach_changes_its_shortlist_and_nothing_beyond() {
+    let scanner = Scanner::new(random_rows(1100, 6, 4), Metric::Euclidean).unwrap();
+    let graph = NeighbourGraph::of_rows(&scanner, Reranking::NEIGHBOURS);
+    let plain = scanner.nearest(scanner.row(0), 1100).unwrap();
+    for (reach, length) in [(Reach::Near, 256), (Reach::Wide, 1024)] {
+        let (mut found, how) = (plain.clone(), Reranking::Diffusion.within(reach));
+        how.apply(&mut found, Some(0), |item| graph.neighbours(item)).unwrap();
+        assert!(found[length - 1].distance < plain[length - 1].distance);
+        assert_eq!(found[length..], plain[length..]);
     }
 }
 
