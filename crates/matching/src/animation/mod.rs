@@ -100,8 +100,8 @@ pub struct Reconstruction {
 /// use shapeprint_matching::reconstruct;
 /// use shapeprint_samples::{Creature, ScanOptions, Species, scan_animation};
 ///
-/// let walk = Creature::new(Species::Dinosaur, &Default::default())?.motion(&[1, 2], 4);
-/// let scans = scan_animation(&walk, &ScanOptions::default())?;
+/// let motion = Creature::new(Species::Giraffe, &Default::default())?.motion(&[1, 2, 3], 4);
+/// let scans = scan_animation(&motion, &ScanOptions::default())?;
 /// let frames: Vec<_> = scans.into_iter().map(|scan| scan.mesh).collect();
 ///
 /// let found = reconstruct(&frames, &Default::default())?;
