@@ -3,7 +3,7 @@
 use super::PairMap;
 use crate::{
     Error, Matchable, PointMap,
-    dense::voting::{Anchor, Election},
+    dense::voting::{Anchor, Election, REACH},
 };
 
 /// So many samples of each shape judge a map.
@@ -79,6 +79,12 @@ fn quality(shapes: [&Matchable; 2], maps: &[Vec<u32>; 2]) -> f32 {
     }
     let [source, target] = shapes;
     let likeness = &source.contexts.compare(&target.contexts);
-    Election { source: &source.atlas, target: &target.atlas, likeness, landmarks: &[] }
-        .orient(&mut anchors)
+    Election {
+        source: &source.atlas,
+        target: &target.atlas,
+        likeness,
+        landmarks: &[],
+        reach: &REACH,
+    }
+    .orient(&mut anchors)
 }

@@ -41,6 +41,14 @@ pub struct Pull {
     pub trust: f32,
 }
 
+impl Pull {
+    /// Hands `share` of the pull, from 0 to 1, to another goal.
+    pub fn divert(&mut self, goal: &Vec3, share: f32) {
+        self.point = self.point.lerp(goal, share);
+        self.trust = self.trust.max(share);
+    }
+}
+
 /// The factored system that balances rigidity against pulls.
 pub struct Springs {
     factors: Cholesky,

@@ -5,70 +5,112 @@ use rayon::prelude::*;
 use super::{
     Matchable, Solution,
     atlas::SAMPLES,
-    fit::Fitter,
+    fit::{Fit, Fitter},
     hypotheses,
     pairing::Pairing,
-    voting::{Anchor, Election},
+    voting::{Anchor, Election, Hypothesis, REACH, SHORT_REACH},
     zoom_out::zoom_out,
 };
 use crate::{Error, Side};
 
-/// The rounds of ZoomOut that smooth a rough map, and their first and last sizes.
-const ZOOM_ROUNDS: usize = 7;
-const ZOOM_FIRST: usize = 18;
-const ZOOM_LAST: usize = 50;
-/// The power of the votes' score in the merit of a fit.
-const SCORE_POWER: f32 = 0.5;
+/// The sizes of the functional maps that smooth a rough map.
+const FULL_ZOOM: &[usize] = &[18, 23, 28, 34, 39, 44, 50];
+const LIGHT_ZOOM: &[usize] = &[35, 40, 45, 50];
+/// Under this score of the votes, the shapes differ in build or topology, and get more effort.
+const DOUBTFUL: f32 = 0.42;
 
-/// `landmarks` are pairs of original vertices.
-pub fn solve(shapes: [&Matchable; 2], landmarks: &[[u32; 2]]) -> Result<Solution, Error> {
+/// A quick fit of each shape onto the other, from one rough map.
+struct Trial {
+    /// The better fit first.
+    fits: [(Side, Fit); 2],
+    merit: f32,
+}
+
+/// `landmarks` are pairs of original vertices. Without a `rough` pairing of the coarse levels,
+/// voting finds several.
+///
+/// Both shapes take a turn at bending, since limbs that have grown together cannot be pulled apart.
+pub fn solve(
+    shapes: [&Matchable; 2],
+    landmarks: &[[u32; 2]],
+    rough: Option<Pairing>,
+) -> Result<Solution, Error> {
     let [source, target] = shapes;
-    let coarse = coarse_landmarks(shapes, landmarks);
-    let cells =
-        |&[s, t]: &[u32; 2]| [source.atlas.cells[s as usize], target.atlas.cells[t as usize]];
+    let landmarks = coarse_landmarks(shapes, landmarks);
     let election = Election {
         source: &source.atlas,
         target: &target.atlas,
         likeness: &source.contexts.compare(&target.contexts),
-        landmarks: &coarse.iter().map(cells).collect::<Vec<_>>(),
+        landmarks: &landmarks.iter().map(|&pair| cells(shapes, pair)).collect::<Vec<_>>(),
+        reach: &REACH,
     };
+    let found = if rough.is_some() { Vec::new() } else { hypotheses::search(&election) };
+    let is_doubtful = found.first().is_some_and(|best| best.score < DOUBTFUL);
+    let (election, found) = if is_doubtful {
+        let election = Election { reach: &SHORT_REACH, ..election };
+        let found = hypotheses::widen(&election, found);
+        (election, found)
+    } else {
+        (election, found)
+    };
+    let spread = found.par_iter().map(|hypothesis| spread(shapes, &election, hypothesis));
+    // False contacts change the eigenfunctions, so smoothing can spoil a good map.
+    let zooms = if is_doubtful { &[FULL_ZOOM, LIGHT_ZOOM][..] } else { &[FULL_ZOOM] };
+    let starts = spread.chain(rough).flat_map(|rough| {
+        let smooth = move |sizes: &&[usize]| {
+            zoom_out([&source.basis, &target.basis], rough.clone(), sizes.iter().copied())
+        };
+        zooms.par_iter().map(smooth)
+    });
+    let reversed = landmarks.iter().map(|&[from, to]| [to, from]).collect();
+    let fitters = [Fitter::new(shapes, landmarks)?, Fitter::new([target, source], reversed)?];
+    let trials = starts.map(|start| trial(shapes, &election, &fitters, start));
+    let trials = trials.collect::<Result<Vec<_>, Error>>()?.into_iter();
+    let best = trials.max_by(|a, b| a.merit.total_cmp(&b.merit)).expect("there is always a start");
+
+    let finish = |(moving, fit)| fitters[usize::from(moving == Side::Target)].finish(fit);
+    let [better, worse] = best.fits;
+    let moving = better.0;
+    let (fit, opposite) = rayon::join(|| finish(better), || is_doubtful.then(|| finish(worse)));
+    Ok(Solution { fit: fit?, moving, opposite: opposite.transpose()?, merit: best.merit })
+}
+
+/// Lets every sample choose, and extends that to a pairing of the coarse levels.
+fn spread([source, target]: [&Matchable; 2], election: &Election, map: &Hypothesis) -> Pairing {
     let vertices = |anchor: &Anchor| {
         [source.atlas.samples[anchor.source as usize], target.atlas.samples[anchor.target as usize]]
     };
-    let starts = hypotheses::search(&election).into_par_iter().map(|hypothesis| {
-        let pairs: Vec<_> = hypothesis.anchors.iter().map(vertices).collect();
-        let (forth, back) = pairs[..2 * SAMPLES].split_at(SAMPLES);
-        (Pairing::spread([&source.coarse, &target.coarse], forth, back), hypothesis.score)
-    });
-    best_fit(shapes, starts.collect(), landmarks)
+    let pairs: Vec<_> =
+        election.round(&map.anchors, SAMPLES).anchors.iter().map(vertices).collect();
+    let (forth, back) = pairs[..2 * SAMPLES].split_at(SAMPLES);
+    Pairing::spread([&source.coarse, &target.coarse], forth, back)
 }
 
-/// Fits each rough pairing of the coarse levels, which comes with its score, and finishes the best.
-///
-/// Both shapes take a turn at bending, since limbs that have grown together cannot be pulled apart.
-pub fn best_fit(
+/// The merit counts gap and strain both ways, and how well the better fit keeps the charts.
+fn trial(
     shapes: [&Matchable; 2],
-    starts: Vec<(Pairing, f32)>,
-    landmarks: &[[u32; 2]],
-) -> Result<Solution, Error> {
+    election: &Election,
+    fitters: &[Fitter; 2],
+    smooth: Pairing,
+) -> Result<Trial, Error> {
     let [source, target] = shapes;
-    let landmarks = coarse_landmarks(shapes, landmarks);
-    let reversed = landmarks.iter().map(|&[from, to]| [to, from]).collect();
-    let (forth, back) = (Fitter::new(shapes, landmarks)?, Fitter::new([target, source], reversed)?);
-    let fitter = |moving| if moving == Side::Source { &forth } else { &back };
-    let trials = starts.into_par_iter().flat_map(|(rough, score)| {
-        let size = |round| ZOOM_FIRST + (ZOOM_LAST - ZOOM_FIRST) * round / (ZOOM_ROUNDS - 1);
-        let smooth = zoom_out([&source.basis, &target.basis], rough, (0..ZOOM_ROUNDS).map(size));
-        [(Side::Source, smooth.clone(), score), (Side::Target, smooth.reversed(), score)]
-    });
-    let trials = trials.map(|(moving, pairing, score)| {
-        let fit = fitter(moving).trial(pairing)?;
-        let merit = fitter(moving).quality(&fit) * score.powf(SCORE_POWER);
-        Ok(Solution { fit, moving, merit })
-    });
-    let trials = trials.collect::<Result<Vec<_>, Error>>()?.into_iter();
-    let best = trials.max_by(|a, b| a.merit.total_cmp(&b.merit)).expect("there is always a start");
-    Ok(Solution { fit: fitter(best.moving).finish(best.fit)?, ..best })
+    let reversed = smooth.clone().reversed();
+    let (forth, back) = rayon::join(|| fitters[0].trial(smooth), || fitters[1].trial(reversed));
+    let mut fits = [(Side::Source, forth?), (Side::Target, back?)];
+    let qualities = [0, 1].map(|side| fitters[side].quality(&fits[side].1));
+    if qualities[1] > qualities[0] {
+        fits.reverse();
+    }
+    let pairing = fits[0].1.pairing(fits[0].0);
+    let forth = source.atlas.samples.iter().map(|&s| [s, pairing.forth[s as usize]]);
+    let back = target.atlas.samples.iter().map(|&t| [pairing.back[t as usize], t]);
+    let score = election.judge(forth.chain(back).map(|pair| cells(shapes, pair)));
+    Ok(Trial { fits, merit: 0.5 * (qualities[0] + qualities[1]) * score })
+}
+
+/// The samples nearest to a pair of coarse vertices.
+fn cells(shapes: [&Matchable; 2], pair: [u32; 2]) -> [u8; 2] {
+    [0, 1].map(|side| shapes[side].atlas.cells[pair[side] as usize])
 }
 
 /// Pairs of coarse vertices: at most one for each sample of the source, however many are given.

@@ -10,9 +10,10 @@ use super::{
     deformation::{Deformation, Pull, Springs},
     level::Vec3,
     pairing::Pairing,
+    patches,
     zoom_out::{embeddings, functional_map},
 };
-use crate::Error;
+use crate::{Error, Side};
 
 // Lengths are in units of the square root of the area.
 
@@ -30,15 +31,22 @@ const GUIDED_STEPS: usize = 4;
 const STIFF_STEPS: usize = 3;
 const SUPPLE_STEPS: usize = 3;
 /// The further steps of the winning trial.
-const SETTLING_STEPS: usize = 12;
-const FINE_STEPS: usize = 14;
+const SETTLING_STEPS: usize = 8;
+/// The rounds of sliding rigid patches, the steps that follow the patches alone, and those that
+/// follow both them and the contacts. The last steps follow the contacts alone.
+const PATCH_ROUNDS: usize = 2;
+const PATCH_STEPS: usize = 2;
+const MIXED_STEPS: usize = 5;
+const LAST_STEPS: usize = 3;
+/// The part of a patch that fits perfectly in a mixed step.
+const PATCH_SHARE: f32 = 0.7;
 const COARSE_NORMAL: f32 = 0.06;
-const COARSE_RELIEF: f32 = 0.4;
+const COARSE_RELIEF: f32 = 0.5;
 const FINE_NORMAL: f32 = 0.04;
 const FINE_RELIEF: f32 = 0.3;
 /// The distance that counts as much as a unit difference of eigenfunctions, and how many count.
-const SPECTRAL_COST: f32 = 0.06;
-const SPECTRAL_SIZE: usize = 40;
+const SPECTRAL_COST: f32 = 0.12;
+const SPECTRAL_SIZE: usize = 50;
 /// The gap and the squared strain that halve a vertex's part in the quality of a trial.
 const QUALITY_RANGE: f32 = 0.04;
 const QUALITY_STRAIN: f32 = 0.1;
@@ -60,6 +68,14 @@ pub struct Fitter<'a> {
 pub struct Fit {
     pub deformation: Deformation,
     pub contacts: Pairing,
+}
+
+impl Fit {
+    /// The contacts from source to target, when the shape on the side `moving` was bent.
+    pub fn pairing(&self, moving: Side) -> Pairing {
+        let contacts = self.contacts.clone();
+        if moving == Side::Source { contacts } else { contacts.reversed() }
+    }
 }
 
 impl<'a> Fitter<'a> {
@@ -115,23 +131,35 @@ impl<'a> Fitter<'a> {
         (0..SETTLING_STEPS).try_for_each(|_| self.step(&mut fit, &self.supple, SUPPLE_RANGE))?;
         let (moving, fixed) = (self.moving, self.fixed);
         let (level, areas) = (&moving.fine, [&moving.fine.areas[..], &fixed.fine.areas]);
-        let mut deformation = fit.deformation.refined(&moving.coarse, level, &moving.to_coarse);
-        let mut contacts = fit.contacts.refined([&moving.to_coarse, &fixed.to_coarse]);
+        let mut fit = Fit {
+            deformation: fit.deformation.refined(&moving.coarse, level, &moving.to_coarse),
+            contacts: fit.contacts.refined([&moving.to_coarse, &fixed.to_coarse]),
+        };
         let springs = Springs::new(level, FINE)?;
         let around = [level, &fixed.fine].map(contacts::surroundings);
         let fixed_sites = Site::at_rest(&fixed.fine, &fixed.fine_relief);
         let costs = Costs { normal: FINE_NORMAL, relief: FINE_RELIEF };
-        for _ in 0..FINE_STEPS {
-            let sites = Site::deformed(level, &moving.fine_relief, &deformation);
-            contacts::walk(&mut contacts, [&sites, &fixed_sites], costs, &around);
-            let pulls = contacts::pulls([&sites, &fixed_sites], areas, &contacts, FINE_RANGE);
-            deformation.relax(level, &springs, &pulls)?;
+        let step = |fit: &mut Fit, rigid: &[Pull]| {
+            let sites = Site::deformed(level, &moving.fine_relief, &fit.deformation);
+            let sites = [&sites[..], &fixed_sites];
+            contacts::walk(&mut fit.contacts, sites, costs, &around);
+            let mut pulls = contacts::pulls(sites, areas, &fit.contacts, FINE_RANGE);
+            for (pull, rigid) in pulls.iter_mut().zip(rigid) {
+                pull.divert(&rigid.point, PATCH_SHARE * rigid.trust);
+            }
+            fit.deformation.relax(level, &springs, &pulls)
+        };
+        for _ in 0..PATCH_ROUNDS {
+            let rigid = patches::pulls([moving, fixed], &fit);
+            (0..PATCH_STEPS).try_for_each(|_| fit.deformation.relax(level, &springs, &rigid))?;
+            (0..MIXED_STEPS).try_for_each(|_| step(&mut fit, &rigid))?;
         }
+        (0..LAST_STEPS).try_for_each(|_| step(&mut fit, &[]))?;
         // Relief has steered the surface, and would now only add noise.
-        let sites = Site::deformed(level, &moving.fine_relief, &deformation);
+        let sites = Site::deformed(level, &moving.fine_relief, &fit.deformation);
         let costs = Costs { normal: 0.25 * FINE_NORMAL, relief: 0.0 };
-        contacts::walk(&mut contacts, [&sites, &fixed_sites], costs, &around);
-        Ok(Fit { deformation, contacts })
+        contacts::walk(&mut fit.contacts, [&sites, &fixed_sites], costs, &around);
+        Ok(fit)
     }
 
     fn sites(&self, fit: &Fit) -> Vec<Site> {
@@ -176,8 +204,7 @@ impl<'a> Fitter<'a> {
             for ((pull, point), distance) in pulls.iter_mut().zip(points).zip(distances) {
                 let share = 1.0 - (distance / LANDMARK_RANGE).powi(2);
                 if share > 0.0 {
-                    pull.point = pull.point.lerp(&(point + shift), share);
-                    pull.trust = pull.trust.max(share);
+                    pull.divert(&(point + shift), share);
                 }
             }
         }

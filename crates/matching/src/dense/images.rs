@@ -6,7 +6,7 @@ use shapeprint_mesh::{KdTree, Mesh, Point};
 use super::{
     Matchable,
     fit::Fit,
-    level::{Level, Vec3},
+    level::{Level, Vec3, unit},
 };
 use crate::Side;
 
@@ -14,6 +14,8 @@ use crate::Side;
 const CANDIDATES: usize = 4;
 /// The distance that counts as much as a unit difference of normal.
 const NORMAL_COST: f32 = 0.01;
+/// Points this far apart along the surface are different places, however near they are in space.
+const APART: f32 = 0.3;
 
 /// A repaired shape with its fine level, at one scale.
 #[derive(Clone, Copy)]
@@ -35,6 +37,8 @@ impl Matchable {
 pub struct Images {
     pub points: Vec<Point>,
     normals: Vec<Vec3>,
+    /// The vertex of the target's fine level that each lands beside.
+    beside: Vec<u32>,
 }
 
 impl Images {
@@ -62,17 +66,28 @@ impl Images {
             };
             let normal = target.fine.normals[partner];
             let sideways = (offset - normal * offset.dot(&normal)).cap_magnitude(spacing);
-            (target.fine.points[partner] + sideways, turn)
+            (target.fine.points[partner] + sideways, turn, partner as u32)
         };
         let landings: Vec<_> = (0..source.fine.len()).map(land).collect();
         let image = |((point, normal), &parent): ((&Point, &Vec3), &u32)| {
-            let (landing, turn) = landings[parent as usize];
+            let (landing, turn, _) = landings[parent as usize];
             let offset = point.coords.cast() - source.fine.points[parent as usize];
             (Point::from((landing + turn * offset).cast::<f64>()), turn * normal)
         };
         let vertices = source.surface.positions().iter().zip(source.normals).zip(source.to_fine);
         let (points, normals) = vertices.map(image).unzip();
-        Self { points, normals }
+        let beside = source.to_fine.iter().map(|&parent| landings[parent as usize].2).collect();
+        Self { points, normals, beside }
+    }
+
+    /// Moves each image halfway to its place in `other`, unless the two disagree altogether.
+    pub fn average(&mut self, other: &Self, target: &Matchable) {
+        for vertex in 0..self.points.len() {
+            if !apart(target, self.beside[vertex], other.beside[vertex]) {
+                self.points[vertex] = self.points[vertex].lerp(&other.points[vertex], 0.5);
+                self.normals[vertex] = unit(self.normals[vertex] + other.normals[vertex]);
+            }
+        }
     }
 
     /// How badly a vertex of the repaired target suits an image, as a squared distance.
@@ -85,7 +100,10 @@ impl Images {
     pub fn nearest(&self, target: &Matchable) -> Vec<u32> {
         let tree = KdTree::new(target.surface.positions());
         let partner = |vertex: usize| {
-            let cost = |&partner: &u32| self.cost(vertex, target, partner as usize).to_bits();
+            let cost = |&partner: &u32| {
+                let is_apart = apart(target, self.beside[vertex], target.to_fine[partner as usize]);
+                (is_apart, self.cost(vertex, target, partner as usize).to_bits())
+            };
             tree.k_nearest(&self.points[vertex], CANDIDATES)
                 .into_iter()
                 .min_by_key(cost)
@@ -93,4 +111,11 @@ impl Images {
         };
         (0..self.points.len()).into_par_iter().with_min_len(1024).map(partner).collect()
     }
+}
+
+/// Whether two vertices of the fine level are [`APART`], as seen from the sample nearest the first.
+fn apart(shape: &Matchable, one: u32, other: u32) -> bool {
+    let [one, other] = [one, other].map(|vertex| shape.to_coarse[vertex as usize] as usize);
+    let distances = shape.atlas.distances.row(shape.atlas.cells[one] as usize);
+    distances[other] > distances[one] + APART
 }

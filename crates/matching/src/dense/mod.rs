@@ -19,6 +19,7 @@ pub(crate) mod nearest;
 mod one_to_one;
 mod options;
 pub(crate) mod pairing;
+mod patches;
 pub(crate) mod relief;
 pub(crate) mod voting;
 mod zoom_out;
@@ -50,6 +51,8 @@ pub struct Match {
 struct Solution {
     fit: Fit,
     moving: Side,
+    /// A fit that bends the other shape, to be averaged with the first.
+    opposite: Option<Fit>,
     /// Higher is better, among solutions for the same shapes by the same method.
     merit: f32,
 }
@@ -78,7 +81,7 @@ impl Matchable {
     pub fn match_to(&self, target: &Self, options: &MatchOptions) -> Result<Match, Error> {
         options.check([self.vertex_count(), target.vertex_count()])?;
         let solve = |source: &Self| match options.method {
-            DenseMethod::Elastic => elastic::solve([source, target], &options.landmarks),
+            DenseMethod::Elastic => elastic::solve([source, target], &options.landmarks, None),
             DenseMethod::ZoomOut => spectral_solution([source, target], &options.landmarks),
         };
         let plain = solve(self)?;
@@ -104,7 +107,7 @@ impl Matchable {
             return Err(Error::EmptyMap);
         }
         let start = Pairing::spread([&self.coarse, &target.coarse], &pairs, &pairs);
-        let solution = elastic::best_fit([self, target], vec![(start, 1.0)], &[])?;
+        let solution = elastic::solve([self, target], &[], Some(start))?;
         solution.to_map([self, target], &MatchOptions::default())
     }
 }
@@ -120,13 +123,17 @@ fn spectral_solution(shapes: [&Matchable; 2], landmarks: &[[u32; 2]]) -> Result<
     let rigidities =
         deformation.strains(&source.fine).into_iter().map(|strain| 1.0 / (1.0 + strain));
     let merit = rigidities.zip(&source.fine.areas).map(|(rigidity, area)| rigidity * area).sum();
-    Ok(Solution { fit: Fit { deformation, contacts }, moving: Side::Source, merit })
+    Ok(Solution { fit: Fit { deformation, contacts }, moving: Side::Source, opposite: None, merit })
 }
 
 impl Solution {
     fn to_map(&self, shapes: [&Matchable; 2], options: &MatchOptions) -> Result<PointMap, Error> {
         let [source, target] = shapes;
-        let images = Images::new(source.detail(), target, &self.fit, self.moving);
+        let mut images = Images::new(source.detail(), target, &self.fit, self.moving);
+        if let Some(fit) = &self.opposite {
+            let moving = if self.moving == Side::Source { Side::Target } else { Side::Source };
+            images.average(&Images::new(source.detail(), target, fit, moving), target);
+        }
         let repaired = || source.from_original.iter().map(|&vertex| vertex as usize);
         let mut targets = match options.sharing {
             Sharing::OneToOne => one_to_one::one_to_one(shapes, &images, &options.landmarks)?,
@@ -137,9 +144,7 @@ impl Solution {
         };
         options.landmarks.iter().for_each(|&[from, to]| targets[from as usize] = Some(to));
 
-        let contacts = self.fit.contacts.clone();
-        let pairing = if self.moving == Side::Source { contacts } else { contacts.reversed() };
-        let of_surface = confidence(shapes, &pairing);
+        let of_surface = confidence(shapes, &self.fit.pairing(self.moving));
         let trust = |(vertex, partner): (usize, &Option<u32>)| {
             let Some(partner) = partner else { return 0.0 };
             let partner = target.from_original[*partner as usize] as usize;

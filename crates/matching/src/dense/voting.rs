@@ -18,6 +18,7 @@ use super::{
 pub const TOLERANCE: u8 = 64;
 /// The distance at which a vote counts half.
 const HALF_REACH: f32 = 0.3;
+const SHORT_HALF_REACH: f32 = 0.15;
 /// How much unlike contexts take from the votes for a pair, and from the score of a map.
 const CONTEXT_IN_VOTES: f32 = 2.0;
 const CONTEXT_IN_SCORE: f32 = 2.0;
@@ -26,12 +27,16 @@ const LEAST_VOTE: f32 = 0.2;
 const LANDMARK_WEIGHT: f32 = 5.0;
 
 /// How much a match counts at each radius.
-pub static REACH: LazyLock<[f32; 256]> = LazyLock::new(|| {
+pub static REACH: LazyLock<[f32; 256]> = LazyLock::new(|| reach(HALF_REACH));
+/// The same where long distances are not to be trusted.
+pub static SHORT_REACH: LazyLock<[f32; 256]> = LazyLock::new(|| reach(SHORT_HALF_REACH));
+
+fn reach(half: f32) -> [f32; 256] {
     std::array::from_fn(|radius| match radius as u8 {
         NOWHERE => 0.0,
-        radius => 1.0 / (1.0 + (atlas::distance(radius) / HALF_REACH).powi(2)),
+        radius => 1.0 / (1.0 + (atlas::distance(radius) / half).powi(2)),
     })
-});
+}
 
 /// A source sample and a target sample.
 #[derive(Debug, Clone, Copy)]
@@ -61,6 +66,8 @@ pub struct Election<'a> {
     pub likeness: &'a [Likeness],
     /// Pairs of samples that are known to match.
     pub landmarks: &'a [[u8; 2]],
+    /// [`REACH`] or [`SHORT_REACH`].
+    pub reach: &'a [f32; 256],
 }
 
 impl Election<'_> {
@@ -76,6 +83,14 @@ impl Election<'_> {
         )
     }
 
+    /// The score of a map that is given as pairs of samples, the same at any [`Self::reach`].
+    pub fn judge(&self, pairs: impl Iterator<Item = [u8; 2]>) -> f32 {
+        let anchor = |[source, target]: [u8; 2]| Anchor { source, target, turn: 0, weight: 1.0 };
+        let mut anchors: Vec<_> = pairs.map(anchor).collect();
+        let election = Self { reach: &SHORT_REACH, ..*self };
+        election.orient(&mut anchors) * election.obedience(&anchors)
+    }
+
     /// From 0 to 1, how well the distances of `anchors` to the landmarks are kept.
     fn obedience(&self, anchors: &[Anchor]) -> f32 {
         let (mut kept, mut possible) = (1e-9, 1e-9);
@@ -83,7 +98,7 @@ impl Election<'_> {
             for anchor in anchors {
                 let ours = atlas::radius(self.source.distance(source, anchor.source));
                 let theirs = atlas::radius(self.target.distance(target, anchor.target));
-                let reach = REACH[ours.min(theirs) as usize];
+                let reach = self.reach[ours.min(theirs) as usize];
                 let room = TOLERANCE.saturating_sub(ours.abs_diff(theirs));
                 kept += reach * f32::from(room);
                 possible += reach * f32::from(TOLERANCE);
@@ -95,7 +110,7 @@ impl Election<'_> {
     /// The support of each pair of samples, from 0 to about 1.
     #[inline(always)]
     fn tally(&self, voters: &[Anchor]) -> Vec<[f32; SAMPLES]> {
-        let reach = &*REACH;
+        let reach = self.reach;
         let mut support = vec![[0.0; SAMPLES]; SAMPLES];
         let mut weights = vec![0.0; voters.len()];
         for (sample, row) in support.iter_mut().enumerate() {
@@ -176,7 +191,7 @@ impl Election<'_> {
     /// agreement.
     #[inline(always)]
     pub fn orient(&self, anchors: &mut [Anchor]) -> f32 {
-        let (reach, directions) = (&*REACH, &*DIRECTIONS);
+        let (reach, directions) = (self.reach, &*DIRECTIONS);
         let mut seen = vec![(0, 0, 0.0); anchors.len()];
         let mut score = 0.0;
         for number in 0..anchors.len() {
