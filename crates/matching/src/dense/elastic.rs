@@ -8,6 +8,7 @@ use super::{
     fit::{Fit, Fitter},
     hypotheses,
     pairing::Pairing,
+    relief,
     voting::{Anchor, Election, Hypothesis, REACH, SHORT_REACH},
     zoom_out::zoom_out,
 };
@@ -18,12 +19,16 @@ const FULL_ZOOM: &[usize] = &[18, 23, 28, 34, 39, 44, 50];
 const LIGHT_ZOOM: &[usize] = &[35, 40, 45, 50];
 /// Under this score of the votes, the shapes differ in build or topology, and get more effort.
 const DOUBTFUL: f32 = 0.42;
+/// Contacts seek like relief, so it correlates only a few percent better under the right map.
+const RELIEF_POWER: i32 = 6;
 
 /// A quick fit of each shape onto the other, from one rough map.
 struct Trial {
     /// The better fit first.
     fits: [(Side, Fit); 2],
     merit: f32,
+    /// The correlation of relief across the contacts.
+    resemblance: f32,
 }
 
 /// `landmarks` are pairs of original vertices. Without a `rough` pairing of the coarse levels,
@@ -66,7 +71,8 @@ pub fn solve(
     let fitters = [Fitter::new(shapes, landmarks)?, Fitter::new([target, source], reversed)?];
     let trials = starts.map(|start| trial(shapes, &election, &fitters, start));
     let trials = trials.collect::<Result<Vec<_>, Error>>()?.into_iter();
-    let best = trials.max_by(|a, b| a.merit.total_cmp(&b.merit)).expect("there is always a start");
+    let rank = |trial: &Trial| trial.merit * trial.resemblance.max(0.0).powi(RELIEF_POWER);
+    let best = trials.max_by(|a, b| rank(a).total_cmp(&rank(b))).expect("there is always a start");
 
     let finish = |(moving, fit)| fitters[usize::from(moving == Side::Target)].finish(fit);
     let [better, worse] = best.fits;
@@ -105,7 +111,11 @@ fn trial(
     let forth = source.atlas.samples.iter().map(|&s| [s, pairing.forth[s as usize]]);
     let back = target.atlas.samples.iter().map(|&t| [pairing.back[t as usize], t]);
     let score = election.judge(forth.chain(back).map(|pair| cells(shapes, pair)));
-    Ok(Trial { fits, merit: 0.5 * (qualities[0] + qualities[1]) * score })
+    let pairings = [pairing, fits[1].1.pairing(fits[1].0)];
+    let pairs =
+        pairings.iter().flat_map(|p| p.weighted([&source.coarse.areas, &target.coarse.areas]));
+    let resemblance = relief::correlation([&source.coarse_relief, &target.coarse_relief], pairs);
+    Ok(Trial { fits, merit: 0.5 * (qualities[0] + qualities[1]) * score, resemblance })
 }
 
 /// The samples nearest to a pair of coarse vertices.

@@ -10,6 +10,8 @@ const MIDDLE_STEPS: usize = 5;
 const BROAD_STEPS: usize = 24;
 const FINE_WEIGHT: f32 = 1.0;
 const BROAD_WEIGHT: f32 = 0.25;
+/// Less squared relief than this is noise, so two plain surfaces are alike.
+const PLAIN: f32 = 1e-3;
 
 /// Mean curvature, split into a fine, a middle and a broad band.
 pub fn relief(level: &Level) -> Vec<Vec3> {
@@ -33,4 +35,17 @@ pub fn relief(level: &Level) -> Vec<Vec3> {
         )
     };
     (0..level.len()).map(bands).collect()
+}
+
+/// From −1 to 1, how alike the two finer bands are over weighted pairs of vertices.
+pub fn correlation(
+    [ours, theirs]: [&[Vec3]; 2],
+    pairs: impl Iterator<Item = (usize, usize, f32)>,
+) -> f32 {
+    let products = |(a, b, weight): (usize, usize, f32)| {
+        let (a, b) = (ours[a].xy(), theirs[b].xy());
+        Vec3::new(a.dot(&b), a.dot(&a), b.dot(&b)) * weight
+    };
+    let sums = pairs.map(products).sum::<Vec3>().add_scalar(PLAIN);
+    sums.x / (sums.y * sums.z).sqrt()
 }

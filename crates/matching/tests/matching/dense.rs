@@ -156,12 +156,14 @@ fn confidence_tells_poses_from_unrelated_shapes() {
 
 #[test]
 fn the_number_of_threads_changes_nothing() {
-    let pair = Pair::poses(&[]);
-    let on = |threads| {
-        let pool = rayon::ThreadPoolBuilder::new().num_threads(threads).build().unwrap();
-        pool.install(|| pair.map(&Default::default()))
-    };
-    assert_eq!(on(1), on(3));
+    // The unrelated shape takes the wider search.
+    for target in [CAT.pose(2), primitives::torus(20)] {
+        let on = |threads| {
+            let pool = rayon::ThreadPoolBuilder::new().num_threads(threads).build().unwrap();
+            pool.install(|| match_shapes(&CAT.pose(1), &target, &Default::default()).unwrap())
+        };
+        assert_eq!(on(1), on(3));
+    }
 }
 
 /// Copies of a shape in a row, apart from each other.
