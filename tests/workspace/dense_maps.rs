@@ -91,19 +91,19 @@ fn mean_error(set: &str, method: DenseMethod, step: usize) -> f64 {
 #[test]
 #[ignore = "needs SHAPEPRINT_DATA"]
 fn poses() {
-    assert!(mean_error("tosca", DenseMethod::Elastic, 1) <= 2.2);
+    assert!(mean_error("tosca", DenseMethod::Elastic, 1) <= 1.9);
 }
 
 #[test]
 #[ignore = "needs SHAPEPRINT_DATA"]
 fn fused_limbs() {
-    assert!(mean_error("topkids", DenseMethod::Elastic, 1) <= 8.0);
+    assert!(mean_error("topkids", DenseMethod::Elastic, 1) <= 6.3);
 }
 
 #[test]
 #[ignore = "needs SHAPEPRINT_DATA"]
 fn gorillas_to_people() {
-    assert!(mean_error("tosca-nonisometric", DenseMethod::Elastic, 1) <= 9.0);
+    assert!(mean_error("tosca-nonisometric", DenseMethod::Elastic, 1) <= 6.0);
 }
 
 #[test]
