@@ -68,7 +68,13 @@ fn a_wrong_map_that_was_given_is_repaired() {
     folder.write("given/1-to-2.txt", &map(1));
     folder.write("given/2-to-1-2.txt", &map(1));
     folder.write("given/1-to-1-2.txt", &map(7919));
-    let report = folder.json("match-collection cats -o out --maps given --all-pairs");
+    folder.write("given/2-to-1.txt", "");
+    folder.add("cats/earlier/template.ply", &primitives::torus(16));
+    folder.write("cats/earlier/report.json", "{}");
+    let (report, messages) =
+        folder.expect(0, "match-collection cats -o out --maps given --all-pairs --json");
+    assert!(messages.contains("2-to-1.txt") && messages.contains("an earlier run"), "{messages}");
+    let report: serde_json::Value = serde_json::from_str(&report).unwrap();
     let pair = &report["pairs"][0];
     assert_eq!((&pair["target"], &pair["verdict"]), (&"1-2".into(), &"repaired".into()));
     let scores =

@@ -20,7 +20,7 @@ use crate::{
 };
 
 /// A frame with less of its scan on the mesh is worth a warning.
-const POOR_FIT: f64 = 0.85;
+const POOR_FIT: f64 = 0.9;
 
 /// Make one complete mesh, and its pose in every frame, from partial scans of a deforming object
 ///
@@ -153,6 +153,9 @@ fn read_truth(folder: &Path, file: &Path, scan: &Mesh) -> Result<(Mesh, Vec<u32>
     let named =
         |extension| folder.join(file.file_name().unwrap_or_default()).with_extension(extension);
     let whole = inputs::shape(&named("ply"), &ReadOptions::WITHOUT_TEXTURES)?;
+    if scan.positions().is_empty() {
+        return Ok((whole, Vec::new()));
+    }
     let map = PointMap::read(&named("txt"), [scan, &whole].map(|shape| shape.positions().len()))?;
     let sources = map.targets().iter().copied().collect::<Option<_>>();
     Ok((

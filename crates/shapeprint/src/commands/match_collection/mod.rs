@@ -50,10 +50,7 @@ pub struct MatchCollection {
 impl MatchCollection {
     pub fn run(self) -> Result<()> {
         let folder = self.output.display();
-        if self.output.exists() {
-            let mut entries = fs::read_dir(&self.output).with_context(|| folder.to_string())?;
-            ensure!(entries.next().is_none(), "{folder}: is not empty, and is not overwritten");
-        }
+        crate::output::require_unused(&self.output)?;
         let shapes = Shapes::read(&self.paths)?;
         let labels = self.read_labels(&shapes)?;
         let given = self.maps.as_deref().map(|maps| shapes.read_maps(maps)).transpose()?;

@@ -32,7 +32,8 @@ impl Shapes {
         let (mut files, mut seen) = (Vec::new(), HashSet::new());
         for path in paths {
             if fs::metadata(path).with_context(|| path.display().to_string())?.is_dir() {
-                files.extend(inputs::shape_names(path).iter().map(|name| path.join(name)));
+                let found = inputs::shape_names(path).into_iter().map(|name| path.join(name));
+                files.extend(found.filter(|file| !is_earlier_template(file)));
             } else {
                 files.push(path.clone());
             }
@@ -47,11 +48,10 @@ impl Shapes {
         };
         let outcomes: Vec<Result<_>> = files.par_iter().map(prepare).collect();
         drop(bar);
-        let (mut shapes, mut taken) = (Self::default(), HashSet::from([TEMPLATE.to_owned()]));
+        let mut shapes = Self::default();
         for (file, outcome) in files.into_iter().zip(outcomes) {
             match outcome {
                 Ok(prepared) => {
-                    shapes.names.push(fresh_name(&file, &mut taken));
                     shapes.paths.push(file);
                     shapes.prepared.push(prepared);
                 }
@@ -61,6 +61,7 @@ impl Shapes {
                 }
             }
         }
+        shapes.names = names(&shapes.paths);
         Ok(shapes)
     }
 
@@ -83,12 +84,17 @@ impl Shapes {
                 |(at, _)| Some([*numbers.get(&stem[..at])?, *numbers.get(&stem[at + TO.len()..])?]);
             match stem.match_indices(TO).filter_map(ends).collect::<Vec<_>>()[..] {
                 [shapes] if shapes[0] != shapes[1] => {
-                    let map = PointMap::read(
-                        &file,
-                        shapes.map(|shape| self.prepared[shape].vertex_count()),
-                    )?;
-                    ensure!(map.pairs().next().is_some(), "{}: matches no vertex", file.display());
-                    maps.push(PairMap { shapes, map });
+                    let counts = shapes.map(|shape| self.prepared[shape].vertex_count());
+                    match PointMap::read(&file, counts) {
+                        Ok(map) if map.pairs().next().is_some() => {
+                            maps.push(PairMap { shapes, map })
+                        }
+                        Ok(_) => console::note(format_args!(
+                            "skipped {}: matches no vertex",
+                            file.display()
+                        )),
+                        Err(fault) => console::note(format_args!("skipped {fault}")),
+                    }
                 }
                 [] | [_] => console::note(format_args!(
                     "skipped {}: does not name two of the shapes",
@@ -99,7 +105,7 @@ impl Shapes {
         }
         ensure!(
             !maps.is_empty(),
-            "{}: has no A{TO}B.txt that names two of the shapes",
+            "{}: has no sound A{TO}B.txt that names two of the shapes",
             folder.display()
         );
         Ok(maps)
@@ -110,10 +116,39 @@ fn identity(path: &Path) -> PathBuf {
     fs::canonicalize(path).unwrap_or_else(|_| path.to_owned())
 }
 
-/// The file's stem, numbered if another has it in any case.
-fn fresh_name(file: &Path, taken: &mut HashSet<String>) -> String {
-    let stem = file.file_stem().unwrap_or_default().to_string_lossy();
-    let numbered = (2_usize..).map(|number| format!("{stem}-{number}"));
-    let mut names = std::iter::once(stem.to_string()).chain(numbered);
-    names.find(|name| taken.insert(name.to_lowercase())).expect("the numbers never run out")
+/// An earlier run's output inside the folder of shapes is not one of them.
+fn is_earlier_template(file: &Path) -> bool {
+    let is_ours =
+        file.ends_with(format!("{TEMPLATE}.ply")) && file.with_file_name("report.json").is_file();
+    if is_ours {
+        console::note(format_args!("skipped {}: the output of an earlier run", file.display()));
+    }
+    is_ours
+}
+
+/// Each file's stem. Where stems are equal in any case, the later paths get a number that makes no
+/// other file's stem.
+fn names(files: &[PathBuf]) -> Vec<String> {
+    let stem = |file: &PathBuf| file.file_stem().unwrap_or_default().to_string_lossy().into_owned();
+    let mut names: Vec<_> = files.iter().map(stem).collect();
+    let mut repeats: Vec<_> = (0..files.len()).collect();
+    repeats.sort_by_key(|&place| &files[place]);
+    let mut taken = HashSet::from([TEMPLATE.to_owned()]);
+    repeats.retain(|&place| !taken.insert(names[place].to_lowercase()));
+    for place in repeats {
+        let mut numbered = (2_usize..).map(|number| format!("{}-{number}", names[place]));
+        let name = numbered.find(|name| taken.insert(name.to_lowercase()));
+        names[place] = name.expect("the numbers never run out");
+        console::note(format_args!("{} goes by {}", files[place].display(), names[place]));
+    }
+    names
+}
+
+#[cfg(test)]
+mod tests {
+    #[test]
+    fn a_number_never_takes_another_files_name() {
+        let files = ["y/A.off", "x/a.off", "z/a-2.off", "template.obj"].map(Into::into);
+        assert_eq!(super::names(&files), ["A-3", "a", "a-2", "template-2"]);
+    }
 }
