@@ -6,7 +6,9 @@ use ndarray::Array2;
 
 use crate::{
     Error,
-    rows::{Row, SEPARATORS, decode, number, rows, with_plain_line_ends},
+    rows::{
+        FAILURES, Row, SEPARATORS, decode, number, rows, with_failures_shown, with_plain_line_ends,
+    },
 };
 
 /// Columns of numbers, as a spreadsheet or NumPy's `savetxt` writes them.
@@ -24,8 +26,11 @@ impl NumberTable {
     /// a decimal mark. Titles, remarks after `#`, and empty rows and columns are skipped.
     pub fn read(path: &Path) -> Result<Self, Error> {
         let text = with_plain_line_ends(&decode(&fs::read(path).map_err(Error::io(path))?, path)?);
+        let text = with_failures_shown(text);
         let separator = separator(&text);
-        let is_title = |row: &Row| row.cells.iter().all(|cell| number(cell, separator).is_none());
+        let is_title = |row: &Row| {
+            row.cells.iter().all(|cell| number(cell, separator).is_none() && !marks_a_gap(cell))
+        };
         let rows = rows(&text, separator).filter(|row| row.cell(0) != "#").map(|mut row| {
             row.cells.retain(|cell| separator != b' ' || !cell.is_empty());
             row
@@ -59,6 +64,11 @@ impl NumberTable {
     }
 }
 
+/// What programs write for a missing value. Taken for a title, it would shift the rows below it.
+fn marks_a_gap(cell: &str) -> bool {
+    FAILURES.iter().chain(&["NA", "null", "None"]).any(|mark| mark.eq_ignore_ascii_case(cell))
+}
+
 /// The last row decides, since a title may hold anything. A comma may be a decimal mark, so it
 /// separates only where nothing else does.
 fn separator(text: &str) -> u8 {
@@ -66,4 +76,20 @@ fn separator(text: &str) -> u8 {
     let last = text.lines().rfind(is_row).unwrap_or_default().trim().as_bytes();
     let found = SEPARATORS.into_iter().filter(|separator| last.contains(separator));
     found.min_by_key(|&separator| separator == b',').unwrap_or(b' ')
+}
+
+#[cfg(test)]
+mod tests {
+    #[test]
+    fn a_missing_first_value_is_no_title() {
+        let folder = tempfile::tempdir().unwrap();
+        let read = |text: &str| {
+            std::fs::write(folder.path().join("f.csv"), text).unwrap();
+            super::NumberTable::read(&folder.path().join("f.csv"))
+        };
+        assert_eq!(read("height\n1\n2\n").unwrap().values.len(), 2);
+        for text in ["n/a\n1\n2\n", "height\nNA\n1\n2\n", "#REF!\n1\n", "1\n#N/A\n2\n"] {
+            assert!(read(text).unwrap_err().to_string().contains("is not a number"));
+        }
+    }
 }

@@ -65,6 +65,15 @@ pub(crate) fn number(cell: &str, separator: u8) -> Option<f64> {
     cell.parse().ok().or_else(|| with_point()?.parse().ok())
 }
 
+/// What a spreadsheet writes, after a `#`, for a failed formula.
+pub(crate) const FAILURES: [&str; 7] =
+    ["N/A", "REF!", "DIV/0!", "VALUE!", "NAME?", "NUM!", "NULL!"];
+
+/// Keeps a failed formula from passing for a remark.
+pub(crate) fn with_failures_shown(text: String) -> String {
+    FAILURES.iter().fold(text, |text, name| text.replace(&format!("#{name}"), name))
+}
+
 /// Without surrounding spaces, and without the quotes that a space after the separator hides.
 fn cleaned(cell: &str) -> String {
     let is_padding = |c: char| c.is_whitespace() || matches!(c, '\u{feff}' | '\u{200b}');

@@ -4,7 +4,7 @@ use std::{fs, path::Path};
 
 use crate::{
     Error,
-    rows::{Row, decode, rows, with_plain_line_ends},
+    rows::{Row, decode, rows, with_failures_shown, with_plain_line_ends},
 };
 
 /// The number that a file gives to a shape's first vertex.
@@ -68,9 +68,7 @@ fn vertex(number: i64, numbering: Numbering, (shape, count): (&str, usize)) -> R
 fn read_numbers<const N: usize>(path: &Path) -> Result<Vec<(usize, [i64; N])>, Error> {
     let bytes = fs::read(path).map_err(Error::io(path))?;
     let text = with_plain_line_ends(&decode(&bytes, path)?);
-    // What a spreadsheet writes for a failed formula must not pass for a remark.
-    let failures = ["N/A", "REF!", "DIV/0!", "VALUE!", "NAME?", "NUM!", "NULL!"];
-    let text = failures.iter().fold(text, |text, name| text.replace(&format!("#{name}"), name));
+    let text = with_failures_shown(text);
     let mut lines = Vec::new();
     // No character of a text separates cells here: the words are split below.
     for row in rows(&text.replace(['"', '\'', '“', '”'], " "), 0) {

@@ -88,7 +88,8 @@ fn functions_and_diagrams_may_be_text() {
     for (text, message) in [
         ("0\nnine\n4\n", "line 2: \"nine\" is not"),
         ("0,5\n9,5\n4,5\n", "2 values for each"),
-        ("n/a\n9\n4\n", "with the 2 rows of f.txt"),
+        ("n/a\n9\n4\n", "line 1: \"n/a\" is not"),
+        ("9\n4\n", "with the 2 rows of f.txt"),
     ] {
         folder.write("f.txt", text);
         folder.refuses(1, diagram_of, message);
