@@ -35,7 +35,7 @@ impl Ranker<'_> {
         feedback: &Feedback,
         top: usize,
     ) -> Result<Vec<Hit>, Error> {
-        let row_of = |name: &str| self.distances(self.searcher.described_position(name)?);
+        let row_of = |name: &str| self.distances(self.searcher.locate(name)?.0);
         let first = match (subject, *feedback == Feedback::default()) {
             (Subject::Name(name), true) => return self.search_name(name, top),
             (Subject::Shape(shape), true) => return self.search(shape, top),

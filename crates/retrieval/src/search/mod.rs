@@ -217,12 +217,12 @@ impl Searcher {
         }
     }
 
-    /// Like [`Self::position`], for an entry that has to have a signature.
-    fn described_position(&self, name: &str) -> Result<usize, Error> {
+    /// The position and the item of an entry that has to have a signature.
+    fn locate(&self, name: &str) -> Result<(usize, u32), Error> {
         let unknown = || Error::UnknownName { path: self.index_path.clone(), name: name.into() };
         let position = self.position(name).ok_or_else(unknown)?;
         let lacking = || Error::NoSignature { name: name.into(), method: self.name() };
-        self.item(position).map(|_| position).ok_or_else(lacking)
+        Ok((position, self.item(position).ok_or_else(lacking)?))
     }
 
     fn item(&self, position: usize) -> Option<u32> {

@@ -63,8 +63,7 @@ impl Ranker<'_> {
 
     /// The `top` indexed shapes closest to the one of this name, which itself comes first.
     pub fn search_name(&self, name: &str, top: usize) -> Result<Vec<Hit>, Error> {
-        let position = self.searcher.described_position(name)?;
-        let item = self.searcher.item(position).expect("the entry has a signature");
+        let (position, item) = self.searcher.locate(name)?;
         let how = self.reranking_for(self.searcher.entries[position].kind);
         self.hits(&self.signatures_of(item), Some(position), top, how)
     }

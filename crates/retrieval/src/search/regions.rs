@@ -84,7 +84,7 @@ impl Searcher {
         hits: &[Hit],
     ) -> Result<Vec<Vec<RegionPair>>, Error> {
         let (regions, (shape, itself)) = (self.regions()?, self.regions_of(query)?);
-        let items = hits.iter().map(|hit| self.named_item(&hit.name));
+        let items = hits.iter().map(|hit| self.locate(&hit.name).map(|(_, item)| item));
         let items = items.collect::<Result<Vec<_>, _>>()?;
         let region = |shape: &Signature, site: usize| Region {
             centre: shape.sites()[site].into(),
@@ -143,7 +143,7 @@ impl Searcher {
         let (method, regions) = self.parts()?;
         Ok(match subject {
             Subject::Name(name) => {
-                let item = self.named_item(name)?;
+                let (_, item) = self.locate(name)?;
                 (regions.collection.shapes()[item as usize].clone(), Some(item))
             }
             Subject::Shape(shape) => {
@@ -152,9 +152,5 @@ impl Searcher {
                 (Signature::from_numbers(&numbers)?, None)
             }
         })
-    }
-
-    fn named_item(&self, name: &str) -> Result<u32, Error> {
-        Ok(self.item(self.described_position(name)?).expect("a described entry has an item"))
     }
 }
