@@ -1,0 +1,1 @@
+//! Co-alignment, consistent segmentation, fine-grained labels and style.

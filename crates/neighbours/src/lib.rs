@@ -1,0 +1,1 @@
+//! Approximate nearest neighbours among millions of vectors, in a mapped file.
