@@ -42,6 +42,7 @@ mod plot;
 mod ranking;
 mod rows;
 mod scores;
+mod table_writer;
 
 pub use correspondence::{
     GeodesicErrors, Numbering, coverage, distortion, geodesic_errors, read_map, read_vertex_pairs,
@@ -60,3 +61,4 @@ pub use plot::{
     TierImage, class_scores_svg, error_curves_svg, ndcg_svg, precision_recall_svg, tier_images_svg,
 };
 pub use scores::{Scores, average_precision};
+pub use table_writer::{Cell, TableWriter, unguarded};

@@ -9,12 +9,11 @@ use std::{
 use ndarray::Array2;
 
 use crate::{
-    Error,
+    Cell, Error, TableWriter,
     rows::{Row, SEPARATORS, decode, number, rows, with_plain_line_ends},
+    unguarded,
 };
 
-/// A spreadsheet runs a cell that starts with one of these, unless an apostrophe comes first.
-const NEEDS_APOSTROPHE: [char; 6] = ['=', '+', '-', '@', ' ', '\''];
 /// How many rows, titles included, may come before the first distances.
 const MOST_TITLE_ROWS: usize = 20;
 
@@ -24,17 +23,11 @@ pub fn write_matrix_table(
     names: &[&str],
     rows: impl Iterator<Item = Vec<f32>>,
 ) -> io::Result<()> {
-    let cell = |name: &&str| {
-        format!("{}{name}", if name.starts_with(NEEDS_APOSTROPHE) { "'" } else { "" })
-    };
-    // Quoted, so that a spreadsheet that splits at semicolons finds no formula inside a name.
-    let mut writer =
-        csv::WriterBuilder::new().quote_style(csv::QuoteStyle::NonNumeric).from_writer(out);
-    writer.write_record(["name"].iter().chain(names).map(cell))?;
+    let mut table = TableWriter::new(out, ["name"].iter().chain(names).copied())?;
     for (name, row) in names.iter().zip(rows) {
-        writer.serialize((cell(name), row))?;
+        table.row([Cell::Text(name)].into_iter().chain(row.into_iter().map(Cell::Single)))?;
     }
-    writer.flush()
+    table.finish()
 }
 
 /// Reads the names and the distances that [`write_matrix_table`] wrote, also after a spreadsheet has
@@ -87,6 +80,5 @@ fn header(text: &str, separator: u8) -> Option<Row> {
 }
 
 fn name(cell: &str) -> String {
-    let unescaped = cell.strip_prefix('\'').filter(|rest| rest.starts_with(NEEDS_APOSTROPHE));
-    unescaped.unwrap_or(cell).into()
+    unguarded(cell).into()
 }
