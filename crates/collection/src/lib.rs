@@ -1,1 +1,5 @@
 //! Co-alignment, consistent segmentation, fine-grained labels and style.
+
+mod error;
+
+pub use error::Error;
