@@ -1,0 +1,29 @@
+/// Why a collection could not be aligned, segmented, labelled or learned from.
+#[derive(Debug, thiserror::Error)]
+#[non_exhaustive]
+#[allow(missing_docs, reason = "each message says what its fields are")]
+pub enum Error {
+    #[error(transparent)]
+    Mesh(#[from] shapeprint_mesh::Error),
+    #[error(transparent)]
+    Descriptor(#[from] shapeprint_descriptors::Error),
+    #[error(transparent)]
+    Vectors(#[from] shapeprint_vectors::Error),
+    #[error("shape {shape}: {cause}")]
+    Shape { shape: usize, cause: Box<Error> },
+    #[error("no shape {shape}: there are {count}, numbered from 0")]
+    NoSuchShape { shape: usize, count: usize },
+    #[error("there are {found} shapes, but at least {least} are needed")]
+    TooFewShapes { found: usize, least: usize },
+    #[error("{found} {what}, where there should be {expected}")]
+    WrongLength { what: &'static str, found: usize, expected: usize },
+    #[error("{name} is {value}, but must be {expected}")]
+    BadOption { name: &'static str, value: f64, expected: &'static str },
+}
+
+impl Error {
+    /// Says which shape of the collection the error is about.
+    pub fn on(self, shape: usize) -> Self {
+        Self::Shape { shape, cause: Box::new(self) }
+    }
+}
