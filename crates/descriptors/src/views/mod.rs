@@ -29,4 +29,4 @@ mod symmetry;
 pub use basis::ViewBasis;
 pub use distance::{view_distance, view_invariants};
 pub use histograms::ViewHistograms;
-pub use poses::squared_up;
+pub use poses::{framed, squared_up};

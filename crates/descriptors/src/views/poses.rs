@@ -27,7 +27,8 @@ const PROBES: usize = 2048;
 /// Each copy has a root mean square radius of 1, and is stretched halfway to equal spread along its
 /// axes: Kazhdan, Funkhouser and Rusinkiewicz, "Shape matching and anisotropy", 2004.
 pub(super) fn poses(shape: &Mesh) -> Result<Vec<Mesh>, Error> {
-    let (shape, covariance, facing) = framed(shape)?;
+    let (shape, frame, facing) = framed(shape)?;
+    let covariance = Matrix3::from_diagonal(&frame.variances);
     let is_turned = facing.abs().column_iter().any(|axis| axis.max() < SAME_POSE.cos());
 
     let posed = |axes: Matrix3<f64>| {
@@ -49,15 +50,16 @@ pub fn squared_up(shape: &Mesh) -> Result<Mesh, Error> {
     Ok(shape.map_positions(|point| facing.tr_mul(&point.coords).into())?)
 }
 
-/// The shape on its principal axes, its covariance there, and the axes that its flat sides face.
-fn framed(shape: &Mesh) -> Result<(Mesh, Matrix3<f64>, Matrix3<f64>), Error> {
+/// The shape on its principal axes, the frame that put it there, and as columns in that frame the
+/// axes that its flat sides face. A triangle that is stored twice counts once.
+pub fn framed(shape: &Mesh) -> Result<(Mesh, Frame, Matrix3<f64>), Error> {
     let shape = &without_copies(shape)?;
     let frame = Frame::new(shape)?;
     let shape = frame.normalise(shape)?;
     let covariance = Matrix3::from_diagonal(&frame.variances);
     let mut moments = normal_moments(&shape).to_vec();
     moments.push(covariance * SPREAD_WEIGHT);
-    Ok((shape, covariance, joint_axes(moments)))
+    Ok((shape, frame, joint_axes(moments)))
 }
 
 /// Exporters store two-sided faces twice, often with vertices of their own. Each counts once.
