@@ -2,6 +2,7 @@
 
 mod distortion;
 mod figures;
+mod machine_parts;
 mod scanner;
 mod textured;
 mod transform;
