@@ -32,7 +32,6 @@ mod ply;
 mod polygon;
 mod stl;
 mod text;
-mod unit;
 mod values;
 mod xyz;
 
@@ -46,7 +45,6 @@ pub use crate::{
     format::Format,
     input::read_file,
     output::write_atomically,
-    unit::Unit,
 };
 
 /// How to read a file.
@@ -77,8 +75,6 @@ pub enum Textures {
 pub struct Model {
     /// The shape.
     pub mesh: Mesh,
-    /// The unit of the coordinates, if the file states one.
-    pub unit: Option<Unit>,
     /// What had to be left out.
     pub warnings: Vec<Warning>,
 }
@@ -125,7 +121,7 @@ fn decode(bytes: &[u8], path: &Path, mut context: Context) -> Result<Model, Erro
     let mesh = input::check_content(bytes)
         .and_then(|()| decode(bytes, &mut context))
         .map_err(|fault| fault.in_file(path))?;
-    Ok(Model { mesh, unit: None, warnings: context.into_warnings() })
+    Ok(Model { mesh, warnings: context.into_warnings() })
 }
 
 /// The existing material libraries, images and buffers that the model in `bytes` names, sorted.

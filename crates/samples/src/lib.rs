@@ -8,7 +8,6 @@
 //! shape. A [`Canvas`] paints a [`Pattern`] on any mesh, [`recapture`] scans it anew, and
 //! [`painted_creatures`] does both for a benchmark of textured shapes. [`scan_animation`] makes
 //! partial range scans, with ground truth, of a creature's [`motion`](Creature::motion) or any other.
-//! [`machine_parts()`] makes families of parts, tessellated as a CAD program would.
 //!
 //! ```
 //! use shapeprint_samples::{CollectionOptions, Creature, Species, collection};
@@ -26,7 +25,6 @@ mod cone;
 mod creature;
 mod error;
 mod figures;
-mod machine_parts;
 mod pose;
 mod proportions;
 mod scanner;
@@ -41,7 +39,6 @@ pub use collection::{CollectionOptions, Placement, Sample, collection};
 pub use creature::{Creature, CreatureOptions};
 pub use error::Error;
 pub use figures::{Figure, FigureOptions, figures};
-pub use machine_parts::{MachinePart, machine_parts};
 pub use proportions::Proportions;
 pub use scanner::{Coordinates, RangeScan, ScanOptions, scan_animation};
 pub use species::Species;

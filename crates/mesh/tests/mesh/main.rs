@@ -6,7 +6,6 @@ mod curvature;
 mod frame;
 mod measure;
 mod neighbours;
-mod oriented_box;
 mod rays;
 mod refine;
 mod repair;

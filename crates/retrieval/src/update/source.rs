@@ -8,7 +8,7 @@ use std::{
     time::{Duration, SystemTime},
 };
 
-use shapeprint_mesh_io::{Error as ReadError, Unit, read_file, side_files};
+use shapeprint_mesh_io::{Error as ReadError, read_file, side_files};
 use xxhash_rust::xxh3::Xxh3Default;
 
 use crate::{Entry, Shape, index::entry::ContentHash};
@@ -48,15 +48,13 @@ impl Source {
 }
 
 /// Parses an entry's file, provided that it still has the entry's hash.
-pub(crate) fn read_shape(
-    Entry { path, hash, kind, .. }: &Entry,
-) -> Result<(Shape, Option<Unit>), ReadError> {
+pub(crate) fn read_shape(Entry { path, hash, kind, .. }: &Entry) -> Result<Shape, ReadError> {
     let (source, bytes) = Source::with_bytes(path)?;
     if source.hash != *hash {
         let cause = io::Error::other("changed while it was being indexed");
         return Err(ReadError::Io { path: path.into(), cause });
     }
-    Shape::with_unit(&bytes, path, *kind)
+    Shape::from_bytes(&bytes, path, *kind)
 }
 
 /// A number that changes whenever the file is written or replaced; none if that is not certain.

@@ -2,7 +2,6 @@
 
 mod distortion;
 mod figures;
-mod machine_parts;
 mod scanner;
 mod textured;
 mod transform;
