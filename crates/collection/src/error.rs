@@ -19,6 +19,8 @@ pub enum Error {
     WrongLength { what: &'static str, found: usize, expected: usize },
     #[error("{name} is {value}, but must be {expected}")]
     BadOption { name: &'static str, value: f64, expected: &'static str },
+    #[error("triplet {triplet} (counted from 0): {cause}")]
+    Triplet { triplet: usize, cause: String },
 }
 
 impl Error {
