@@ -84,7 +84,8 @@ fn descent(gradient: &Array1<f64>, free: &Array1<f64>, secants: &VecDeque<Secant
         None => direction.dot(&direction).sqrt().max(1.0).recip(),
     };
     for ((step, change), share) in convex.iter().zip(shares).rev() {
-        direction.scaled_add(share - change.dot(&direction) / step.dot(change), step);
+        let correction = share - change.dot(&direction) / step.dot(change);
+        direction.scaled_add(correction, step);
     }
     direction
 }
