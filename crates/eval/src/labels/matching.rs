@@ -103,10 +103,10 @@ fn suffixes(path: &str) -> impl Iterator<Item = &str> {
 }
 
 /// The shapes that a label fits, and how loosely.
-struct Fit {
+pub(super) struct Fit {
     /// The form, and how many leading folders of the label had to go.
-    looseness: (usize, usize),
-    shapes: Vec<usize>,
+    pub looseness: (usize, usize),
+    pub shapes: Vec<usize>,
 }
 
 /// The first few shapes whose name is some text, and the first few whose name ends with it.
@@ -201,7 +201,7 @@ impl Labels {
         Matching { truth, unmatched, ambiguous }
     }
 
-    fn fits(&self, names: &[impl AsRef<str>]) -> Vec<Option<Fit>> {
+    pub(super) fn fits(&self, names: &[impl AsRef<str>]) -> Vec<Option<Fit>> {
         let path = |name: &str| composed(&components(name).collect::<Vec<_>>().join("/"));
         let shapes: Vec<_> = names.iter().map(|name| path(name.as_ref())).collect();
         let labels: Vec<_> = self.entries.iter().map(|label| path(&label.name)).collect();

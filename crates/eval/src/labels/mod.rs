@@ -2,6 +2,7 @@ mod cla;
 mod columns;
 mod folders;
 mod matching;
+mod several;
 mod spelling;
 mod table;
 
@@ -13,6 +14,7 @@ use std::{
 };
 
 pub use matching::{Ambiguity, Matching};
+pub use several::{SeveralLabels, SeveralMatched};
 pub(crate) use spelling::{composed, folded};
 
 use crate::{
@@ -53,7 +55,10 @@ impl Labels {
 
     /// Reads a `.cla`, CSV or TSV file in UTF-8, or in UTF-16 with a byte-order mark.
     pub fn read(path: impl AsRef<Path>) -> Result<Self, Error> {
-        let path = path.as_ref();
+        Self::parse(&Self::text_of(path.as_ref())?, path)
+    }
+
+    fn text_of(path: &Path) -> Result<String, Error> {
         let file = File::open(path).map_err(Error::io(path))?;
         let mut bytes = Vec::new();
         let size = file.metadata().map_err(Error::io(path))?.len();
@@ -63,17 +68,25 @@ impl Labels {
         if size.max(bytes.len() as u64) > Self::MAX_FILE_BYTES {
             return Err(Error::file(path, "larger than the limit of 1 GiB for label files"));
         }
-        Self::parse(&decode(&bytes, path)?, path)
+        Ok(decode(&bytes, path)?.into())
     }
 
     /// Parses the text of a label file, which `path` names in errors.
     ///
     /// It is a `.cla` file if `path` ends so or the text starts with `PSB 1`, and else a table.
     pub fn parse(text: &str, path: impl AsRef<Path>) -> Result<Self, Error> {
-        let (path, text) = (path.as_ref(), with_plain_line_ends(text));
+        Self::parse_with(text, path.as_ref(), table::parse)
+    }
+
+    fn parse_with(
+        text: &str,
+        path: &Path,
+        table: fn(&str, &Path) -> Result<Self, Error>,
+    ) -> Result<Self, Error> {
+        let text = with_plain_line_ends(text);
         let is_cla = path.extension().is_some_and(|ending| ending.eq_ignore_ascii_case("cla"))
             || text.split_whitespace().take(2).eq(["PSB", "1"]);
-        let labels = if is_cla { cla::parse(&text, path) } else { table::parse(&text, path) }?;
+        let labels = if is_cla { cla::parse(&text, path) } else { table(&text, path) }?;
         if labels.entries.is_empty() {
             return Err(Error::file(path, "the file gives no shape a class"));
         }

@@ -17,13 +17,7 @@ const SAMPLE_ROWS: usize = 200;
 
 pub(super) fn parse(text: &str, path: &Path) -> Result<Labels, Error> {
     let rows: Vec<_> = rows(text, separator(text, path)?).collect();
-    let columns = columns::find(&rows, path)?;
-    let mut entries: Vec<(&Row, &str, &str)> = Vec::new();
-    for row in &rows[columns.first_row..] {
-        if let Some((name, class)) = entry(row, &columns, path)? {
-            entries.push((row, name, class));
-        }
-    }
+    let entries = entries(&rows, path)?;
     let classes = usual_spellings(&entries.iter().map(|entry| entry.2).collect::<Vec<_>>());
 
     let mut first_mention = HashMap::new();
@@ -42,6 +36,30 @@ pub(super) fn parse(text: &str, path: &Path) -> Result<Labels, Error> {
         }
     }
     Ok(Labels::from_pairs(pairs))
+}
+
+/// A name may come in several rows, and a cell may list classes with `;` or `|` between them.
+pub(super) fn parse_several(text: &str, path: &Path) -> Result<Labels, Error> {
+    let rows: Vec<_> = rows(text, separator(text, path)?).collect();
+    let (mut names, mut classes) = (Vec::new(), Vec::new());
+    for (_, name, listed) in entries(&rows, path)? {
+        for class in listed.split([';', '|']).map(str::trim).filter(|class| !class.is_empty()) {
+            names.push(name);
+            classes.push(class);
+        }
+    }
+    Ok(Labels::from_pairs(names.into_iter().zip(usual_spellings(&classes))))
+}
+
+fn entries<'a>(rows: &'a [Row], path: &Path) -> Result<Vec<(&'a Row, &'a str, &'a str)>, Error> {
+    let columns = columns::find(rows, path)?;
+    let mut entries = Vec::new();
+    for row in &rows[columns.first_row..] {
+        if let Some((name, class)) = entry(row, &columns, path)? {
+            entries.push((row, name, class));
+        }
+    }
+    Ok(entries)
 }
 
 /// The name and class in a row; none in a repeated header or where the class is left empty.

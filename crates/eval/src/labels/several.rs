@@ -1,0 +1,73 @@
+//! Labels of which one shape may have several.
+
+use std::{collections::HashSet, path::Path};
+
+use super::{Ambiguity, Label, Labels, matching::Fit, table};
+use crate::Error;
+
+/// Like [`Labels`], but a table may give one name several classes: in several rows, or in one cell
+/// with `;` or `|` between them.
+///
+/// ```
+/// use shapeprint_eval::SeveralLabels;
+///
+/// let text = "name,class\na,swivel\na,Arms\nb,folding; arms\nc,arms\n";
+/// let matched = SeveralLabels::parse(text, "labels.csv")?.match_names(&["b.off", "a.off"]);
+/// assert_eq!(matched.labels, [(1, "swivel"), (1, "arms"), (0, "folding"), (0, "arms")].map(|(shape, class)| (shape, class.into())));
+/// assert_eq!(matched.unmatched[0].name, "c");
+/// # Ok::<(), shapeprint_eval::Error>(())
+/// ```
+#[derive(Debug, Clone, PartialEq, Eq)]
+pub struct SeveralLabels(Labels);
+
+/// [`SeveralLabels`] tied to the shapes of a collection.
+#[derive(Debug, Clone, Default, PartialEq, Eq)]
+#[non_exhaustive]
+pub struct SeveralMatched {
+    /// The number of a shape and one of its classes, each pair once.
+    pub labels: Vec<(usize, String)>,
+    /// Labels that name no shape.
+    pub unmatched: Vec<Label>,
+    /// Labels that fit more than one shape, and were not applied.
+    pub ambiguous: Vec<Ambiguity>,
+}
+
+impl SeveralLabels {
+    /// Reads the files that [`Labels::read`] does.
+    pub fn read(path: impl AsRef<Path>) -> Result<Self, Error> {
+        Self::parse(&Labels::text_of(path.as_ref())?, path)
+    }
+
+    /// Parses the text of a label file, which `path` names in errors.
+    pub fn parse(text: &str, path: impl AsRef<Path>) -> Result<Self, Error> {
+        Labels::parse_with(text, path.as_ref(), table::parse_several).map(Self)
+    }
+
+    /// Finds the shape that each label names, by the rules of [`Labels::match_names`].
+    pub fn match_names(&self, names: &[impl AsRef<str>]) -> SeveralMatched {
+        let fits = self.0.fits(names);
+        // `a.obj` names a missing file, not `a.off`, if the table has `a.off` too.
+        let mut closest = vec![(usize::MAX, 0); names.len()];
+        for Fit { looseness, shapes } in fits.iter().flatten() {
+            if let [shape] = shapes[..] {
+                closest[shape] = closest[shape].min(*looseness);
+            }
+        }
+        let (mut matched, mut seen) = (SeveralMatched::default(), HashSet::new());
+        for (label, fit) in self.0.entries.iter().zip(fits) {
+            match fit {
+                Some(Fit { shapes, .. }) if shapes.len() > 1 => {
+                    let shapes = shapes.iter().map(|&shape| names[shape].as_ref().into()).collect();
+                    matched.ambiguous.push(Ambiguity { label: label.clone(), shapes });
+                }
+                Some(Fit { looseness, shapes }) if looseness == closest[shapes[0]] => {
+                    if seen.insert((shapes[0], &label.class)) {
+                        matched.labels.push((shapes[0], label.class.clone()));
+                    }
+                }
+                _ => matched.unmatched.push(label.clone()),
+            }
+        }
+        matched
+    }
+}
