@@ -9,6 +9,8 @@ pub enum Error {
     Descriptor(#[from] shapeprint_descriptors::Error),
     #[error(transparent)]
     Vectors(#[from] shapeprint_vectors::Error),
+    #[error(transparent)]
+    Render(#[from] shapeprint_render::Error),
     #[error("shape {shape}: {cause}")]
     Shape { shape: usize, cause: Box<Error> },
     #[error("no shape {shape}: there are {count}, numbered from 0")]
