@@ -88,7 +88,7 @@ fn sample(
     Ok(Sample { name: format!("{class}/{class}_{number:02}"), class, mesh })
 }
 
-fn random_similarity(rng: &mut impl Rng) -> Similarity3<f64> {
+pub(crate) fn random_similarity(rng: &mut impl Rng) -> Similarity3<f64> {
     let rotation = random_rotation(rng);
     let scale = 10.0_f64.powf(rng.random_range(-1.0..1.0));
     let shift = Vector::from_fn(|_, _| scale * rng.random_range(-2.0..2.0));

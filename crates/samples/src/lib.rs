@@ -8,6 +8,7 @@
 //! shape. A [`Canvas`] paints a [`Pattern`] on any mesh, [`recapture`] scans it anew, and
 //! [`painted_creatures`] does both for a benchmark of textured shapes. [`scan_animation`] makes
 //! partial range scans, with ground truth, of a creature's [`motion`](Creature::motion) or any other.
+//! [`furniture()`] makes chairs, tables and more, with sub-classes, parts and styles.
 //!
 //! ```
 //! use shapeprint_samples::{CollectionOptions, Creature, Species, collection};
@@ -25,6 +26,7 @@ mod cone;
 mod creature;
 mod error;
 mod figures;
+mod furniture;
 mod pose;
 mod proportions;
 mod scanner;
@@ -39,6 +41,7 @@ pub use collection::{CollectionOptions, Placement, Sample, collection};
 pub use creature::{Creature, CreatureOptions};
 pub use error::Error;
 pub use figures::{Figure, FigureOptions, figures};
+pub use furniture::{Furniture, FurnitureKind, FurnitureOptions, FurnitureStyle, furniture};
 pub use proportions::Proportions;
 pub use scanner::{Coordinates, RangeScan, ScanOptions, scan_animation};
 pub use species::Species;

@@ -2,6 +2,7 @@
 
 mod distortion;
 mod figures;
+mod furniture;
 mod scanner;
 mod textured;
 mod transform;
