@@ -16,6 +16,7 @@ pub(crate) enum Scalar {
     U16,
     I32,
     U32,
+    I64,
     F32,
     F64,
 }
@@ -27,11 +28,11 @@ impl Scalar {
             Self::I8 | Self::U8 => 1,
             Self::I16 | Self::U16 => 2,
             Self::I32 | Self::U32 | Self::F32 => 4,
-            Self::F64 => 8,
+            Self::I64 | Self::F64 => 8,
         }
     }
 
-    /// The number at the start of `bytes`, which must be long enough. Every type fits exactly.
+    /// The number at the start of `bytes`, which must be long enough. Every index fits exactly.
     #[inline(always)]
     pub fn decode(self, bytes: &[u8], endian: Endian) -> f64 {
         match self {
@@ -41,6 +42,7 @@ impl Scalar {
             Self::U16 => u16::from_le_bytes(endian.to_little(bytes)).into(),
             Self::I32 => i32::from_le_bytes(endian.to_little(bytes)).into(),
             Self::U32 => u32::from_le_bytes(endian.to_little(bytes)).into(),
+            Self::I64 => i64::from_le_bytes(endian.to_little(bytes)) as f64,
             Self::F32 => f32::from_le_bytes(endian.to_little(bytes)).into(),
             Self::F64 => f64::from_le_bytes(endian.to_little(bytes)),
         }

@@ -11,7 +11,7 @@ use image::{ImageDecoder, ImageReader};
 use rustc_hash::FxHashMap;
 use shapeprint_mesh::Texture;
 
-use crate::{Textures, Warning, error::quoted, input};
+use crate::{Textures, Unit, Warning, error::quoted, input};
 
 const MAX_WARNINGS: usize = 100;
 const MAX_IMAGE_BYTES: u64 = 1 << 30;
@@ -24,13 +24,23 @@ pub(crate) struct Context<'a> {
     is_alone: bool,
     decoded: FxHashMap<PathBuf, Option<Arc<Texture>>>,
     pixels_left: u64,
+    /// Set by a reader whose file states one.
+    pub unit: Option<Unit>,
     warnings: Vec<Warning>,
 }
 
 impl<'a> Context<'a> {
     pub fn new(path: &'a Path, textures: Textures) -> Self {
-        let (decoded, warnings) = Default::default();
-        Self { path, textures, is_alone: false, decoded, pixels_left: MAX_MODEL_PIXELS, warnings }
+        let (decoded, unit, warnings) = Default::default();
+        Self {
+            path,
+            textures,
+            is_alone: false,
+            decoded,
+            pixels_left: MAX_MODEL_PIXELS,
+            unit,
+            warnings,
+        }
     }
 
     /// For a model that has no folder.
@@ -80,7 +90,7 @@ impl<'a> Context<'a> {
             &PathBuf::from(bare.as_os_str().to_ascii_lowercase()),
         ];
         let mut candidates = spellings.iter().filter_map(|name| confine(name).ok());
-        match candidates.find(|path| self.beside_model(path).exists()) {
+        match candidates.find(|path| input::real_path(self.beside_model(path)).is_ok()) {
             Some(found) => Ok(found),
             None => confine(Path::new(&name)).and(Err(io::ErrorKind::NotFound.into())),
         }

@@ -7,6 +7,9 @@ use shapeprint_mesh::Mesh;
 
 use crate::Format;
 
+pub(crate) const EXPORT_A_MESH: &str =
+    "a CAD file holds no triangles; export a mesh (STL, 3MF or OBJ) from your CAD program";
+
 /// Why a file could not be read or written.
 #[derive(Debug, thiserror::Error)]
 #[non_exhaustive]
@@ -18,6 +21,12 @@ pub enum Error {
     /// The extension is not that of a [`Format`].
     #[error("{}: unsupported extension (supported: {})", path.display(), Format::list())]
     UnknownFormat { path: PathBuf },
+    /// The file is a CAD model, such as STEP or IGES.
+    #[error("{}: {EXPORT_A_MESH}", path.display())]
+    NotTessellated { path: PathBuf },
+    /// The file is a zip file, where one model was expected. [`files_in`](crate::files_in) lists it.
+    #[error("{0}: is an archive; name a file in it, as in {0}/part.stl", path.display())]
+    Archive { path: PathBuf },
     /// The content is broken, past a limit, or needs a feature that is not supported.
     #[error("{}: {}{cause}", path.display(), place.map(|p| format!("{p}: ")).unwrap_or_default())]
     Invalid { path: PathBuf, place: Option<Place>, cause: String },
@@ -110,6 +119,12 @@ impl fmt::Display for Fault {
             (Some(place), cause) => write!(f, "{place}: {cause}"),
             (None, cause) => f.write_str(cause),
         }
+    }
+}
+
+impl From<io::Error> for Fault {
+    fn from(error: io::Error) -> Self {
+        Self::new(error.to_string())
     }
 }
 

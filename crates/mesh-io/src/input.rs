@@ -3,12 +3,13 @@
 use std::{
     fs::{self, File},
     io::{self, Read},
-    path::Path,
+    path::{Path, PathBuf},
 };
 
 use crate::{
-    Error,
-    error::{Fault, Parsed},
+    Error, Format,
+    archive::{Member, file_on_disk},
+    error::{EXPORT_A_MESH, Fault, Parsed},
     memory, text,
 };
 
@@ -17,14 +18,17 @@ pub(crate) const MAX_FILE_BYTES: u64 = 32 << 30;
 
 /// The bytes of a model file, for [`read_bytes`](crate::read_bytes).
 ///
-/// Unlike [`std::fs::read`], it refuses devices, pipes and files past the size limit.
+/// Unlike [`std::fs::read`], it reads [inside archives](crate::files_in), and refuses devices, pipes and files past the size limit.
 pub fn read_file(path: impl AsRef<Path>) -> Result<Vec<u8>, Error> {
     let path = path.as_ref();
     read_regular(path, MAX_FILE_BYTES).map_err(|cause| Error::Io { path: path.into(), cause })
 }
 
 pub(crate) fn read_regular(path: &Path, limit: u64) -> io::Result<Vec<u8>> {
-    let length = regular_length(path)?;
+    if let Some(member) = Member::at(path)? {
+        return member.read(limit);
+    }
+    let length = length_on_disk(path)?;
     check_size(length, limit)?;
     read_start(path, length)
 }
@@ -37,8 +41,21 @@ pub(crate) fn check_size(length: u64, limit: u64) -> io::Result<()> {
     Ok(())
 }
 
-/// Looks before opening, because opening a pipe waits for a writer.
+/// Like [`fs::canonicalize`], for a path on disk or in an archive. It fails if nothing is there.
+pub fn real_path(path: impl AsRef<Path>) -> io::Result<PathBuf> {
+    let (path, disk) = (path.as_ref(), file_on_disk(path.as_ref()));
+    match path.strip_prefix(disk) {
+        Ok(inner) if disk != path => regular_length(path).and(Ok(disk.canonicalize()?.join(inner))),
+        _ => path.canonicalize(),
+    }
+}
+
 pub(crate) fn regular_length(path: &Path) -> io::Result<u64> {
+    Member::at(path)?.map_or_else(|| length_on_disk(path), |member| member.length())
+}
+
+/// Looks before opening, because opening a pipe waits for a writer.
+pub(crate) fn length_on_disk(path: &Path) -> io::Result<u64> {
     let metadata = fs::metadata(path)?;
     if metadata.is_file() { Ok(metadata.len()) } else { Err(not_regular()) }
 }
@@ -48,25 +65,32 @@ pub(crate) fn not_regular() -> io::Error {
 }
 
 pub(crate) fn read_start(path: &Path, length: u64) -> io::Result<Vec<u8>> {
+    if let Some(member) = Member::at(path)? {
+        let mut bytes = member.read(MAX_FILE_BYTES)?;
+        bytes.truncate(length.try_into().unwrap_or(usize::MAX));
+        return Ok(bytes);
+    }
     let mut bytes = memory::try_reserve(length.try_into().unwrap_or(usize::MAX))?;
     File::open(path)?.take(length).read_to_end(&mut bytes)?;
     Ok(bytes)
 }
 
 /// Names the things that a failed download or checkout leaves in place of a model.
-pub(crate) fn check_content(bytes: &[u8]) -> Parsed<()> {
-    const IMPOSTORS: [(&[u8], &str); 5] = [
+pub(crate) fn check_content(bytes: &[u8], format: Format) -> Parsed<()> {
+    const IMPOSTORS: [(&[u8], &str); 6] = [
+        (b"ISO-10303-21", EXPORT_A_MESH),
         (b"version https://git-lfs", "Git LFS pointer, not a mesh (run git lfs pull)"),
         (b"<!doctype html", "HTML page, not a mesh"),
         (b"<html", "HTML page, not a mesh"),
         (b"\x1f\x8b\x08", "gzip archive, not a mesh (unpack it first)"),
-        (b"PK\x03\x04", "zip archive, not a mesh (unpack it first)"),
+        (b"PK\x03\x04", "zip archive, not a mesh (if it is 3MF or zip, give it that extension)"),
     ];
     let content = text::without_bom(bytes).trim_ascii_start();
     if content.is_empty() {
         return Err(Fault::new("file is empty"));
     }
     match IMPOSTORS.iter().find(|(start, _)| text::starts_with_any_case(content, start)) {
+        Some((b"PK\x03\x04", _)) if format == Format::ThreeMf => Ok(()),
         Some(&(_, cause)) => Err(Fault::new(cause)),
         None => Ok(()),
     }

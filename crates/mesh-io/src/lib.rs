@@ -3,7 +3,8 @@
 //! [`read`] and [`write()`] choose a [`Format`] by the file's extension. [`read_with`] and
 //! [`read_bytes`] take [`ReadOptions`] and return a [`Model`]: the mesh, and a [`Warning`] for
 //! each thing that had to be left out, such as a missing texture. An [`Error`] names the file, the
-//! [`Place`] and the cause. `docs/formats.md` says what each format holds.
+//! [`Place`] and the cause. [`files_in`] lists a zip or 3MF file, whose members are read by paths
+//! such as `kit.zip/lid.stl`. `docs/formats.md` says what each format holds.
 //!
 //! ```
 //! use shapeprint_mesh::primitives;
@@ -17,11 +18,15 @@
 //! # Ok::<(), Box<dyn std::error::Error>>(())
 //! ```
 
+mod archive;
 mod binary;
+mod binvox;
 mod colour;
 mod context;
 mod error;
 mod format;
+mod freesurfer;
+mod gifti;
 mod gltf;
 mod input;
 mod memory;
@@ -32,7 +37,11 @@ mod ply;
 mod polygon;
 mod stl;
 mod text;
+mod three_mf;
+mod unit;
 mod values;
+mod vtk;
+mod xml;
 mod xyz;
 
 use std::path::{Path, PathBuf};
@@ -41,10 +50,12 @@ use shapeprint_mesh::Mesh;
 
 use crate::context::Context;
 pub use crate::{
+    archive::{file_on_disk, files_in, is_archive},
     error::{Error, Place, Warning},
     format::Format,
-    input::read_file,
+    input::{read_file, real_path},
     output::write_atomically,
+    unit::Unit,
 };
 
 /// How to read a file.
@@ -75,6 +86,8 @@ pub enum Textures {
 pub struct Model {
     /// The shape.
     pub mesh: Mesh,
+    /// The unit of its coordinates, if the file or its format states one.
+    pub unit: Option<Unit>,
     /// What had to be left out.
     pub warnings: Vec<Warning>,
 }
@@ -87,7 +100,10 @@ pub fn read(path: impl AsRef<Path>) -> Result<Mesh, Error> {
 /// Reads a mesh or point cloud, and reports what had to be left out.
 pub fn read_with(path: impl AsRef<Path>, options: &ReadOptions) -> Result<Model, Error> {
     let path = path.as_ref();
-    Format::require(path)?;
+    Format::require(path).or_else(|unknown| {
+        let start = input::length_on_disk(path).and_then(|_| input::read_start(path, 3));
+        by_content(&start.unwrap_or_default()).ok_or(unknown)
+    })?;
     read_bytes(&read_file(path)?, path, options)
 }
 
@@ -109,7 +125,7 @@ pub fn read_alone(bytes: &[u8], name: impl AsRef<Path>) -> Result<Model, Error> 
 }
 
 fn decode(bytes: &[u8], path: &Path, mut context: Context) -> Result<Model, Error> {
-    let format = Format::require(path)?;
+    let format = Format::require(path).or_else(|unknown| by_content(bytes).ok_or(unknown))?;
     let decode = match format {
         Format::Off => off::read,
         Format::Obj => obj::read,
@@ -117,11 +133,21 @@ fn decode(bytes: &[u8], path: &Path, mut context: Context) -> Result<Model, Erro
         Format::Stl => stl::read,
         Format::Xyz => xyz::read,
         Format::Gltf | Format::Glb => gltf::read,
+        Format::ThreeMf => three_mf::read,
+        Format::Vtk => vtk::read,
+        Format::Gifti => gifti::read,
+        Format::FreeSurfer => freesurfer::read,
+        Format::Binvox => binvox::read,
     };
-    let mesh = input::check_content(bytes)
+    let mesh = input::check_content(bytes, format)
         .and_then(|()| decode(bytes, &mut context))
         .map_err(|fault| fault.in_file(path))?;
-    Ok(Model { mesh, warnings: context.into_warnings() })
+    Ok(Model { mesh, unit: context.unit, warnings: context.into_warnings() })
+}
+
+/// A FreeSurfer surface may have any name.
+fn by_content(bytes: &[u8]) -> Option<Format> {
+    bytes.starts_with(freesurfer::MAGIC).then_some(Format::FreeSurfer)
 }
 
 /// The existing material libraries, images and buffers that the model in `bytes` names, sorted.
@@ -138,7 +164,7 @@ pub fn side_files(path: impl AsRef<Path>, bytes: &[u8]) -> Vec<PathBuf> {
     let mut files: Vec<_> = named.iter().map(|file| context.beside_model(file)).collect();
     files.sort();
     files.dedup();
-    files.retain(|file| file.is_file());
+    files.retain(|file| input::regular_length(file).is_ok());
     files
 }
 
@@ -157,7 +183,7 @@ pub fn write(path: impl AsRef<Path>, mesh: &Mesh) -> Result<(), Error> {
         Format::Stl if mesh.is_point_cloud() => return refuse("STL cannot hold a point cloud"),
         Format::Stl => stl::write,
         Format::Xyz => xyz::write,
-        Format::Gltf | Format::Glb => return refuse("glTF can be read but not written"),
+        _ => return refuse("this format can be read but not written"),
     };
     let mut neighbours = output::Neighbours::of(path);
     write_atomically(path, |out| encode(out, mesh, &mut neighbours))?;

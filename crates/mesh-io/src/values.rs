@@ -1,9 +1,12 @@
 //! One view of text and binary bodies, for the formats that come in both.
 
+use shapeprint_mesh::Point;
+
 use crate::{
     Place,
     binary::{Scalar, Stream},
     error::{Fault, Parsed},
+    memory,
     text::Cursor,
 };
 
@@ -50,6 +53,19 @@ pub(crate) trait Values {
             row.push(self.real(kind)?);
         }
         Ok(())
+    }
+
+    /// The next `count` rows of three coordinates.
+    fn points(&mut self, kind: Scalar, count: usize) -> Parsed<Vec<Point>> {
+        let mut points = memory::reserve(count.min(self.room_for_rows([kind; 3].into_iter())))?;
+        for done in 0..count {
+            let mut next = || Ok(Point::new(self.real(kind)?, self.real(kind)?, self.real(kind)?));
+            let point = next();
+            points.push(
+                point.map_err(|stop: Stop| stop.in_rows(count, "points", done, self.place()))?,
+            );
+        }
+        Ok(points)
     }
 
     /// Replaces `ring` with the next `count` values, which are indices of `vertices`.

@@ -15,7 +15,7 @@ use self::{
     schema::{Document, Requirements},
 };
 use crate::{
-    Place,
+    Place, Unit,
     context::{Context, confined},
     error::{Fault, Parsed, quoted},
     text,
@@ -34,6 +34,7 @@ pub(crate) fn read(bytes: &[u8], context: &mut Context) -> Parsed<Mesh> {
     let (json, binary) = unpack(bytes)?;
     let document = parse(json)?;
     let data = Data::load(&document, binary, context)?;
+    context.unit = Some(Unit::Metre);
     geometry::assemble(&data, context)
 }
 

@@ -6,7 +6,7 @@ use ply_rs_bw::{
 };
 
 use crate::{
-    Place,
+    Place, Unit,
     binary::{Endian, Scalar},
     error::{Parsed, quoted},
     text::Cursor,
@@ -18,6 +18,7 @@ pub(super) struct Header {
     pub endian: Option<Endian>,
     pub elements: Vec<Element>,
     pub textures: Vec<String>,
+    pub unit: Option<Unit>,
     /// Where the body starts.
     pub length: usize,
 }
@@ -45,7 +46,8 @@ impl Header {
         }
         cursor.rest_of_line();
         let first_line_end = line_end(cursor.rest());
-        let mut header = Self { endian: None, elements: vec![], textures: vec![], length: 0 };
+        let mut header =
+            Self { endian: None, elements: vec![], textures: vec![], unit: None, length: 0 };
         let mut has_format = false;
         let mut number = cursor.line();
         loop {
@@ -65,6 +67,8 @@ impl Header {
                     let texture =
                         comment.filter(|(tag, _)| tag.eq_ignore_ascii_case("TextureFile"));
                     header.textures.extend(texture.map(|(_, name)| name.trim().to_owned()));
+                    let unit = comment.filter(|(tag, _)| tag.eq_ignore_ascii_case("unit"));
+                    header.unit = header.unit.or(unit.and_then(|(_, name)| Unit::named(name)));
                 }
                 "" | "obj_info" => {}
                 _ if keyword.starts_with('#') => {}

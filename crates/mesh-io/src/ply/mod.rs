@@ -9,7 +9,7 @@ use std::path::{Path, PathBuf};
 
 use shapeprint_mesh::{Colouring, Material, Materials, Mesh};
 
-pub(crate) use self::write::write;
+pub(crate) use self::write::{in_memory, write};
 use self::{
     faces::Polygons,
     header::{Element, Header, Property},
@@ -55,6 +55,7 @@ impl<'a> Body<'a> for Cursor<'a> {
 pub(crate) fn read(bytes: &[u8], context: &mut Context) -> Parsed<Mesh> {
     let bytes = &*text::decode(bytes);
     let header = Header::parse(bytes)?;
+    context.unit = header.unit;
     let (vertices, mut polygons) = match header.endian {
         Some(endian) => read_body(&header, &mut Stream { bytes, at: header.length, endian })?,
         None => {

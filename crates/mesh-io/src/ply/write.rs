@@ -1,4 +1,7 @@
-use std::io::{self, Write};
+use std::{
+    io::{self, Write},
+    path::Path,
+};
 
 use ply_rs_bw::{
     ply::{
@@ -10,11 +13,27 @@ use ply_rs_bw::{
 use shapeprint_mesh::{Colouring, Mesh};
 
 use crate::{
-    colour,
+    Unit, colour,
     output::{Neighbours, Output},
 };
 
 pub(crate) fn write(out: &mut Output, mesh: &Mesh, neighbours: &mut Neighbours) -> io::Result<()> {
+    encode(out, mesh, neighbours, None)
+}
+
+/// For a mesh without textures.
+pub(crate) fn in_memory(mesh: &Mesh, unit: Unit) -> io::Result<Vec<u8>> {
+    let mut bytes = Vec::new();
+    encode(&mut bytes, mesh, &mut Neighbours::of(Path::new("")), Some(unit))?;
+    Ok(bytes)
+}
+
+fn encode(
+    out: &mut impl Write,
+    mesh: &Mesh,
+    neighbours: &mut Neighbours,
+    unit: Option<Unit>,
+) -> io::Result<()> {
     let mut coordinates = mesh.positions().iter().flat_map(|position| position.iter());
     let fits_single = coordinates.all(|&c| f64::from(c as f32) == c);
     let vertex_colours = colour::of_vertices(mesh);
@@ -54,6 +73,7 @@ pub(crate) fn write(out: &mut Output, mesh: &Mesh, neighbours: &mut Neighbours) 
         let images = neighbours.add_textures(&materials.palette)?.into_iter().flatten();
         header.comments = images.map(|name| format!("TextureFile {name}")).collect();
     }
+    header.comments.extend(unit.map(|unit| format!("unit {unit}")));
     header.elements.add(vertex);
     if !mesh.is_point_cloud() {
         header.elements.add(face);

@@ -1,11 +1,14 @@
 //! Reading and writing, through the public interface.
 
+mod archives;
 mod cases;
 mod companions;
 mod exporters;
 mod gltf;
 mod mutation;
 mod polygons;
+mod scientific;
+mod three_mf;
 mod writing;
 
 use std::path::{Path, PathBuf};

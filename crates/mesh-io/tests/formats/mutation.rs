@@ -7,7 +7,7 @@ use rand_pcg::Pcg64;
 use serde_json::{Value, json};
 use shapeprint_mesh_io::{ReadOptions, read_bytes, side_files};
 
-use crate::{case, cases::expectations, exporters, gltf::Asset};
+use crate::{case, cases::expectations, exporters, gltf::Asset, scientific::written_by_others};
 
 const SPLINTERS: &str = "0|1|4|-1|-|/|\\|\\\n|\r|\n| |#|\0|.|,|;|\"|nan|1e308|1e-320|4294967295|499999999|\
     18446744073709551615|99999999999999999999|\u{a0}|list|element a 18446744073709551615\n|\nf 1 2 3 4 5\n";
@@ -43,10 +43,12 @@ fn survives(bytes: &[u8], path: &Path) -> bool {
 #[test]
 fn damaged_bytes_never_panic() {
     let files = expectations("ordinary/").into_iter().map(|row| case(&row[0]));
+    let files = files.chain(written_by_others());
     let samples = files.map(|path| (fs::read(&path).unwrap(), path)).chain([
         (exporters::binary_off(), "a.off".into()),
         (exporters::ply_strips().into_bytes(), "a.ply".into()),
         (Asset::with_everything().glb(), "a.glb".into()),
+        (b"#binvox 1\ndim 2 2 2\nscale 4\ndata\n\0\x04\x01\x04".to_vec(), "a.binvox".into()),
     ]);
     let mut random = Pcg64::seed_from_u64(4);
     for (sample, path) in samples {
