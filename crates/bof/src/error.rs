@@ -65,7 +65,7 @@ pub enum Error {
         found: usize,
     },
     /// An option, weight or frequency is outside its range.
-    #[error("{name} is {value}, but must be {requirement}")]
+    #[error("{name} is {}, but must be {requirement}", format!("{value:?}").trim_end_matches(".0"))]
     Invalid {
         /// Which one.
         name: String,

@@ -1,3 +1,5 @@
+use shapeprint_mesh::brief;
+
 /// Why a collection could not be aligned, segmented, labelled or learned from.
 #[derive(Debug, thiserror::Error)]
 #[non_exhaustive]
@@ -19,7 +21,7 @@ pub enum Error {
     TooFewShapes { found: usize, least: usize },
     #[error("{found} {what}, where there should be {expected}")]
     WrongLength { what: &'static str, found: usize, expected: usize },
-    #[error("{name} is {value}, but must be {expected}")]
+    #[error("{name} is {}, but must be {expected}", brief(.value))]
     BadOption { name: &'static str, value: f64, expected: &'static str },
     #[error("triplet {triplet} (counted from 0): {cause}")]
     Triplet { triplet: usize, cause: String },

@@ -73,7 +73,7 @@ pub enum Error {
     #[error("there are no outlines")]
     Empty,
     /// An option or a cost is outside its range.
-    #[error("{name} is {value}, but must be {requirement}")]
+    #[error("{name} is {}, but must be {requirement}", format!("{value:?}").trim_end_matches(".0"))]
     Invalid {
         /// Which one.
         name: String,

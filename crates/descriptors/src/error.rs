@@ -1,5 +1,7 @@
 use std::ops::RangeInclusive;
 
+use shapeprint_mesh::brief;
+
 /// The most times, energies or samples that a descriptor may have.
 const MOST_COLUMNS: usize = 10_000;
 
@@ -8,7 +10,7 @@ const MOST_COLUMNS: usize = 10_000;
 #[non_exhaustive]
 #[allow(missing_docs, reason = "each message says what its fields are")]
 pub enum Error {
-    #[error("`{name}` is {value}, but must be {expected}")]
+    #[error("`{name}` is {}, but must be {expected}", brief(.value))]
     BadOption { name: &'static str, value: f64, expected: &'static str },
     #[error("{found} non-zero eigenvalues, but {needed} are needed; compute more eigenpairs")]
     TooFewModes { found: usize, needed: usize },

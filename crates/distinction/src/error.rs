@@ -1,11 +1,13 @@
 use std::ops::RangeInclusive;
 
+use shapeprint_mesh::brief;
+
 /// Why regions could not be described, scored or searched.
 #[derive(Debug, thiserror::Error)]
 #[non_exhaustive]
 #[allow(missing_docs, reason = "each message says what its fields are")]
 pub enum Error {
-    #[error("`{name}` is {value}, but must be {expected}")]
+    #[error("`{name}` is {}, but must be {expected}", brief(.value))]
     BadOption { name: &'static str, value: f64, expected: &'static str },
     #[error("`{name}` is {value}, but must be from {least} to {most}")]
     OutOfRange { name: &'static str, value: usize, least: usize, most: usize },
@@ -13,7 +15,7 @@ pub enum Error {
     Mismatch { what: &'static str, expected: usize, found: usize },
     #[error("there is no shape {shape} in a collection of {shapes}")]
     NoSuchShape { shape: usize, shapes: usize },
-    #[error("the value of vertex {vertex} is {value}, but must be finite")]
+    #[error("the value of vertex {vertex} is {}, but must be finite", brief(.value))]
     BadValue { vertex: usize, value: f64 },
     #[error("there are no shapes to learn from")]
     NoShapes,

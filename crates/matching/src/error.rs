@@ -1,5 +1,7 @@
 use std::fmt;
 
+use shapeprint_mesh::brief;
+
 /// One of the two shapes of a map.
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
 pub enum Side {
@@ -53,7 +55,7 @@ pub enum Error {
     NoSurface,
     #[error("no two of the {frames} frames fit together; they must overlap, and show one object")]
     NoOverlap { frames: usize },
-    #[error("{name} is {value}, but must be {expected}")]
+    #[error("{name} is {}, but must be {expected}", brief(.value))]
     BadOption { name: &'static str, value: f64, expected: &'static str },
     #[error("{vertices} distinct vertices are too few to match: at least {least} are needed")]
     TooFewVertices { vertices: usize, least: usize },

@@ -15,18 +15,23 @@ pub enum Error {
     MaterialOutOfRange { triangle: usize, material: u32, materials: usize },
     #[error("the texture has no pixels")]
     EmptyTexture,
-    #[error("the surface area is {area}, but must be positive and finite")]
+    #[error("the surface area is {}, but must be positive and finite", brief(.area))]
     NoArea { area: f64 },
     #[error("the surface is open along {edges} edges, so it encloses no solid")]
     NotClosed { edges: usize },
     #[error("the shape has no extent: it is empty or a single point")]
     NoExtent,
-    #[error("{what} is {value}, but must be {expected}")]
+    #[error("{what} is {}, but must be {expected}", brief(.value))]
     BadOption { what: &'static str, value: f64, expected: &'static str },
-    #[error("vertex {vertex}: weight is {weight}, but must be finite and not negative")]
+    #[error("vertex {vertex}: weight is {}, but must be finite and not negative", brief(.weight))]
     BadWeight { vertex: usize, weight: f64 },
 }
 
 pub(crate) fn check_length(what: &'static str, found: usize, expected: usize) -> Result<(), Error> {
     if found == expected { Ok(()) } else { Err(Error::WrongLength { what, found, expected }) }
+}
+
+/// A number for a message: `3`, `0.25` or `1e300`, never hundreds of digits.
+pub fn brief(value: &f64) -> String {
+    format!("{value:?}").trim_end_matches(".0").into()
 }

@@ -56,7 +56,7 @@ pub use components::{Components, DisjointSets};
 pub use curvature::{Curvature, curvatures};
 pub use defects::Defects;
 pub use edges::Edges;
-pub use error::Error;
+pub use error::{Error, brief};
 pub use frame::Frame;
 pub use groups::Groups;
 pub use kd_tree::{KdTree, Neighbours, nearest_neighbours};

@@ -13,7 +13,7 @@ pub enum Error {
     BadPoint { diagram: &'static str, row: usize, value: f64 },
     #[error("row {row} of the diagram is infinite; clamp or drop such rows first")]
     InfinitePoint { row: usize },
-    #[error("`{name}` is {value}, but must be {expected}")]
+    #[error("`{name}` is {}, but must be {expected}", format!("{value:?}").trim_end_matches(".0"))]
     BadOption { name: &'static str, value: f64, expected: &'static str },
     #[error("more than {limit} {what}")]
     TooLarge { what: &'static str, limit: usize },

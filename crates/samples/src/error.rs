@@ -1,11 +1,13 @@
 use std::ops::RangeInclusive;
 
+use shapeprint_mesh::brief;
+
 /// Why a sample could not be generated.
 #[derive(Debug, Clone, PartialEq, thiserror::Error)]
 #[non_exhaustive]
 #[allow(missing_docs, reason = "each message says what its fields are")]
 pub enum Error {
-    #[error("{option} is {value}, but must be from {} to {}", allowed.start(), allowed.end())]
+    #[error("{option} is {}, but must be from {} to {}", brief(.value), allowed.start(), allowed.end())]
     OutOfRange { option: &'static str, value: f64, allowed: RangeInclusive<f64> },
     #[error("parts of the {species} touch each other at these proportions")]
     LimbsTouch { species: &'static str },

@@ -1,3 +1,5 @@
+use shapeprint_mesh::brief;
+
 use crate::EigenError;
 
 /// Why a Laplacian, a spectrum or a heat flow could not be computed.
@@ -9,6 +11,12 @@ pub enum Error {
     NoTriangles,
     #[error("no triangle of the mesh has any area")]
     NoArea,
+    #[error("{what} needs triangles, but the shape is a point cloud")]
+    NeedsTriangles { what: &'static str },
+    #[error("every vertex is on the boundary, so none is free to move")]
+    NoInterior,
+    #[error("the surface is closed, but encloses no volume")]
+    NoVolume,
     #[error("{distinct} distinct points, but a surface needs at least 3")]
     TooFewPoints { distinct: usize },
     #[error("zero area in {}; the robust Laplacian accepts such meshes", list(triangles))]
@@ -17,11 +25,11 @@ pub enum Error {
     ExtremeScale { length: f64 },
     #[error("edge flips near vertices {} and {} do not end", vertices[0], vertices[1])]
     EndlessFlips { vertices: [u32; 2] },
-    #[error("vertex {vertex}: mass is {mass}, but must be positive (does a triangle use it?)")]
+    #[error("vertex {vertex}: mass is {}, but must be positive (does a triangle use it?)", brief(.mass))]
     BadMass { vertex: usize, mass: f64 },
-    #[error("edge {edge}: weight is {weight}, but must be zero or more, with a finite total")]
+    #[error("edge {edge}: weight is {}, but must be zero or more, with a finite total", brief(.weight))]
     BadWeight { edge: usize, weight: f64 },
-    #[error("`{name}` is {value}, but must be {expected}")]
+    #[error("`{name}` is {}, but must be {expected}", brief(.value))]
     BadOption { name: &'static str, value: f64, expected: &'static str },
     #[error("vertex {vertex} is out of range for {vertices} vertices")]
     VertexOutOfRange { vertex: usize, vertices: usize },

@@ -3,6 +3,7 @@
 //! [`spectrum()`] and [`heat_kernel`] take any mesh or point cloud, however untidy, and answer in its
 //! own units and vertex numbers. Both go through a [`PreparedShape`], which repairs a copy and
 //! lends its [`Laplacian`], its [`Eigenbasis`] and the [`Modes`] that descriptors are made from.
+//! [`eigenvalues()`] gives the values alone, with the choices that shape statistics needs.
 //! The parts also work with no mesh: [`lowest_eigenpairs`] on any sparse symmetric pencil, and
 //! [`HeatFlow`] on a [`graph_laplacian`].
 //!
@@ -29,6 +30,7 @@
 mod block;
 mod cholesky;
 mod eigen;
+mod eigenvalues;
 mod error;
 mod heat;
 mod laplacian;
@@ -39,6 +41,10 @@ mod spectrum;
 
 pub use cholesky::Cholesky;
 pub use eigen::{EigenError, EigenOptions, Eigenbasis, lowest_eigenpairs};
+pub use eigenvalues::{
+    Boundary, Discretisation, EigenvalueOptions, Eigenvalues, Normalisation, Reweighting,
+    eigenvalues,
+};
 pub use error::Error;
 pub use heat::HeatFlow;
 pub use laplacian::{

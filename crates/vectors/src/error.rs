@@ -31,7 +31,7 @@ pub enum Error {
         found: usize,
     },
     /// A distance is NaN or negative.
-    #[error("the distance to item {item} is {value}, but re-ranking needs 0 or more")]
+    #[error("the distance to item {item} is {value:?}, but re-ranking needs 0 or more")]
     NotADistance {
         /// The item that it leads to.
         item: u32,
@@ -39,7 +39,7 @@ pub enum Error {
         value: f32,
     },
     /// An option, or an entry of a table of distances, is outside its range.
-    #[error("`{name}` is {value}, but must be {expected}")]
+    #[error("`{name}` is {}, but must be {expected}", format!("{value:?}").trim_end_matches(".0"))]
     BadOption {
         /// What it is.
         name: &'static str,

@@ -53,7 +53,7 @@ pub struct Features {
 impl Textured {
     fn check(&self) -> Result<(), MethodError> {
         let weight = self.colour_weight;
-        let refusal = || format!("`colour_weight` is {weight}, but must be from 0 to 1").into();
+        let refusal = || format!("`colour_weight` is {weight:?}, but must be from 0 to 1").into();
         (0.0..=1.0).contains(&weight).then_some(()).ok_or_else(refusal)
     }
 }

@@ -97,6 +97,8 @@ fn split(
         let count = (share as usize + 3 + skip).min(most).max(WIDTH).min(pencil.size());
         // Its own top value may lie far above the merged one that the tolerance refers to.
         let margin = if is_whole && count <= most { 1.0 } else { 0.03 };
+        // Without the factors of the mass, a residual is only bounded, and may seem larger.
+        let margin = margin * matrices.least_mass.unwrap_or(1.0);
         let request = Request {
             count,
             tolerance: margin * options.tolerance,

@@ -10,7 +10,7 @@ pub enum EigenError {
     #[error("the {matrix} matrix is not finite at ({row}, {column})")]
     NotFinite { matrix: &'static str, row: usize, column: usize },
     #[error(
-        "the {matrix} matrix is not symmetric: {value} at ({row}, {column}), {mirrored} at \
+        "the {matrix} matrix is not symmetric: {value:?} at ({row}, {column}), {mirrored:?} at \
          ({column}, {row}); both triangles must be stored"
     )]
     NotSymmetric { matrix: &'static str, row: usize, column: usize, value: f64, mirrored: f64 },
@@ -20,7 +20,7 @@ pub enum EigenError {
     Overflow { row: usize },
     #[error("{count} eigenpairs asked of a {size} × {size} matrix")]
     TooManyPairs { count: usize, size: usize },
-    #[error("tolerance {tolerance} is not between 1e-10 and 0.01")]
+    #[error("tolerance {tolerance:?} is not between 1e-10 and 0.01")]
     BadTolerance { tolerance: f64 },
     #[error("the factor of a {size} × {size} matrix would pass the limit of 2³¹ entries")]
     TooLarge { size: usize },

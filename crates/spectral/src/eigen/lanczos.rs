@@ -8,7 +8,9 @@ use super::{
     ritz::{Converged, Goal, Recurrence},
     shift::ShiftInvert,
 };
-use crate::block::{Row, WIDTH, combine_in_place, multiply_in_place, subtract_product};
+use crate::block::{
+    Row, WIDTH, combine_in_place, inner_products, multiply_in_place, subtract_product,
+};
 
 /// Residuals fall by less than this factor in a step, so checks can be skipped accordingly.
 const FASTEST_FALL: f64 = 30.0;
@@ -89,7 +91,7 @@ fn iterate(
         let (known, new) = grow(basis, length);
         let current = &known[known.len() - length..];
         operator.apply(current, new);
-        let diagonal = orthonormaliser.coordinates(current, new)[0];
+        let diagonal = inner_products(operator.weighed(current), new)[0];
         let local = &[to_square(&recurrence.last.transpose()), diagonal][usize::from(step == 1)..];
         subtract_product(new, &known[known.len() - local.len() * length..], local);
 

@@ -3,7 +3,10 @@
 use pulp::Simd;
 use rayon::prelude::*;
 
-use super::{pencil::Pencil, sweep::Found};
+use super::{
+    pencil::{CoupledMass, Pencil},
+    sweep::Found,
+};
 use crate::block::{Lanes, Row, WIDTH, dispatch};
 
 /// The rounding error of a matrix-vector product, in units of its terms' magnitudes.
@@ -66,9 +69,10 @@ fn measure_block<S: Simd, const N: usize>(
     }
     let residuals = match &pencil.mass {
         None => dots(image, image),
-        Some(mass) => {
+        Some(CoupledMass { factors: None, least, .. }) => dots(image, image).map(|sum| sum / least),
+        Some(CoupledMass { factors: Some(factors), .. }) => {
             solved.resize(block.len(), Row::ZERO);
-            mass.factors.solve(image, solved, workspace);
+            factors.solve(image, solved, workspace);
             dots(image, solved)
         }
     };

@@ -88,7 +88,7 @@ pub fn lowest_eigenpairs(
     if count > size {
         return Err(EigenError::TooManyPairs { count, size });
     }
-    solve(Matrices { stiffness, mass }, options, 0)
+    solve(Matrices { stiffness, mass, least_mass: None }, options, 0)
 }
 
 /// Like [`lowest_eigenpairs`], but the lowest pairs of all connected components share the first
@@ -99,7 +99,21 @@ pub(crate) fn lowest_with_shared_ground(
     options: &EigenOptions,
 ) -> Result<Eigenbasis, EigenError> {
     let count = options.count.min(stiffness.rows()).saturating_sub(1);
-    solve(Matrices { stiffness, mass }, &EigenOptions { count, ..*options }, 1)
+    solve(Matrices { stiffness, mass, least_mass: None }, &EigenOptions { count, ..*options }, 1)
+}
+
+/// The lowest values alone, or all there are. The matrices are symmetric, and `least_mass` is a
+/// positive bound under the eigenvalues of the mass at unit diagonal.
+pub(crate) fn lowest_values(
+    stiffness: CsMatView<f64>,
+    mass: CsMatView<f64>,
+    least_mass: f64,
+    options: &EigenOptions,
+) -> Result<Vec<f64>, EigenError> {
+    let options = EigenOptions { count: options.count.min(stiffness.rows()), ..*options };
+    let matrices = Matrices { stiffness, mass, least_mass: Some(least_mass) };
+    let merged = in_pool(stiffness.rows(), || components::solve(matrices, &options, 0))?;
+    Ok(merged.pairs.iter().map(|(_, pair)| pair.value).collect())
 }
 
 fn solve(

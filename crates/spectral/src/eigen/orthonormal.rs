@@ -44,7 +44,10 @@ impl<'a> Orthonormaliser<'a> {
     }
 
     /// `Vᵀ M block` for each block `V` of `basis`.
-    pub fn coordinates(&mut self, basis: &[Row], block: &[Row]) -> Vec<Square> {
+    fn coordinates(&mut self, basis: &[Row], block: &[Row]) -> Vec<Square> {
+        if basis.is_empty() {
+            return Vec::new();
+        }
         inner_products(basis, self.pencil.weigh(block, &mut self.weighed))
     }
 

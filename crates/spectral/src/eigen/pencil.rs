@@ -28,7 +28,10 @@ pub(super) struct Pencil {
 
 pub(super) struct CoupledMass {
     pub values: Vec<f64>,
-    pub factors: Ldlt,
+    /// `None` where [`Matrices::least_mass`] is known.
+    pub factors: Option<Ldlt>,
+    /// No eigenvalue is below this.
+    pub least: f64,
 }
 
 /// The caller's matrices, checked for symmetry.
@@ -36,6 +39,9 @@ pub(super) struct CoupledMass {
 pub(super) struct Matrices<'a> {
     pub stiffness: CsMatView<'a, f64>,
     pub mass: CsMatView<'a, f64>,
+    /// A positive bound under the eigenvalues of the mass at unit diagonal. It proves the mass
+    /// definite and bounds the residuals, which saves factoring it.
+    pub least_mass: Option<f64>,
 }
 
 impl Matrices<'_> {
@@ -100,9 +106,12 @@ impl Pencil {
 
         let (pattern, [stiffness, mass]) = Pattern::ordered(size, &lower)?;
         let mass = coupled.then_some(mass).map(|values| {
+            if let Some(least) = matrices.least_mass {
+                return Ok(CoupledMass { values, factors: None, least });
+            }
             let mut factors = Ldlt::analyse(&pattern)?;
             factors.factor_definite(&pattern, &values).map_err(|row| indefinite(rows[row]))?;
-            Ok(CoupledMass { values, factors })
+            Ok(CoupledMass { values, factors: Some(factors), least: 0.0 })
         });
         let mut placed_scales = vec![0.0; size];
         pattern

@@ -116,6 +116,11 @@ impl<'a> ShiftInvert<'a> {
         self.shifted.is_some()
     }
 
+    /// `M block`, for the block that was last given to [`apply`](Self::apply).
+    pub fn weighed<'b>(&'b self, block: &'b [Row]) -> &'b [Row] {
+        if self.pencil.mass.is_some() { &self.scratch[0] } else { block }
+    }
+
     /// `image = (L − σ M)⁻¹ M block`
     pub fn apply(&mut self, block: &[Row], image: &mut [Row]) {
         let [weighed, workspace, defect, correction] = &mut self.scratch;

@@ -1,4 +1,5 @@
 use shapeprint_mesh::Mesh;
+use sprs::CsMat;
 
 use super::{Laplacian, assembly::stiffness_matrix};
 use crate::Error;
@@ -41,4 +42,18 @@ pub fn cotangent_laplacian(mesh: &Mesh) -> Result<Laplacian, Error> {
         return Err(Error::ZeroAreaTriangles { triangles: flat });
     }
     Ok(Laplacian { stiffness: stiffness_matrix(mass.len(), &edges), mass })
+}
+
+/// The mass matrix of linear finite elements: each triangle gives a sixth of its area to each
+/// corner, and a twelfth to each side.
+pub(crate) fn consistent_mass(mesh: &Mesh) -> CsMat<f64> {
+    let mut edges = Vec::with_capacity(3 * mesh.triangles().len());
+    for triangle @ &[a, b, c] in mesh.triangles() {
+        let twelfth = mesh.area_vector(triangle).norm() / 12.0;
+        edges.extend([[a, b], [b, c], [c, a]].map(|ends| (ends, twelfth)));
+    }
+    // A corner has two sides, so only the signs differ from those of a stiffness matrix.
+    let mut mass = stiffness_matrix(mesh.positions().len(), &edges);
+    mass.map_inplace(|entry| entry.abs());
+    mass
 }

@@ -15,6 +15,7 @@ use sprs::{CsMat, CsMatView};
 
 pub(crate) use cloud::distinct_points_laplacian;
 pub use cloud::{CloudOptions, point_cloud_laplacian};
+pub(crate) use cotangent::consistent_mass;
 pub use cotangent::cotangent_laplacian;
 pub use graph::graph_laplacian;
 pub(crate) use robust::lifted_mesh_laplacian;

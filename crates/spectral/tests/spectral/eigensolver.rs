@@ -283,7 +283,7 @@ fn bad_matrices_are_refused_with_the_place() {
     let lopsided = CsMat::new((5, 5), vec![0, 0, 0, 0, 1, 1], vec![1], vec![2.0]);
     let massless = symmetric(5, [0, 1, 2, 4].map(|i| (i, i, 1.0)));
     for (found, expected) in [
-        (message(&lopsided, &unit, options(2)), "not symmetric: 2 at (3, 1), 0 at (1, 3)"),
+        (message(&lopsided, &unit, options(2)), "not symmetric: 2.0 at (3, 1), 0.0 at (1, 3)"),
         (message(&symmetric(5, [(2, 2, f64::NAN)]), &unit, options(2)), "not finite at (2, 2)"),
         (
             message(&path(5), &massless, options(2)),

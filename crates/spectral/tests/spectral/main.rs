@@ -1,6 +1,7 @@
 //! Tests of the public API.
 
 mod eigensolver;
+mod eigenvalues;
 mod heat;
 mod laplacians;
 mod shapes;
