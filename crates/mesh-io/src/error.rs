@@ -35,6 +35,19 @@ pub enum Error {
     Unwritable { path: PathBuf, cause: &'static str },
 }
 
+impl Error {
+    /// The file that it is about.
+    pub fn path(&self) -> &Path {
+        let (Self::Io { path, .. }
+        | Self::UnknownFormat { path }
+        | Self::NotTessellated { path }
+        | Self::Archive { path }
+        | Self::Invalid { path, .. }
+        | Self::Unwritable { path, .. }) = self;
+        path
+    }
+}
+
 /// Where in a file a fault lies.
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
 #[non_exhaustive]

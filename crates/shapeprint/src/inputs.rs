@@ -5,7 +5,7 @@ use std::path::{Path, PathBuf};
 use anyhow::{Context, Result, ensure};
 use shapeprint_eval::{GroundTruth, Matching};
 use shapeprint_mesh::Mesh;
-use shapeprint_mesh_io::ReadOptions;
+use shapeprint_mesh_io::{Format, ReadOptions, files_in, real_path};
 use shapeprint_retrieval::{Error, Index, Kind, Reranking, Searcher, Shape};
 use walkdir::WalkDir;
 
@@ -36,9 +36,31 @@ pub fn names_of_kind(folder: &Path, kind: Kind) -> Vec<PathBuf> {
     let skip = |fault: &walkdir::Error| console::note(format_args!("skipped {fault}"));
     items
         .filter_map(|item| item.inspect_err(skip).ok())
-        .filter(|item| item.file_type().is_file() && Kind::of_file(item.path()).contains(&kind))
-        .filter_map(|item| Some(item.path().strip_prefix(folder).ok()?.to_owned()))
+        .filter(|item| item.file_type().is_file())
+        .flat_map(|item| members(item.path()))
+        .filter(|file| Kind::of_file(file).contains(&kind))
+        .filter_map(|file| Some(file.strip_prefix(folder).ok()?.to_owned()))
         .collect()
+}
+
+/// The files that were named, and the shape files in the folders and archives that were.
+pub fn shape_files(paths: &[PathBuf]) -> Result<Vec<PathBuf>> {
+    let mut files = Vec::new();
+    for path in paths {
+        if real_path(path).with_context(|| path.display().to_string())?.is_dir() {
+            files.extend(shape_names(path).iter().map(|name| path.join(name)));
+        } else {
+            let is_wanted = |file: &PathBuf| file == path || Format::from_path(file).is_some();
+            files.extend(members(path).filter(is_wanted));
+        }
+    }
+    Ok(files)
+}
+
+/// The files in an archive, or else the file itself.
+fn members(path: &Path) -> impl Iterator<Item = PathBuf> + use<> {
+    let skip = |fault| console::note(format_args!("skipped {fault}"));
+    files_in(path).into_iter().filter_map(move |file| file.map_err(skip).ok())
 }
 
 #[derive(Clone, Copy, clap::ValueEnum)]

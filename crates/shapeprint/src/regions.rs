@@ -35,7 +35,7 @@ impl Given {
     /// `given` is a file, or else a name in the index.
     pub fn new(given: &Path, index: &Index, searcher: &Searcher) -> Result<Self> {
         let read = |path| inputs::shape(path, &ReadOptions::default());
-        if given.exists() {
+        if shapeprint_mesh_io::real_path(given).is_ok() {
             let indexed = searcher.copy_of(given).map(|copy| copy.name.clone());
             return Ok(Self { mesh: read(given)?, indexed });
         }

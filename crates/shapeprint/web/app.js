@@ -10,7 +10,7 @@ import { shape } from "./shape.js";
 import { part, similar } from "./similar.js";
 
 const VIEWS = { "/": browse, "/similar": similar, "/shape": shape, "/part": part, "/compare": compare, "/duplicates": duplicates, "/evaluation": evaluation };
-const EXTENSIONS = { surface: ".off,.obj,.ply,.stl,.xyz,.gltf,.glb", outline: ".png,.gif,.jpg,.jpeg,.bmp,.csv", image: ".png,.gif,.jpg,.jpeg,.bmp" };
+const EXTENSIONS = { surface: ".off,.obj,.ply,.stl,.xyz,.gltf,.glb,.3mf,.vtk,.gii,.surf,.pial,.white,.binvox", outline: ".png,.gif,.jpg,.jpeg,.bmp,.csv", image: ".png,.gif,.jpg,.jpeg,.bmp" };
 const [main, form, file, drop] = ["view", "find", "file", "drop"].map((id) => document.getElementById(id));
 let visit = new AbortController();
 let shown;

@@ -182,7 +182,7 @@ impl Searcher {
         let hash = Source::read(file).ok()?.hash;
         let described = self.entries.iter().zip(&self.items).filter(|(_, item)| item.is_some());
         let copies = described.map(|(entry, _)| entry).filter(|entry| entry.hash == hash);
-        let real = file.canonicalize().ok()?;
+        let real = shapeprint_mesh_io::real_path(file).ok()?;
         copies.min_by_key(|entry| (entry.path != real, entry.missing))
     }
 

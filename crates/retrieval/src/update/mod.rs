@@ -1,5 +1,6 @@
 //! Bringing an index up to date with the files on disk.
 
+mod listings;
 mod names;
 mod pass;
 mod reconcile;
@@ -79,7 +80,8 @@ impl Index {
         let observer = Observer::new(options.progress.unwrap_or(&|_| {}));
         let own_files = ["", "-wal", "-shm", work_log::SUFFIX];
         let own_files = own_files.map(|suffix| file::beside(&self.real_path, suffix));
-        let walk = walk::walk(&roots, &own_files, &observer);
+        let mut walk = walk::walk(&roots, &own_files, &observer);
+        walk.open_archives(&self.database, &observer).at(&self.path)?;
         let methods = self.methods_to_update(options.method.as_ref(), &walk)?;
         if options.images && !methods[0].takes(Kind::Image) {
             let (path, method) = (self.path.clone(), methods[0].name().into());

@@ -6,12 +6,16 @@ use std::{
     path::{Component, Path},
 };
 
+use shapeprint_mesh_io::is_archive;
+
 use crate::Entry;
 
 /// Names each entry by its path under its root, adding the root's folders while two collide.
 pub(super) fn assign(entries: &mut [Entry]) {
     let under_root = |entry: &Entry| {
-        entry.path.strip_prefix(&entry.root).map_or(0, |rest| rest.iter().count()).max(1)
+        let parts = entry.path.strip_prefix(&entry.root).map_or(0, |rest| rest.iter().count());
+        // An archive that is given alone is still a file, whose name is part of the shape's.
+        (parts + usize::from(is_archive(&entry.root))).max(1)
     };
     let mut depths: Vec<usize> = entries.iter().map(under_root).collect();
     loop {

@@ -163,7 +163,10 @@ impl Pass<'_> {
             let shape = Described { model: *model, hash: content.hash, signature, copy, entries };
             self.writer.add(shape, started.elapsed()).at(self.index_path)
         };
-        let queue = Queue::new(contents);
+        // The members of an archive then come together, while it is open.
+        let mut by_path = contents.to_vec();
+        by_path.sort_by_key(|content| content.entries[0].path.as_os_str());
+        let queue = Queue::new(&by_path);
         on_each_thread(|_| queue.drain(describe))?;
         self.writer.commit().at(self.index_path)
     }

@@ -4,10 +4,12 @@ use std::{
     collections::{BTreeMap, BTreeSet, HashMap},
     fs,
     hash::Hash,
+    io::ErrorKind,
     path::{Path, PathBuf},
 };
 
 use rayon::prelude::*;
+use shapeprint_mesh_io::{Error as ReadError, file_on_disk};
 
 use super::{
     names,
@@ -45,7 +47,7 @@ pub(super) fn identify(files: Vec<PathBuf>, known: &[Entry], observer: &Observer
     let by_path: HashMap<_, _> = present.map(|entry| (&entry.path, entry)).collect();
     let files: Vec<_> = files
         .into_par_iter()
-        .filter_map(|path| match fs::metadata(&path) {
+        .filter_map(|path| match fs::metadata(file_on_disk(&path)) {
             Ok(metadata) if metadata.is_file() => {
                 let fingerprint = fingerprint(&metadata);
                 let same =
@@ -53,7 +55,7 @@ pub(super) fn identify(files: Vec<PathBuf>, known: &[Entry], observer: &Observer
                 let hash = by_path.get(&path).filter(same).map(|entry| entry.hash);
                 Some((path, hash, fingerprint))
             }
-            Err(cause) if cause.kind() == std::io::ErrorKind::PermissionDenied => {
+            Err(cause) if cause.kind() == ErrorKind::PermissionDenied => {
                 observer.skip(&path, cause);
                 None
             }
@@ -65,8 +67,11 @@ pub(super) fn identify(files: Vec<PathBuf>, known: &[Entry], observer: &Observer
     let source = |(path, hash, fingerprint): (PathBuf, _, _)| match hash {
         Some(hash) => Some(Source { path, hash, fingerprint }),
         None => {
-            let source = Source::read(&path)
-                .map_err(|cause| observer.skip_with_message(&path, cause.to_string()));
+            let source = Source::read(&path).map_err(|cause| match cause {
+                // It has left an archive that is still there.
+                ReadError::Io { cause, .. } if cause.kind() == ErrorKind::NotFound => {}
+                _ => observer.skip_with_message(&path, cause.to_string()),
+            });
             (observer.notify)(Progress::Step);
             source.ok()
         }

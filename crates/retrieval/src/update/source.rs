@@ -1,14 +1,14 @@
 //! Telling a file's contents by their hash, and by its metadata that they have not changed.
 
 use std::{
-    fs::{self, File, Metadata},
+    fs::{self, Metadata},
     hash::{Hash, Hasher},
     io,
     path::{Path, PathBuf},
     time::{Duration, SystemTime},
 };
 
-use shapeprint_mesh_io::{Error as ReadError, read_file, side_files};
+use shapeprint_mesh_io::{Error as ReadError, file_on_disk, read_file, side_files};
 use xxhash_rust::xxh3::Xxh3Default;
 
 use crate::{Entry, Shape, index::entry::ContentHash};
@@ -31,17 +31,18 @@ impl Source {
 
     fn with_bytes(path: &Path) -> Result<(Self, Vec<u8>), ReadError> {
         // Taken first, so that a write during the reading shows at the next update.
-        let fingerprint = fs::metadata(path).ok().as_ref().and_then(fingerprint);
+        let fingerprint = fs::metadata(file_on_disk(path)).ok().as_ref().and_then(fingerprint);
         let bytes = read_file(path)?;
         let mut hasher = Xxh3Default::new();
         hasher.update(&bytes);
         let companions = side_files(path, &bytes);
         for companion in &companions {
             // Whether the shape can do without one is for the reader to say.
-            let _ = File::open(companion).and_then(|mut file| io::copy(&mut file, &mut hasher));
+            hasher.update(&read_file(companion).unwrap_or_default());
         }
-        // The file's own metadata cannot vouch for its companions.
-        let fingerprint = fingerprint.filter(|_| companions.is_empty());
+        // The file's own metadata cannot vouch for its companions, though an archive's can.
+        let fingerprint =
+            fingerprint.filter(|_| companions.is_empty() || file_on_disk(path) != path);
         let hash = hasher.digest128().to_be_bytes();
         Ok((Self { path: path.into(), hash, fingerprint }, bytes))
     }

@@ -6,9 +6,11 @@ use std::{
     path::{Path, PathBuf},
 };
 
+use rusqlite::Connection;
+use shapeprint_mesh_io::is_archive;
 use walkdir::WalkDir;
 
-use super::report::Observer;
+use super::{listings, report::Observer};
 use crate::{Error, Kind, error::At};
 
 /// The absolute form of a path given by the user. A link to a file keeps its own name.
@@ -30,10 +32,26 @@ pub(super) fn outermost<'a>(roots: &BTreeSet<PathBuf>, path: &'a Path) -> Option
 #[derive(Default)]
 pub(super) struct Walk {
     files: BTreeSet<PathBuf>,
+    archives: Vec<PathBuf>,
     pub unsupported: BTreeMap<String, usize>,
 }
 
 impl Walk {
+    /// Puts the files in each archive in its place.
+    pub fn open_archives(
+        &mut self,
+        database: &Connection,
+        observer: &Observer,
+    ) -> rusqlite::Result<()> {
+        for member in listings::members(&std::mem::take(&mut self.archives), database, observer)? {
+            match Kind::of_file(&member) {
+                [] => self.pass_over(&member),
+                _ => drop(self.files.insert(member)),
+            }
+        }
+        Ok(())
+    }
+
     /// Whether some file could hold this kind.
     pub fn found(&self, kind: Kind) -> bool {
         self.files.iter().any(|path| Kind::of_file(path).contains(&kind))
@@ -79,6 +97,9 @@ pub(super) fn walk(roots: &BTreeSet<PathBuf>, ignored: &[PathBuf], observer: &Ob
             match item {
                 Ok(item) if item.file_type().is_dir() => {}
                 Ok(item) if ignored.iter().any(|path| path == item.path()) => {}
+                Ok(item) if item.file_type().is_file() && is_archive(item.path()) => {
+                    found.archives.push(item.into_path());
+                }
                 Ok(item) if Kind::of_file(item.path()).is_empty() => found.pass_over(item.path()),
                 Ok(item) if item.file_type().is_file() => {
                     found.files.insert(item.into_path());

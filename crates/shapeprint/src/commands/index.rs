@@ -7,6 +7,7 @@ use anyhow::{Context, Result, ensure};
 use clap::builder::{PossibleValue, PossibleValuesParser, TypedValueParser};
 use serde_json::json;
 use shapeprint_eval::Labels;
+use shapeprint_mesh_io::{Error as ReadError, Format};
 use shapeprint_retrieval::{
     AnyMethod, Index, Kind, Method, Progress, Report, UpdateOptions,
     methods::{self, NetworkChoice, Points, Precision, Textured},
@@ -275,5 +276,11 @@ fn summarise(index: &Path, report: &Report) {
         });
         let files = count(report.unsupported.values().sum(), "unsupported file");
         console::note(format_args!("skipped {files}: {}", kinds.collect::<Vec<_>>().join(", ")));
+        let mut refusals = report.unsupported.keys().map(|it| Format::require(format!("*.{it}")));
+        if let Some(Err(advice)) =
+            refusals.find(|it| matches!(it, Err(ReadError::NotTessellated { .. })))
+        {
+            console::note(format_args!("{advice}"));
+        }
     }
 }

@@ -5,6 +5,7 @@ use rayon::prelude::*;
 use serde_json::{Value, json};
 use shapeprint_eval::{GroundTruth, Labels};
 use shapeprint_mesh_io::ReadOptions;
+use shapeprint_mesh_io::real_path;
 use shapeprint_retrieval::{Index, Robustness, Searcher};
 use shapeprint_samples::Distortion;
 
@@ -50,14 +51,7 @@ pub struct Benchmark {
 impl Benchmark {
     pub fn run(self) -> Result<()> {
         let searcher = inputs::searcher(&mut Index::open(&self.index)?, self.method.as_deref())?;
-        let mut files = Vec::new();
-        for path in &self.queries {
-            if path.metadata().with_context(|| path.display().to_string())?.is_dir() {
-                files.extend(inputs::shape_names(path).iter().map(|name| path.join(name)));
-            } else {
-                files.push(path.clone());
-            }
-        }
+        let files = inputs::shape_files(&self.queries)?;
         let answers = match &self.labels {
             Some(file) => classmates(&searcher, &files, &Labels::read(file)?),
             None => themselves(&searcher, &files),
@@ -132,10 +126,10 @@ fn class_of_each(truth: &GroundTruth) -> Vec<Option<&str>> {
 
 /// For each file, its position in the index, if it has one.
 fn themselves(searcher: &Searcher, files: &[PathBuf]) -> Vec<Vec<usize>> {
-    let paths = searcher.entries().iter().map(|entry| entry.path.canonicalize().ok());
+    let paths = searcher.entries().iter().map(|entry| real_path(&entry.path).ok());
     let positions: std::collections::HashMap<_, _> =
         paths.zip(0..).filter_map(|(path, at)| Some((path?, at))).collect();
-    let position = |file: &PathBuf| positions.get(&file.canonicalize().ok()?).copied();
+    let position = |file: &PathBuf| positions.get(&real_path(file).ok()?).copied();
     files.iter().map(|file| Vec::from_iter(position(file))).collect()
 }
 

@@ -100,7 +100,7 @@ impl Search {
             return search.run(&ranker, &feedback, &self.part);
         }
 
-        let (hits, shape) = if query.exists() {
+        let (hits, shape) = if shapeprint_mesh_io::real_path(query).is_ok() {
             let shape = inputs::any_shape(query, searcher.query_kind(query)?)?;
             let is_plain = matches!(&shape, Shape::Surface(mesh) if mesh.colouring().is_none());
             if is_plain && searcher.uses_colour() {

@@ -83,7 +83,7 @@ struct Results {
 
 impl RegionSearch<'_> {
     pub fn run(&self, ranker: &Ranker, feedback: &Feedback, part: &PartOptions) -> Result<()> {
-        if self.query.exists() {
+        if shapeprint_mesh_io::real_path(self.query).is_ok() {
             self.searcher.query_kind(self.query)?;
         }
         let given = Given::new(self.query, self.index, self.searcher)?;

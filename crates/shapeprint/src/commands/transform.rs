@@ -40,7 +40,7 @@ pub struct Transform {
     /// The same seed and file name give the same copy
     #[arg(long, value_name = "N", default_value_t = 0)]
     seed: u64,
-    /// The format of a folder's copies [default: each file's own, or ply for glTF]
+    /// The format of a folder's copies [default: each file's own, or ply if that cannot be written]
     #[arg(long, value_parser = WRITABLE)]
     format: Option<String>,
 }

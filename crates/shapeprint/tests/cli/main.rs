@@ -2,6 +2,7 @@
 
 mod ambiguities;
 mod animation;
+mod archives;
 mod collections;
 mod comparison;
 mod conventions;

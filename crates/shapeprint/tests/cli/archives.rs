@@ -1,0 +1,75 @@
+//! Shapes inside zip and 3MF files.
+
+use std::{fs, io::Write, thread::sleep, time::Duration};
+
+use zip::{ZipWriter, write::SimpleFileOptions};
+
+use crate::folder::Folder;
+
+fn pack(folder: &Folder, archive: &str, members: &[(&str, Vec<u8>)]) {
+    let mut zip = ZipWriter::new(fs::File::create(folder.path(archive)).unwrap());
+    for (name, bytes) in members {
+        zip.start_file(name, SimpleFileOptions::default()).unwrap();
+        zip.write_all(bytes).unwrap();
+    }
+    zip.finish().unwrap();
+}
+
+fn shape(folder: &Folder, name: &str) -> Vec<u8> {
+    fs::read(folder.path("shapes").join(name)).unwrap()
+}
+
+/// A 3MF file with a low and a tall tetrahedron.
+fn plate(folder: &Folder) -> Vec<u8> {
+    let object = |(height, name)| {
+        let vertices = [[0, 0, 0], [3, 0, 0], [0, 2, 0], [0, 0, height]];
+        let vertices = vertices.map(|[x, y, z]| format!(r#"<vertex x="{x}" y="{y}" z="{z}"/>"#));
+        let faces = [[0, 2, 1], [0, 1, 3], [1, 2, 3], [0, 3, 2]];
+        let faces = faces.map(|[a, b, c]| format!(r#"<triangle v1="{a}" v2="{b}" v3="{c}"/>"#));
+        let (vertices, faces) = (vertices.concat(), faces.concat());
+        format!(r#"<object id="{height}" name="{name}"><mesh>{vertices}{faces}</mesh></object>"#)
+    };
+    let model = format!("<model>{}</model>", [(1, "low"), (9, "tall")].map(object).concat());
+    let relations = r#"<Relationship Target="/a.model" Type="3dmanufacturing/2013/01/3dmodel"/>"#;
+    pack(folder, "plate.3mf", &[("_rels/.rels", relations.into()), ("a.model", model.into())]);
+    fs::read(folder.path("plate.3mf")).unwrap()
+}
+
+#[test]
+fn members_are_indexed_searched_and_followed_through_changes() {
+    let folder = Folder::with_shapes(4);
+    fs::create_dir(folder.path("library")).unwrap();
+    let mut members = vec![
+        ("plate.3mf", plate(&folder)),
+        ("source.step", b"ISO-10303-21;".to_vec()),
+        ("files/ball.off", shape(&folder, "ball/m0.off")),
+        ("files/ring.off", shape(&folder, "ring/m1.off")),
+    ];
+    pack(&folder, "library/kit.zip", &members);
+    fs::write(folder.path("library/cut.zip"), &members[0].1[..100]).unwrap();
+    // Only an archive that has stood still for a while has its listing kept.
+    sleep(Duration::from_millis(2100));
+    for added in [4, 0] {
+        let output = folder.command("index library -o i --json").output().unwrap();
+        let report: serde_json::Value = serde_json::from_slice(&output.stdout).unwrap();
+        assert_eq!((&report["shapes"], &report["added"]), (&4.into(), &added.into()));
+        let messages = String::from_utf8(output.stderr).unwrap();
+        assert!(messages.contains("cut.zip: damaged archive"), "{messages}");
+        assert!(messages.contains("export a mesh"), "{messages}");
+    }
+    let hits = folder.json("search i library/kit.zip/plate.3mf/tall.ply --json");
+    assert_eq!(hits[0]["name"], "kit.zip/plate.3mf/tall.ply");
+
+    members.pop();
+    members[2].0 = "moved.off";
+    members.push(("new.off", shape(&folder, "ball/m2.off")));
+    pack(&folder, "library/kit.zip", &members);
+    fs::remove_file(folder.path("library/cut.zip")).unwrap();
+    let report = folder.json("index library -o i --json");
+    let counts = ["added", "moved", "missing"].map(|key| report[key].as_u64().unwrap());
+    assert_eq!((counts, &report["skipped"]), ([1, 1, 1], &serde_json::json!([])));
+
+    folder.run("index plate.3mf -o alone");
+    let names = folder.command("list alone").output().unwrap().stdout;
+    assert_eq!(String::from_utf8(names).unwrap(), "plate.3mf/low.ply\nplate.3mf/tall.ply\n");
+}
