@@ -5,6 +5,7 @@
 //! copy, and say where the original vertices went. [`Edges`], [`Components`] and [`Defects`]
 //! describe how triangles are joined, and [`KdTree`], [`RayCaster`] and [`Proximity`] answer
 //! spatial queries. [`align()`] lays one shape on another, and measures how far they differ.
+//! [`OrientedBox`] and [`enclosed_volume`] give sizes that do not depend on the pose.
 //!
 //! ```
 //! use shapeprint_mesh::{Components, Mesh, primitives, repair};
@@ -28,6 +29,7 @@ mod components;
 mod curvature;
 mod defects;
 mod edges;
+mod enclosed;
 mod error;
 mod frame;
 mod groups;
@@ -36,6 +38,7 @@ mod measure;
 mod memory;
 mod mesh;
 mod normals;
+mod oriented_box;
 pub mod primitives;
 mod proximity;
 mod rays;
@@ -56,6 +59,7 @@ pub use components::{Components, DisjointSets};
 pub use curvature::{Curvature, curvatures};
 pub use defects::Defects;
 pub use edges::Edges;
+pub use enclosed::enclosed_volume;
 pub use error::{Error, brief};
 pub use frame::Frame;
 pub use groups::Groups;
@@ -64,6 +68,7 @@ pub use measure::Bounds;
 pub use memory::reserve_large;
 pub use mesh::{Mesh, Point, Triangle, Vector};
 pub use normals::{plane_across, plane_normals, surface_normals};
+pub use oriented_box::OrientedBox;
 pub use proximity::{Closest, Proximity};
 pub use rays::{Hit, RayCaster};
 pub use refine::{refine, split_edges, subdivide};

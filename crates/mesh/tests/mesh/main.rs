@@ -6,6 +6,7 @@ mod curvature;
 mod frame;
 mod measure;
 mod neighbours;
+mod oriented_box;
 mod rays;
 mod refine;
 mod repair;
