@@ -9,6 +9,7 @@
 //! [`painted_creatures`] does both for a benchmark of textured shapes. [`scan_animation`] makes
 //! partial range scans, with ground truth, of a creature's [`motion`](Creature::motion) or any other.
 //! [`furniture()`] makes chairs, tables and more, with sub-classes, parts and styles.
+//! [`machine_parts()`] makes families of parts, tessellated as a CAD program would.
 //!
 //! ```
 //! use shapeprint_samples::{CollectionOptions, Creature, Species, collection};
@@ -27,6 +28,7 @@ mod creature;
 mod error;
 mod figures;
 mod furniture;
+mod machine_parts;
 mod pose;
 mod proportions;
 mod scanner;
@@ -42,6 +44,7 @@ pub use creature::{Creature, CreatureOptions};
 pub use error::Error;
 pub use figures::{Figure, FigureOptions, figures};
 pub use furniture::{Furniture, FurnitureKind, FurnitureOptions, FurnitureStyle, furniture};
+pub use machine_parts::{MachinePart, machine_parts};
 pub use proportions::Proportions;
 pub use scanner::{Coordinates, RangeScan, ScanOptions, scan_animation};
 pub use species::Species;

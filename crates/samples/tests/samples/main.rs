@@ -3,6 +3,7 @@
 mod distortion;
 mod figures;
 mod furniture;
+mod machine_parts;
 mod scanner;
 mod textured;
 mod transform;
