@@ -46,6 +46,8 @@ pub enum Error {
     PictureFormat { path: PathBuf },
     #[error("a text search may have up to {limit} characters")]
     LongText { limit: usize },
+    #[error("{text:?} is not {expected}")]
+    BadSize { text: String, expected: &'static str },
     #[error("{name}: has no {method} signature")]
     NoSignature { name: String, method: String },
     #[error("method {method} knows no regions; use the method parts")]

@@ -5,6 +5,7 @@
 //! and stores every shape's signature. [`Index::searcher`] loads one method's signatures into a
 //! [`Searcher`], which ranks them against any shape. Searches are re-ranked on a graph of nearest
 //! neighbours; [`Searcher::ranker`] chooses another [`Reranking`], or none.
+//! The index keeps each surface's [`Measurements`], and a [`SizeFilter`] narrows a search by them.
 //! [`find_duplicates`] and [`Index::duplicates`] find the files that hold one shape.
 //!
 //! ```
@@ -30,12 +31,14 @@ mod collection;
 mod duplicates;
 mod error;
 mod index;
+mod measurements;
 mod method;
 pub mod methods;
 mod robustness;
 mod scoring;
 mod search;
 mod shape;
+mod size_filter;
 mod update;
 
 pub use any_method::{AnyMethod, FittedMethod, Stamp};
@@ -48,12 +51,14 @@ pub use index::{
     file::FORMAT_VERSION,
     text::{Census, Page},
 };
+pub use measurements::Measurements;
 pub use method::{LabelUse, Method, MethodError};
 pub use robustness::Robustness;
 pub use search::regions::{DistinctionOptions, PartHit, Region, RegionPair};
 pub use search::{Costs, Feedback, Hit, Ranker, Searcher, Subject};
 pub use shape::{Kind, Shape, ShapeRef};
 pub use shapeprint_vectors::{Metric, Neighbour, Reach, Reranking};
+pub use size_filter::{Selection, SizeFilter, SizeTolerance, Span};
 pub use update::{
     UpdateOptions,
     report::{Progress, Report, Skipped},

@@ -6,7 +6,7 @@ use image::RgbaImage;
 use serde::Serialize;
 use shapeprint_contour::{Outline, decode_image, is_silhouette};
 use shapeprint_mesh::Mesh;
-use shapeprint_mesh_io::{Error as ReadError, Format, ReadOptions, read_bytes, read_file};
+use shapeprint_mesh_io::{Error as ReadError, Format, ReadOptions, Unit, read_bytes, read_file};
 
 use crate::MethodError;
 
@@ -92,14 +92,25 @@ impl Shape {
 
     /// Like [`Self::read`], for a file that is already in memory.
     pub fn from_bytes(bytes: &[u8], path: &Path, kind: Kind) -> Result<Self, ReadError> {
+        Ok(Self::with_unit(bytes, path, kind)?.0)
+    }
+
+    /// Like [`Self::from_bytes`], with the unit that the file states.
+    pub(crate) fn with_unit(
+        bytes: &[u8],
+        path: &Path,
+        kind: Kind,
+    ) -> Result<(Self, Option<Unit>), ReadError> {
         let flat = match kind {
             Kind::Surface => {
-                return Ok(Self::Surface(read_bytes(bytes, path, &ReadOptions::default())?.mesh));
+                let model = read_bytes(bytes, path, &ReadOptions::default())?;
+                return Ok((Self::Surface(model.mesh), model.unit));
             }
             Kind::Outline => outline(bytes, path).map(Self::Outline),
             Kind::Image => decode_image(bytes).map(Self::Image).map_err(Into::into),
         };
-        flat.map_err(|cause| ReadError::Io { path: path.into(), cause: io::Error::other(cause) })
+        let failure = |cause| ReadError::Io { path: path.into(), cause: io::Error::other(cause) };
+        Ok((flat.map_err(failure)?, None))
     }
 }
 

@@ -4,7 +4,9 @@ mod borrow;
 mod duplicates;
 pub(crate) mod entry;
 pub(crate) mod file;
+mod measurements;
 pub(crate) mod model;
+pub(crate) mod record;
 pub(crate) mod stored_copy;
 pub(crate) mod stored_graph;
 pub(crate) mod stored_survey;
@@ -96,7 +98,7 @@ impl Index {
 
     /// A shape from its file; none if that is gone or is no longer as it was indexed.
     pub fn original(&self, name: &str) -> Result<Option<Shape>, Error> {
-        Ok(read_shape(&self.entry(name)?).ok())
+        Ok(read_shape(&self.entry(name)?).ok().map(|(shape, _)| shape))
     }
 
     /// The index's own copy of a surface: on a 16-bit grid, renumbered, and simplified if large.
@@ -187,6 +189,7 @@ impl Index {
     pub(crate) fn drop_unused(&self) -> Result<(), Error> {
         let script = "DELETE FROM signatures WHERE hash NOT IN (SELECT hash FROM shapes);
                       DELETE FROM copies WHERE hash NOT IN (SELECT hash FROM shapes);
+                      DELETE FROM measurements WHERE hash NOT IN (SELECT hash FROM shapes);
                       DELETE FROM models WHERE NOT borrowed AND NOT EXISTS (SELECT 1 FROM shapes)";
         self.database.execute_batch(script).at(&self.path)
     }

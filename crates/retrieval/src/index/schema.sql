@@ -30,6 +30,16 @@ CREATE TABLE copies (
     copy BLOB NOT NULL
 );
 
+CREATE TABLE measurements (
+    hash BLOB PRIMARY KEY,
+    unit TEXT,
+    length REAL NOT NULL,
+    width REAL NOT NULL,
+    height REAL NOT NULL,
+    area REAL,
+    volume REAL
+) WITHOUT ROWID;
+
 CREATE TABLE models (
     id INTEGER PRIMARY KEY,
     method TEXT NOT NULL,

@@ -33,7 +33,7 @@ impl Ranker<'_> {
         let sample = || holders.chunk_by(|a, b| a.0 == b.0).map(|held| held[0].1).take(SAMPLE);
         let build = |position: usize| {
             let entry = &entries[position];
-            let shape = (!entry.missing).then(|| read_shape(entry).ok())??;
+            let shape = (!entry.missing).then(|| read_shape(entry).ok())??.0;
             methods.iter().try_for_each(|method| method.fitted.describe(&shape).ok().map(drop))
         };
         let compare = |position| self.distances(position).ok().map(drop);

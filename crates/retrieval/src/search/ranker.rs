@@ -3,13 +3,14 @@ use std::sync::OnceLock;
 use shapeprint_vectors::{Neighbour, NeighbourGraph, Reach, Reranking, fuse, nearest_of};
 
 use super::{Hit, Searcher, Signatures};
-use crate::{Error, Kind, Query, ShapeRef};
+use crate::{Error, Kind, Query, Selection, ShapeRef};
 
 /// A [`Searcher`] with a choice of re-ranking.
 pub struct Ranker<'a> {
     pub(crate) searcher: &'a Searcher,
     pub(crate) reranking: Option<Reranking>,
     among: Option<Kind>,
+    within: Option<&'a Selection>,
     /// Each item's neighbours by the fused distance, found when first needed.
     fused_lists: Vec<OnceLock<Vec<Neighbour>>>,
 }
@@ -25,14 +26,26 @@ impl Searcher {
         let reranking = reranking.filter(|_| has_graphs);
         let is_fused = reranking.is_some() && self.methods.len() > 1;
         let lists = if is_fused { self.methods[0].len() as usize } else { 0 };
-        Ranker { searcher: self, reranking, among: None, fused_lists: vec![OnceLock::new(); lists] }
+        Ranker {
+            searcher: self,
+            reranking,
+            among: None,
+            within: None,
+            fused_lists: vec![OnceLock::new(); lists],
+        }
     }
 }
 
-impl Ranker<'_> {
+impl<'a> Ranker<'a> {
     /// Finds entries of this kind only. Rows of distances put the others infinitely far.
     pub fn among(self, kind: Option<Kind>) -> Self {
         Self { among: kind, ..self }
+    }
+
+    /// Finds only the selected shapes, and puts the others infinitely far in rows of distances. They
+    /// are left out before the top results are taken, so a search is short only if few are selected.
+    pub fn within(self, selection: Option<&'a Selection>) -> Self {
+        Self { within: selection, ..self }
     }
 
     /// The `top` indexed shapes closest to a shape.
@@ -129,9 +142,10 @@ impl Ranker<'_> {
 
     fn is_wanted(&self, item: u32) -> bool {
         let searcher = self.searcher;
-        let is_held_as =
-            |kind| searcher.positions_of(item).any(|at| searcher.entries[at].kind == kind);
-        self.among.is_none_or(is_held_as)
+        searcher.positions_of(item).map(|at| &searcher.entries[at]).any(|entry| {
+            self.among.is_none_or(|kind| entry.kind == kind)
+                && self.within.is_none_or(|selection| selection.contains(&entry.hash))
+        })
     }
 
     fn graphs(&self) -> Result<Vec<&NeighbourGraph>, Error> {
@@ -160,7 +174,7 @@ impl Ranker<'_> {
         itself: Option<u32>,
         top: usize,
     ) -> Result<Vec<Neighbour>, Error> {
-        if self.among.is_some() {
+        if self.among.is_some() || self.within.is_some() {
             let mut all = nearest_of(self.plain_distances(query, itself)?, usize::MAX);
             all.retain(|item| self.is_wanted(item.index));
             return Ok(all);

@@ -11,6 +11,7 @@ use std::{
     time::Instant,
 };
 
+use shapeprint_mesh_io::Unit;
 use xxhash_rust::xxh3::xxh3_64;
 
 use super::{
@@ -28,6 +29,7 @@ use crate::{
     index::{
         entry::ContentHash,
         model::{Origin, StoredModel},
+        record::Record,
         stored_copy,
     },
 };
@@ -41,7 +43,7 @@ pub(super) struct Content<'a> {
 
 impl Content<'_> {
     /// The shape from the first of its files that can be read, or why each could not.
-    pub fn read(&self) -> Result<Shape, Vec<(&Path, shapeprint_mesh_io::Error)>> {
+    pub fn read(&self) -> Result<(Shape, Option<Unit>), Vec<(&Path, shapeprint_mesh_io::Error)>> {
         let mut failures = Vec::new();
         for entry in self.entries.iter().filter(|entry| !entry.missing) {
             match read_shape(entry) {
@@ -56,7 +58,7 @@ impl Content<'_> {
 /// A shape that only lacks the model.
 struct Prepared {
     features: Box<Features>,
-    copy: Option<Vec<u8>>,
+    record: Option<Record>,
 }
 
 pub(super) struct Pass<'a> {
@@ -80,15 +82,15 @@ impl Pass<'_> {
     /// Takes up the features that an interrupted update left for these contents.
     pub fn resume(&self, contents: &[&Content]) -> Result<(), Error> {
         let (key, mut prepared) = (self.log_key(), lock(&self.state.prepared));
-        self.log.replay(|record| {
-            let record = postcard::from_bytes::<(u64, ContentHash, &[u8], Option<&[u8]>)>(record);
-            if let Ok((their_key, hash, features, copy)) = record
+        self.log.replay(|logged| {
+            let logged = postcard::from_bytes::<(u64, ContentHash, &[u8], Option<Record>)>(logged);
+            if let Ok((their_key, hash, features, record)) = logged
                 && their_key == key
                 && let Ok(position) = contents.binary_search_by_key(&hash, |content| content.hash)
-                && (copy.is_some() || contents[position].has_copy)
+                && (record.is_some() || contents[position].has_copy)
                 && let Ok(features) = self.method.0.decode_features(features)
             {
-                prepared.insert(hash, Prepared { features, copy: copy.map(Vec::from) });
+                prepared.insert(hash, Prepared { features, record });
                 (self.observer.notify)(Progress::Step);
             }
         })
@@ -154,13 +156,13 @@ impl Pass<'_> {
             let started = Instant::now();
             let ahead = lock(&self.state.prepared).remove(&content.hash);
             let prepared = if ahead.is_some() { ahead } else { self.prepare(content)? };
-            let Some(Prepared { features, copy }) = prepared else { return Ok(()) };
+            let Some(Prepared { features, record }) = prepared else { return Ok(()) };
             let Some(signature) = self.attempt(content, || fitted.0.describe(&*features)) else {
                 return Ok(());
             };
             let new = content.entries.iter().filter(|_| !content.has_copy);
             let entries = new.map(|&entry| entry.clone()).collect();
-            let shape = Described { model: *model, hash: content.hash, signature, copy, entries };
+            let shape = Described { model: *model, hash: content.hash, signature, record, entries };
             self.writer.add(shape, started.elapsed()).at(self.index_path)
         };
         // The members of an archive then come together, while it is open.
@@ -179,10 +181,9 @@ impl Pass<'_> {
         let Some(shape) = self.prepare(content)? else { return Ok(()) };
         let features = self.method.0.encode_features(&*shape.features);
         let features = features.map_err(|cause| self.failure(cause))?;
-        let copy = shape.copy.as_deref().map(serde_bytes::Bytes::new);
-        let record = (self.log_key(), content.hash, serde_bytes::Bytes::new(&features), copy);
-        let record = postcard::to_stdvec(&record).map_err(|cause| self.failure(cause.into()))?;
-        self.log.append(&record)?;
+        let features = serde_bytes::Bytes::new(&features);
+        let logged = postcard::to_stdvec(&(self.log_key(), content.hash, features, &shape.record));
+        self.log.append(&logged.map_err(|cause| self.failure(cause.into()))?)?;
         lock(&self.state.prepared).insert(content.hash, shape);
         Ok(())
     }
@@ -192,17 +193,17 @@ impl Pass<'_> {
         if lock(&self.state.failed).contains(&content.hash) {
             return Ok(None);
         }
-        let prepared = self.load(content)?.and_then(|shape| {
+        let prepared = self.load(content)?.and_then(|(shape, unit)| {
             self.state.computed.fetch_add(1, Relaxed);
             self.attempt(content, || {
                 let features = self.method.0.features((&shape).into())?;
-                let copy = (!content.has_copy).then(|| stored_copy::encode(&shape)).transpose()?;
+                let record = (!content.has_copy).then(|| Record::new(&shape, unit)).transpose()?;
                 let is_plain = matches!(&shape, Shape::Surface(mesh) if mesh.colouring().is_none());
                 if is_plain && self.method.0.uses_colour() {
                     let paths = content.entries.iter().map(|entry| entry.path.clone());
                     lock(&self.state.without_colour).extend(paths);
                 }
-                Ok(Prepared { features, copy })
+                Ok(Prepared { features, record })
             })
         });
         if prepared.is_none() {
@@ -213,7 +214,7 @@ impl Pass<'_> {
     }
 
     /// The shape from a file, or else from the stored copy.
-    fn load(&self, content: &Content) -> Result<Option<Shape>, Error> {
+    fn load(&self, content: &Content) -> Result<Option<(Shape, Option<Unit>)>, Error> {
         let failures = match content.read() {
             Ok(shape) => return Ok(Some(shape)),
             Err(failures) => failures,
@@ -229,7 +230,7 @@ impl Pass<'_> {
                 self.observer.skip(&entry.path, "the file is gone and its stored copy is damaged");
             }
         }
-        Ok(copy)
+        Ok(copy.map(|shape| (shape, None)))
     }
 
     /// Runs a step of the method on one shape, and reports a failure against the shape's files.

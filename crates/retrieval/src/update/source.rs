@@ -8,7 +8,7 @@ use std::{
     time::{Duration, SystemTime},
 };
 
-use shapeprint_mesh_io::{Error as ReadError, file_on_disk, read_file, side_files};
+use shapeprint_mesh_io::{Error as ReadError, Unit, file_on_disk, read_file, side_files};
 use xxhash_rust::xxh3::Xxh3Default;
 
 use crate::{Entry, Shape, index::entry::ContentHash};
@@ -49,13 +49,15 @@ impl Source {
 }
 
 /// Parses an entry's file, provided that it still has the entry's hash.
-pub(crate) fn read_shape(Entry { path, hash, kind, .. }: &Entry) -> Result<Shape, ReadError> {
+pub(crate) fn read_shape(
+    Entry { path, hash, kind, .. }: &Entry,
+) -> Result<(Shape, Option<Unit>), ReadError> {
     let (source, bytes) = Source::with_bytes(path)?;
     if source.hash != *hash {
         let cause = io::Error::other("changed while it was being indexed");
         return Err(ReadError::Io { path: path.into(), cause });
     }
-    Shape::from_bytes(&bytes, path, *kind)
+    Shape::with_unit(&bytes, path, *kind)
 }
 
 /// A number that changes whenever the file is written or replaced; none if that is not certain.

@@ -8,7 +8,10 @@ use std::{
 use rusqlite::{Connection, params};
 
 use super::lock;
-use crate::{Entry, index::entry::ContentHash};
+use crate::{
+    Entry,
+    index::{entry::ContentHash, record::Record},
+};
 
 /// The most finished work that waits for a commit. A commit takes about a hundredth of this.
 const BATCH_EFFORT: Duration = Duration::from_millis(25);
@@ -20,7 +23,7 @@ pub(super) struct Described {
     pub signature: Vec<f32>,
     /// For contents that the index has not seen before. Their entries are saved only now, so that
     /// a bad file gets none.
-    pub copy: Option<Vec<u8>>,
+    pub record: Option<Record>,
     pub entries: Vec<Entry>,
 }
 
@@ -61,16 +64,12 @@ impl<'a> Writer<'a> {
         let mut database = self.database();
         let transaction =
             database.transaction_with_behavior(rusqlite::TransactionBehavior::Immediate)?;
-        for Described { model, hash, signature, copy, entries } in shapes {
+        for Described { model, hash, signature, record, entries } in shapes {
             let bytes: Vec<_> = signature.into_iter().map(f32::to_le_bytes).collect();
             transaction
                 .prepare_cached("INSERT OR REPLACE INTO signatures VALUES (?, ?, ?)")?
                 .execute(params![model, hash, bytes.as_flattened()])?;
-            if let Some(copy) = copy {
-                transaction
-                    .prepare_cached("INSERT OR IGNORE INTO copies VALUES (?, ?)")?
-                    .execute(params![hash, copy])?;
-            }
+            record.iter().try_for_each(|record| record.save(&transaction, hash))?;
             entries.iter().try_for_each(|entry| entry.save(&transaction))?;
         }
         transaction.commit()

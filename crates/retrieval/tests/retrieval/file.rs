@@ -72,6 +72,8 @@ fn format_1_opens_whole_whatever_the_methods_versions() {
             [("box.off", None), ("round/ball.off", Some("ball")), ("round/ring.off", Some("ring"))];
         assert_eq!(labels, expected);
         assert_eq!(index.tags(&entries[2]).unwrap(), ["hollow", "smooth"]);
+        let size = index.measurements("box.off").unwrap().unwrap();
+        assert_eq!((size.millimetres(), size.area, size.volume), ([25.4; 3], Some(6.0), Some(1.0)));
 
         let searcher = index.searcher(None).unwrap();
         let shapes = [primitives::cube(4), primitives::sphere(2), primitives::torus(8)];
