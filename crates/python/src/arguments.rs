@@ -22,8 +22,8 @@ pub fn choice<T: Clone>(name: &str, given: &str, choices: &[(&str, T)]) -> PyRes
 
 /// The path, if the object is a string or path-like.
 pub fn as_path(object: &Object) -> PyResult<Option<PathBuf>> {
-    let is_path =
-        object.is_instance_of::<PyString>() || object.hasattr(intern!(object.py(), "__fspath__"))?;
+    let is_path = object.is_instance_of::<PyString>()
+        || object.hasattr(intern!(object.py(), "__fspath__"))?;
     is_path.then(|| object.extract()).transpose()
 }
 

@@ -170,7 +170,8 @@ pub fn colour_hks<'py>(
     k: Option<i64>,
     units: &str,
 ) -> PyResult<Object<'py>> {
-    let options = ColourHksOptions { weight, heat: heat_options(times, units)?, ..Default::default() };
+    let options =
+        ColourHksOptions { weight, heat: heat_options(times, units)?, ..Default::default() };
     by_vertex(shape, k, move |shape| {
         Ok(Rows::of_heat(local::colour_hks(shape, &options)?.heat, vec![("weight", weight)]))
     })
@@ -215,7 +216,8 @@ pub fn spin_images<'py>(
     bins: i64,
     units: &str,
 ) -> PyResult<Object<'py>> {
-    let options = SpinImageOptions { radius, bins: count("bins", bins)?, units: units_named(units)? };
+    let options =
+        SpinImageOptions { radius, bins: count("bins", bins)?, units: units_named(units)? };
     by_vertex(shape, None, move |shape| {
         Ok(Rows::within(radius, local::spin_images(shape, &options)?.values))
     })

@@ -36,7 +36,9 @@ pub fn labels(value: &Object) -> PyResult<Labels> {
         return compute(value.py(), Effort::LONG, move || Ok(Labels::read(path)?));
     }
     let mapping = value.cast::<PyMapping>()?;
-    let pairs = class_names(&mapping.keys()?)?.into_iter().zip(class_names(&mapping.values()?)?);
+    let pairs = class_names(mapping.keys()?.as_any())?
+        .into_iter()
+        .zip(class_names(mapping.values()?.as_any())?);
     Ok(Labels::from_pairs(pairs.filter_map(|(name, class)| name.zip(class))))
 }
 

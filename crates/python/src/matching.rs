@@ -86,7 +86,8 @@ pub fn match_part<'py>(
 ) -> PyResult<Object<'py>> {
     let (part, whole) = (mesh(part)?, mesh(whole)?);
     let options = PartOptions { share, mirror: mirror_if(mirror) };
-    let found = compute(py, Effort::LONG, move || Ok(library::match_part(&part, &whole, &options)?))?;
+    let found =
+        compute(py, Effort::LONG, move || Ok(library::match_part(&part, &whole, &options)?))?;
     let (map, mirrored) = (&found.map, found.handedness == Handedness::Mirrored);
     let region = PyArray1::from_slice(py, &found.region);
     record(py, "PartMatch", (targets(py, map), confidence(py, map), mirrored, region, found.share))

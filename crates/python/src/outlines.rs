@@ -4,7 +4,7 @@ use std::path::PathBuf;
 
 use image::RgbaImage;
 use ndarray::Ix3;
-use pyo3::prelude::*;
+use pyo3::{prelude::*, types::PyTuple};
 use shapeprint_contour::{self as library, Contour, Matching, Mean, Options, Outline};
 use shapeprint_retrieval::{Kind, Shape};
 
@@ -43,7 +43,7 @@ fn read(py: Python, path: PathBuf) -> PyResult<Outline> {
 
 fn outline_record<'py>(py: Python<'py>, outline: &Outline) -> PyResult<Object<'py>> {
     let array = |points: &[[f64; 2]]| row_array(py, points.iter().copied());
-    let holes = Vec::from_iter(outline.holes().iter().map(|hole| array(hole)));
+    let holes = PyTuple::new(py, outline.holes().iter().map(|hole| array(hole)))?;
     record(py, "Outline", (array(outline.points()), holes))
 }
 

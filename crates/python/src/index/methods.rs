@@ -71,7 +71,9 @@ fn describe<'py>(
 #[pyfunction]
 #[pyo3(signature = (shapes, method="auto"))]
 pub fn signatures<'py>(shapes: &Object<'py>, method: &str) -> PyResult<Bound<'py, PyArray2<f32>>> {
-    describe(shapes, method, |_, rows| stacked(&Vec::from_iter(rows.iter().map(|row| Some(&row[..])))))
+    describe(shapes, method, |_, rows| {
+        stacked(&Vec::from_iter(rows.iter().map(|row| Some(&row[..]))))
+    })
 }
 
 /// The distances among shapes by one of `methods()`, which is first fitted on them.

@@ -30,7 +30,7 @@ use crate::{
 
 /// A collection's names, labels and signatures, in the file that `shapeprint index` makes.
 ///
-/// The file is created by the first `update` or `merge`. Every call sees its present contents.
+/// The file is created by the first `update`. Every call sees its present contents.
 #[pyclass(module = "shapeprint", frozen)]
 pub struct Index {
     /// The index file.
@@ -71,12 +71,8 @@ impl Index {
     /// or a mapping from name to class. images adds pictures, for a method that takes them.
     /// model_from is another index, whose fitted model is used. progress is called now and then
     /// with the stage, the steps done and the steps in all.
-    ///
-    /// To share the work among machines, fit_only fits the model and lists the files left in the
-    /// report's pending, and only adds just those files. See `merge`.
     #[pyo3(signature = (
-        paths=None, *, method=None, labels=None, images=false, model_from=None, fit_only=false,
-        only=None, progress=None
+        paths=None, *, method=None, labels=None, images=false, model_from=None, progress=None
     ))]
     #[allow(clippy::too_many_arguments, reason = "they are Python's keywords")]
     fn update<'py>(
@@ -87,8 +83,6 @@ impl Index {
         labels: Option<&Object>,
         images: bool,
         model_from: Option<PathBuf>,
-        fit_only: bool,
-        only: Option<&Object>,
         progress: Option<&Object>,
     ) -> PyResult<Object<'py>> {
         let update = Update {
@@ -97,8 +91,6 @@ impl Index {
             labels: labels.map(evaluation::labels).transpose()?,
             images,
             model_from,
-            fit_only,
-            only: only.map(arguments::paths).transpose()?,
         };
         let report = write(py, self, progress, move |path, notify| update.run(path, notify))?;
         writing::report_record(py, report)
@@ -110,7 +102,9 @@ impl Index {
     /// index holds, or "a+b" to fuse two. rerank is "diffusion", "transduction" or None. good and
     /// bad name results to find more and fewer of.
     #[pyo3(signature = (query, top=10, *, method=None, rerank=Some("diffusion"), good=None, bad=None))]
-    #[pyo3(text_signature = "($self, query, top=10, *, method=None, rerank='diffusion', good=None, bad=None)")]
+    #[pyo3(
+        text_signature = "($self, query, top=10, *, method=None, rerank='diffusion', good=None, bad=None)"
+    )]
     fn search<'py>(
         &self,
         query: &Object<'py>,
@@ -204,10 +198,13 @@ impl Index {
         let (found, warnings) = self.read(py, move |index| {
             let (mut warnings, truth) = match labels.map(|labels| searcher.match_labels(&labels)) {
                 Some(matching) => (matching.warnings(), matching.truth),
-                None => (vec![], searcher.stored_labels().unwrap_or_else(|| searcher.folder_labels())),
+                None => {
+                    (vec![], searcher.stored_labels().unwrap_or_else(|| searcher.folder_labels()))
+                }
             };
             if let teachers @ 1.. = index.teachers(&searcher, &truth)? {
-                warnings.push(format!("the scores flatter: {teachers} of the shapes taught the model"));
+                warnings
+                    .push(format!("the scores flatter: {teachers} of the shapes taught the model"));
             }
             Ok((searcher.ranker(rerank).evaluate(&truth, || {})?, warnings))
         })?;

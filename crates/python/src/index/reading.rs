@@ -100,12 +100,14 @@ pub enum Query {
 impl Query {
     pub fn new(query: &Object, searcher: &Searcher) -> PyResult<Self> {
         match as_path(query)? {
-            Some(path) if path.is_file() || !query.is_instance_of::<PyString>() => Ok(Self::File(path)),
+            Some(path) if path.is_file() || !query.is_instance_of::<PyString>() => {
+                Ok(Self::File(path))
+            }
             Some(_) => match query.extract::<String>()? {
                 name if searcher.position(&name).is_some() => Ok(Self::Name(name)),
-                name => {
-                    Err(PyKeyError::new_err(format!("{name}: neither a file nor a name in the index")))
-                }
+                name => Err(PyKeyError::new_err(format!(
+                    "{name}: neither a file nor a name in the index"
+                ))),
             },
             None if is_outline(query)? || !searcher.takes(Kind::Surface) => {
                 outline(query).map(Self::Outline)

@@ -10,7 +10,7 @@ use std::{
 
 use pyo3::prelude::*;
 use shapeprint_eval::Labels;
-use shapeprint_retrieval::{AnyMethod, Index, Progress, Report, Scope, Skipped, UpdateOptions};
+use shapeprint_retrieval::{AnyMethod, Index, Progress, Report, Skipped, UpdateOptions};
 
 use crate::{
     Object,
@@ -35,7 +35,6 @@ impl State {
             Progress::Downloading(_, done, total) => ("downloading", done, total),
             Progress::Hashing(files) => ("hashing", 0, files as u64),
             Progress::Describing(_, shapes) => ("describing", 0, shapes as u64),
-            Progress::Merging(indexes) => ("merging", 0, indexes as u64),
             Progress::Linking(_, shapes) => ("linking", 0, shapes as u64),
             Progress::Step | Progress::Linked => return self.done += 1,
             _ => return,
@@ -101,19 +100,11 @@ pub struct Update {
     pub labels: Option<Labels>,
     pub images: bool,
     pub model_from: Option<PathBuf>,
-    pub fit_only: bool,
-    pub only: Option<Vec<PathBuf>>,
 }
 
 impl Update {
     pub fn run(self, path: &Path, notify: Notify) -> Outcome<Report> {
         // A slip in the arguments must not leave an empty index.
-        let scope = match (self.fit_only, &self.only) {
-            (false, None) => Scope::All,
-            (true, None) => Scope::Model,
-            (false, Some(files)) => Scope::Files(files),
-            (true, Some(_)) => return Err(invalid("fit_only and only exclude each other").into()),
-        };
         for path in &self.paths {
             fs::metadata(path).map_err(|cause| os_error(path, &cause))?;
         }
@@ -130,7 +121,7 @@ impl Update {
             method = index.held_method(named.name())?.or(method);
         }
         let (images, labels, progress) = (self.images, self.labels.as_ref(), Some(notify));
-        Ok(index.update(&self.paths, &UpdateOptions { method, images, labels, scope, progress })?)
+        Ok(index.update(&self.paths, &UpdateOptions { method, images, labels, progress })?)
     }
 }
 
@@ -148,11 +139,14 @@ pub fn report_record(py: Python, report: Report) -> PyResult<Object> {
     let labels = report.labels.iter().flat_map(|matching| matching.warnings());
     labels.into_iter().try_for_each(|warning| warn(py, warning))?;
     if let plain @ 1.. = report.without_colour.len() {
-        warn(py, format!("{plain} of the shapes have no colour, and are compared by geometry alone"))?;
+        warn(
+            py,
+            format!("{plain} of the shapes have no colour, and are compared by geometry alone"),
+        )?;
     }
-    let Report { shapes, added, changed, moved, missing, fitted, unsupported, pending, .. } = report;
+    let Report { shapes, added, changed, moved, missing, fitted, unsupported, .. } = report;
     let skipped = Vec::from_iter(report.skipped.into_iter().map(|file| (file.path, file.message)));
-    let fields = (shapes, added, changed, moved, missing, fitted, skipped, unsupported, pending);
+    let fields = (shapes, added, changed, moved, missing, fitted, skipped, unsupported);
     record(py, "Report", fields)
 }
 
@@ -160,6 +154,8 @@ pub fn warn_of_skipped(py: Python, skipped: &[Skipped]) -> PyResult<()> {
     match skipped {
         [] => Ok(()),
         [only] => warn(py, format!("skipped {}", only.message)),
-        [first, rest @ ..] => warn(py, format!("skipped {}; and {} more", first.message, rest.len())),
+        [first, rest @ ..] => {
+            warn(py, format!("skipped {}; and {} more", first.message, rest.len()))
+        }
     }
 }

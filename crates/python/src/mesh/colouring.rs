@@ -35,7 +35,8 @@ pub fn to_plain<'py>(py: Python<'py>, colouring: &Colouring) -> PyResult<Object<
         });
         materials.push((name, *diffuse, place));
     }
-    let images = textures.iter().map(|image| (image.width(), image.height(), array(image.pixels())));
+    let images =
+        textures.iter().map(|image| (image.width(), image.height(), array(image.pixels())));
     let uvs = corner_uvs.as_ref().map(|uvs| row_array(py, uvs.as_flattened().iter().copied()));
     let parts = (Vec::from_iter(images), materials, PyArray1::from_slice(py, of_triangle), uvs);
     ("materials", parts).into_bound_py_any(py)
