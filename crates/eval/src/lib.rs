@@ -53,7 +53,10 @@ pub use error::Error;
 pub use evaluation::{Evaluation, QueryScores, Summary, evaluate, evaluate_rows};
 pub use graded::Graded;
 pub use ground_truth::{GroundTruth, MISCELLANEOUS};
-pub use labels::{Ambiguity, Category, Label, Labels, Matching, SeveralLabels, SeveralMatched};
+pub use labels::{
+    Ambiguity, Answer, Answers, Category, Label, Labels, MatchedAnswers, Matching, SeveralLabels,
+    SeveralMatched,
+};
 pub use matrix_file::{evaluate_matrix_file, read_matrix, write_matrix};
 pub use matrix_table::{read_matrix_table, write_matrix_table};
 pub use number_table::NumberTable;

@@ -17,6 +17,7 @@ const CLASS_HEADINGS: &Headings = &[
     "class classname",
     "label category labelname categoryname classlabel",
     "classid group type kind species",
+    "style",
 ];
 /// The most rows that a title and export details above the header may take.
 const MAX_TITLE_ROWS: usize = 30;
@@ -54,6 +55,14 @@ pub(super) fn header_row(rows: &[Row]) -> Option<usize> {
         let has = |headings| row.cells.iter().any(|cell| rank(cell, headings).is_some());
         has(NAME_HEADINGS) && has(CLASS_HEADINGS)
     })
+}
+
+/// Rewrites a header so that only this column can hold the classes.
+pub(super) fn head_as_class(header: &mut Row, column: usize) {
+    for rival in header.cells.iter_mut().filter(|cell| rank(cell, CLASS_HEADINGS).is_some()) {
+        *rival = "other".into();
+    }
+    header.cells[column] = "class".into();
 }
 
 fn rank(cell: &str, headings: &Headings) -> Option<usize> {

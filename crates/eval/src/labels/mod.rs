@@ -1,7 +1,9 @@
+mod answers;
 mod cla;
 mod columns;
 mod folders;
 mod matching;
+mod questions;
 mod several;
 mod spelling;
 mod table;
@@ -13,6 +15,7 @@ use std::{
     path::Path,
 };
 
+pub use answers::{Answer, Answers, MatchedAnswers};
 pub use matching::{Ambiguity, Matching};
 pub use several::{SeveralLabels, SeveralMatched};
 pub(crate) use spelling::{composed, folded};
@@ -56,6 +59,13 @@ impl Labels {
     /// Reads a `.cla`, CSV or TSV file in UTF-8, or in UTF-16 with a byte-order mark.
     pub fn read(path: impl AsRef<Path>) -> Result<Self, Error> {
         Self::parse(&Self::text_of(path.as_ref())?, path)
+    }
+
+    /// Reads a table with the classes in the column that has this heading, given in lower case.
+    /// None if there is no such column.
+    pub fn read_column(path: impl AsRef<Path>, heading: &str) -> Result<Option<Self>, Error> {
+        let text = with_plain_line_ends(&Self::text_of(path.as_ref())?);
+        table::parse_column(&text, path.as_ref(), heading)
     }
 
     fn text_of(path: &Path) -> Result<String, Error> {

@@ -16,8 +16,28 @@ use crate::{
 const SAMPLE_ROWS: usize = 200;
 
 pub(super) fn parse(text: &str, path: &Path) -> Result<Labels, Error> {
-    let rows: Vec<_> = rows(text, separator(text, path)?).collect();
-    let entries = entries(&rows, path)?;
+    labels(&rows(text, separator(text, path)?).collect::<Vec<_>>(), path)
+}
+
+pub(super) fn parse_column(
+    text: &str,
+    path: &Path,
+    heading: &str,
+) -> Result<Option<Labels>, Error> {
+    let Ok(separator) = separator(text, path) else { return Ok(None) };
+    let mut rows: Vec<_> = rows(text, separator).collect();
+    let header = columns::header_row(&rows).map_or(Vec::new(), |row| rows[row].cells.clone());
+    let Some(column) = header.iter().position(|cell| folded(cell) == heading) else {
+        return Ok(None);
+    };
+    for row in rows.iter_mut().filter(|row| row.cells == header) {
+        columns::head_as_class(row, column);
+    }
+    labels(&rows, path).map(Some)
+}
+
+fn labels(rows: &[Row], path: &Path) -> Result<Labels, Error> {
+    let entries = entries(rows, path)?;
     let classes = usual_spellings(&entries.iter().map(|entry| entry.2).collect::<Vec<_>>());
 
     let mut first_mention = HashMap::new();

@@ -1,5 +1,6 @@
 //! Tests of the public interface.
 
+mod answers;
 mod correspondence;
 mod files;
 mod graded;
