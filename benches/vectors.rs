@@ -4,7 +4,7 @@ use criterion::{Criterion, criterion_main};
 use ndarray::Array2;
 use rand::{Rng, SeedableRng};
 use rand_pcg::Pcg64;
-use shapeprint_vectors::{Metric, NeighbourGraph, Reranking, Scanner};
+use shapeprint_vectors::{Metric, NeighbourGraph, Reach, Reranking, Scanner};
 
 const COLUMNS: usize = 192;
 
@@ -35,10 +35,13 @@ fn benchmarks() {
         let build = || NeighbourGraph::of_rows(&scanner, Reranking::NEIGHBOURS);
         criterion.bench_function(&format!("graph/{size}"), |bencher| bencher.iter(build));
         let graph = build();
-        let found = scanner.nearest(scanner.row(0), Reranking::SHORTLIST).expect("it is a row");
+        let found = scanner.nearest(scanner.row(0), Reach::Near.shortlist()).expect("it is a row");
         for how in [Reranking::Diffusion, Reranking::Transduction] {
             criterion.bench_function(&format!("rerank/{how:?}/{size}"), |bencher| {
-                bencher.iter(|| how.apply(&mut found.clone(), None, |item| graph.neighbours(item)));
+                bencher.iter(|| {
+                    how.within(Reach::Near)
+                        .apply(&mut found.clone(), None, |item| graph.neighbours(item))
+                });
             });
         }
     }

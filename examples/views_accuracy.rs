@@ -24,7 +24,7 @@ use shapeprint_embedding::{
 };
 use shapeprint_eval::{GroundTruth, Labels, evaluate};
 use shapeprint_mesh::Mesh;
-use shapeprint_vectors::{Metric, NeighbourGraph, Reranking, rerank_matrix};
+use shapeprint_vectors::{Metric, NeighbourGraph, Reach, Reranking, rerank_matrix};
 
 const TABLES: [&str; 8] =
     ["shapes", "rotated", "thumbnails", "photos", "sketches", "labels", "joint", "precision"];
@@ -345,7 +345,9 @@ fn firsts(
     let mut plain: Vec<f32> = items.iter().map(|item| distance(query, item)).collect();
     left_out.inspect(|&item| plain[item] = f32::INFINITY);
     let mut reranked = plain.clone();
-    Reranking::Diffusion.apply_to_row(&mut reranked, None, |item| graph.neighbours(item))?;
+    Reranking::Diffusion
+        .within(Reach::Near)
+        .apply_to_row(&mut reranked, None, |item| graph.neighbours(item))?;
     Ok([plain, reranked].map(|row| shapeprint_vectors::nearest_of(row, 1)[0].index as usize))
 }
 

@@ -12,7 +12,7 @@
 //!
 //! ```
 //! use ndarray::Array2;
-//! use shapeprint_vectors::{Metric, NeighbourGraph, Reranking, Scanner};
+//! use shapeprint_vectors::{Metric, NeighbourGraph, Reach, Reranking, Scanner};
 //!
 //! // Two parallel rows of 40 points, 1 apart within a row and 4.5 between the rows.
 //! let points = Array2::from_shape_fn((80, 2), |(point, axis)| match axis {
@@ -20,11 +20,12 @@
 //!     _ => (point / 40) as f32 * 4.5,
 //! });
 //! let scanner = Scanner::new(points, Metric::Euclidean)?;
-//! let mut found = scanner.nearest(&[-0.5, 0.0], Reranking::SHORTLIST)?;
+//! let mut found = scanner.nearest(&[-0.5, 0.0], Reach::Near.shortlist())?;
 //! assert!(found[..7].iter().any(|point| point.index >= 40));
 //!
 //! let graph = NeighbourGraph::of_rows(&scanner, Reranking::NEIGHBOURS);
-//! Reranking::Diffusion.apply(&mut found, None, |point| graph.neighbours(point))?;
+//! let reranker = Reranking::Diffusion.within(Reach::Near);
+//! reranker.apply(&mut found, None, |point| graph.neighbours(point))?;
 //! assert!(found[..7].iter().all(|point| point.index < 40));
 //! # Ok::<(), shapeprint_vectors::Error>(())
 //! ```

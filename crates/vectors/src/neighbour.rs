@@ -2,12 +2,18 @@ use std::{cmp::Ordering, collections::BinaryHeap};
 
 /// An item and its distance from some query. Ordered by distance, then by index.
 #[derive(Debug, Clone, Copy)]
+#[repr(C)]
 pub struct Neighbour {
     /// The item's row or number.
     pub index: u32,
     /// Smaller is closer.
     pub distance: f32,
 }
+
+// SAFETY: zero is valid for both fields.
+unsafe impl bytemuck::Zeroable for Neighbour {}
+// SAFETY: two fields of four bytes leave no padding, and any bits are valid for both.
+unsafe impl bytemuck::Pod for Neighbour {}
 
 impl Ord for Neighbour {
     fn cmp(&self, other: &Self) -> Ordering {

@@ -37,32 +37,10 @@ pub enum Reranking {
 impl Reranking {
     /// How many neighbours of each item are used.
     pub const NEIGHBOURS: usize = 24;
-    /// How many results are re-ranked with the default reach.
-    pub const SHORTLIST: usize = Reach::Near.shortlist();
 
     /// This re-ranking with a choice of reach.
     pub fn within(self, reach: Reach) -> Reranker {
         Reranker { how: self, reach }
-    }
-
-    /// [`Reranker::apply`], with the default reach.
-    pub fn apply<'a>(
-        self,
-        results: &mut [Neighbour],
-        itself: Option<u32>,
-        neighbours: impl Fn(u32) -> &'a [Neighbour],
-    ) -> Result<(), Error> {
-        self.within(Reach::default()).apply(results, itself, neighbours)
-    }
-
-    /// [`Reranker::apply_to_row`], with the default reach.
-    pub fn apply_to_row<'a>(
-        self,
-        row: &mut [f32],
-        itself: Option<u32>,
-        neighbours: impl Fn(u32) -> &'a [Neighbour],
-    ) -> Result<(), Error> {
-        self.within(Reach::default()).apply_to_row(row, itself, neighbours)
     }
 }
 

@@ -52,7 +52,9 @@ fn an_outside_query_is_ranked_as_if_it_had_been_indexed() {
     let graph = NeighbourGraph::of_rows(&scanner, Reranking::NEIGHBOURS);
     for how in BOTH {
         let mut row = scanner.distances(&rows.row(119).to_vec()).unwrap();
-        how.apply_to_row(&mut row, None, |item| graph.neighbours(item)).unwrap();
+        how.within(Reach::Near)
+            .apply_to_row(&mut row, None, |item| graph.neighbours(item))
+            .unwrap();
         let inside = rerank_matrix(matrix(&rows).view(), how).unwrap();
         assert_eq!(row, inside.slice(s![119, ..119]).to_vec());
     }
@@ -64,7 +66,10 @@ fn a_copy_comes_first_and_gets_its_original_s_ranking() {
     let graph = NeighbourGraph::of_rows(&scanner, Reranking::NEIGHBOURS);
     let search = |query: &[f32], itself| {
         let mut found = scanner.nearest(query, 300).unwrap();
-        Reranking::Diffusion.apply(&mut found, itself, |item| graph.neighbours(item)).unwrap();
+        Reranking::Diffusion
+            .within(Reach::Near)
+            .apply(&mut found, itself, |item| graph.neighbours(item))
+            .unwrap();
         found
     };
     for item in 0..60 {
@@ -84,7 +89,7 @@ fn each_reach_changes_its_shortlist_and_nothing_beyond() {
     let plain = scanner.nearest(scanner.row(0), 1100).unwrap();
     for (reach, length) in [(Reach::Near, 256), (Reach::Wide, 1024)] {
         let (mut found, how) = (plain.clone(), Reranking::Diffusion.within(reach));
-        how.apply(&mut found, Some(0), |item| graph.neighbours(item)).unwrap();
+        how.within(Reach::Near).apply(&mut found, Some(0), |item| graph.neighbours(item)).unwrap();
         assert!(found[length - 1].distance < plain[length - 1].distance);
         assert_eq!(found[length..], plain[length..]);
     }
