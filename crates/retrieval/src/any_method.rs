@@ -130,6 +130,7 @@ pub(crate) trait ErasedModel: Send + Sync {
     fn encode(&self) -> Result<Vec<u8>, MethodError>;
     fn describe(&self, features: &Features) -> Result<Vec<f32>, MethodError>;
     fn distance(&self, a: &[f32], b: &[f32]) -> f32;
+    fn is_signature(&self, numbers: &[f32]) -> bool;
     fn survey(
         &self,
         signatures: &[&[f32]],
@@ -259,6 +260,10 @@ impl<M: Method> ErasedModel for WithModel<M> {
 
     fn distance(&self, a: &[f32], b: &[f32]) -> f32 {
         self.method.distance(&self.model, a, b)
+    }
+
+    fn is_signature(&self, numbers: &[f32]) -> bool {
+        self.method.is_signature(&self.model, numbers)
     }
 
     fn survey(

@@ -58,6 +58,21 @@ pub enum Error {
     NotASurface { path: PathBuf, name: String },
     #[error("{path}: the stored copy of {name:?} is damaged")]
     DamagedCopy { path: PathBuf, name: String },
+    #[error("{path}: {name:?} was imported as a signature, and has no shape")]
+    Imported { path: PathBuf, name: String },
+    #[error(
+        "{path}: its {method} model is not that of {other}; index with --model-from to share one"
+    )]
+    OtherModel { path: PathBuf, method: String, other: PathBuf },
+    #[error(
+        "{path}: has no model for these signatures; name the index that made them \
+         (--model-from), or compare them as plain vectors (--method vectors)"
+    )]
+    NoModel { path: PathBuf },
+    #[error("{path}: row {row} (from 0): {cause}")]
+    BadRow { path: PathBuf, row: usize, cause: String },
+    #[error(transparent)]
+    Write(#[from] shapeprint_mesh_io::Error),
     #[error("method {method} cannot start: {cause}")]
     Unavailable { method: &'static str, cause: MethodError },
     #[error("method {method}: {cause}")]

@@ -57,9 +57,10 @@ pub use robustness::Robustness;
 pub use search::regions::{DistinctionOptions, PartHit, Region, RegionPair};
 pub use search::{Costs, Feedback, Hit, Ranker, Searcher, Subject};
 pub use shape::{Kind, Shape, ShapeRef};
+pub use shapeprint_tables::Row;
 pub use shapeprint_vectors::{Metric, Neighbour, Reach, Reranking};
 pub use size_filter::{Selection, SizeFilter, SizeTolerance, Span};
 pub use update::{
-    UpdateOptions,
+    ImportOptions, Scope, UpdateOptions,
     report::{Progress, Report, Skipped},
 };

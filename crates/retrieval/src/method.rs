@@ -107,6 +107,12 @@ pub trait Method: Default + Serialize + DeserializeOwned + Send + Sync + 'static
     /// Smaller is closer: symmetric, never negative, and 0 between equal signatures.
     fn distance(&self, model: &Self::Model, a: &[f32], b: &[f32]) -> f32;
 
+    /// Whether imported numbers are laid out as a signature. They are finite, and a method with a
+    /// [metric](Method::metric) or with bits has had their count checked.
+    fn is_signature(&self, _model: &Self::Model, _numbers: &[f32]) -> bool {
+        true
+    }
+
     /// The metric that [`Method::distance`] is, if it is one and all signatures have one length.
     /// An index then scans them with a [`Scanner`](shapeprint_vectors::Scanner), many times faster.
     fn metric(&self) -> Option<Metric> {

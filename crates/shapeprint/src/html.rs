@@ -4,7 +4,7 @@ use anyhow::Result;
 use base64::prelude::{BASE64_STANDARD, Engine};
 pub use html_escape::encode_quoted_attribute as escape;
 use rayon::prelude::*;
-use shapeprint_retrieval::{Hit, Index, ShapeRef};
+use shapeprint_retrieval::{Error, Hit, Index, Shape, ShapeRef};
 
 use crate::picture::Picture;
 
@@ -32,19 +32,19 @@ pub fn page(title: &str, body: &str) -> String {
 /// A query and its hits as a row of pictures. Hits that `is_other_class` are marked.
 pub fn ranking(
     index: &Index,
-    (query_name, query): (&str, ShapeRef),
+    (query_name, query): (&str, Option<ShapeRef>),
     hits: &[Hit],
     is_other_class: impl Fn(&Hit) -> bool + Sync,
 ) -> Result<String> {
     let mut cards = card(query, query_name, "query", "query")?;
     for hits in hits.chunks(CARDS_AT_ONCE) {
-        let shapes = hits.iter().map(|hit| index.stored_shape(&hit.name));
+        let shapes = hits.iter().map(|hit| shape_if_any(index, &hit.name));
         let shapes = shapes.collect::<Result<Vec<_>, _>>()?;
         let drawn = hits.par_iter().zip(shapes).map(|(hit, shape)| {
             let (style, remark) =
                 if is_other_class(hit) { ("other", ", other class") } else { ("hit", "") };
             card(
-                (&shape).into(),
+                shape.as_ref().map(ShapeRef::from),
                 &hit.name,
                 &format!("#{} at {:.3}{remark}", hit.rank, hit.distance),
                 style,
@@ -55,8 +55,16 @@ pub fn ranking(
     Ok(format!("<div class=\"ranking\">\n{cards}</div>\n"))
 }
 
-fn card(shape: ShapeRef, name: &str, detail: &str, style: &str) -> Result<String> {
-    Ok(figure(&[Picture::of(shape)?], name, detail, style))
+/// None if only its signature was imported.
+pub fn shape_if_any(index: &Index, name: &str) -> Result<Option<Shape>> {
+    match index.stored_shape(name) {
+        Err(Error::Imported { .. }) => Ok(None),
+        shape => Ok(Some(shape?)),
+    }
+}
+
+fn card(shape: Option<ShapeRef>, name: &str, detail: &str, style: &str) -> Result<String> {
+    Ok(figure(shape.map(Picture::of).transpose()?.as_slice(), name, detail, style))
 }
 
 /// Pictures above one caption. `name` is text; `detail` and `style` are markup.

@@ -5,7 +5,6 @@ mod console;
 mod html;
 mod inputs;
 mod measurements;
-mod numpy;
 mod outlines;
 mod output;
 mod paint;
@@ -17,6 +16,7 @@ mod web;
 use std::{num::NonZeroU16, process::ExitCode};
 
 use clap::Parser;
+use shapeprint_tables::numpy;
 
 use crate::{commands::Command, console::ClosedPipe};
 

@@ -37,6 +37,12 @@ pub fn view_distance(a: &[f32], b: &[f32]) -> f32 {
     (2.0 - 2.0 * cosine).max(0.0).sqrt()
 }
 
+/// Whether these numbers are laid out as a signature: one or two poses, each of length 1 at most.
+pub fn is_view_signature(numbers: &[f32]) -> bool {
+    let (poses, rest) = numbers.as_chunks::<POSE_LENGTH>();
+    matches!((poses.len(), rest), (1 | 2, [])) && poses.iter().all(|pose| dot(pose, pose) < 1.01)
+}
+
 /// A plain vector of 184 numbers for each pose, for finding candidates in a large collection.
 ///
 /// The least Euclidean distance between those of two signatures is at most their [`view_distance`].

@@ -27,6 +27,6 @@ mod poses;
 mod symmetry;
 
 pub use basis::ViewBasis;
-pub use distance::{view_distance, view_invariants};
+pub use distance::{is_view_signature, view_distance, view_invariants};
 pub use histograms::ViewHistograms;
 pub use poses::{framed, squared_up};

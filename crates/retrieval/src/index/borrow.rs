@@ -11,10 +11,14 @@ impl Index {
     /// The model is never refitted, however this collection or its labels change, unless an update
     /// asks for the method with other options.
     pub fn borrow_model(&mut self, source: &Index, method: Option<&str>) -> Result<(), Error> {
+        let _lock = WorkLog::lock(self)?;
+        self.edit(|| self.copy_model(source, method))
+    }
+
+    pub(crate) fn copy_model(&self, source: &Index, method: Option<&str>) -> Result<(), Error> {
         let path = source.path.clone();
         let name = method.map(String::from).or(source.setting("method")?);
-        let mut models = StoredModel::all(&source.database).at(&path)?;
-        models.retain(|model| model.complete);
+        let models = StoredModel::all(&source.database).at(&path)?;
         let (Some(method), false) = (name, models.is_empty()) else {
             return Err(Error::Empty { path });
         };
@@ -30,20 +34,17 @@ impl Index {
         }
         let bytes = model.bytes(&source.database).at(&path)?;
 
-        let _lock = WorkLog::lock(self)?;
-        self.edit(|| {
-            self.set_setting("method", &method)?;
-            let held = StoredModel::all(&self.database).at(&self.path)?;
-            // The same model again keeps its signatures, so that an interrupted update carries on.
-            if let Some(held) = held.iter().find(|held| held.stamp.name == method)
-                && held.stamp == model.stamp
-                && held.bytes(&self.database).at(&self.path)? == bytes
-            {
-                return self.execute("UPDATE models SET borrowed = TRUE WHERE id = ?", &[&held.id]);
-            }
-            StoredModel::insert(&self.database, &current, &bytes, Origin::Borrowed)
-                .map(drop)
-                .at(&self.path)
-        })
+        self.set_setting("method", &method)?;
+        let held = StoredModel::all(&self.database).at(&self.path)?;
+        // The same model again keeps its signatures, so that an interrupted update carries on.
+        if let Some(held) = held.iter().find(|held| held.stamp.name == method)
+            && held.stamp == model.stamp
+            && held.bytes(&self.database).at(&self.path)? == bytes
+        {
+            return self.execute("UPDATE models SET borrowed = TRUE WHERE id = ?", &[&held.id]);
+        }
+        StoredModel::insert(&self.database, &current, &bytes, Origin::Borrowed)
+            .map(drop)
+            .at(&self.path)
     }
 }

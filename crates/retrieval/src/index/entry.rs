@@ -16,7 +16,7 @@ pub struct Entry {
     pub name: String,
     /// What the file was taken to hold when it was first indexed.
     pub kind: Kind,
-    /// Where the file was at the last update.
+    /// Where the file was at the last update; empty if the signature was imported.
     pub path: PathBuf,
     /// The class given by [`Index::set_labels`](crate::Index::set_labels).
     pub label: Option<String>,
@@ -39,6 +39,17 @@ impl Entry {
     /// A hash of the shape's files, equal for exact copies.
     pub fn content_id(&self) -> u128 {
         u128::from_be_bytes(self.hash)
+    }
+
+    pub(crate) fn imported(id: i64, name: String, kind: Kind, hash: ContentHash) -> Self {
+        let (path, root) = (PathBuf::new(), PathBuf::new());
+        let (label, label_order, fingerprint) = (None, None, None);
+        Self { name, kind, path, label, missing: true, id, label_order, root, hash, fingerprint }
+    }
+
+    /// Whether it came from a table of signatures, and so has no file and no stored copy.
+    pub(crate) fn is_imported(&self) -> bool {
+        self.path.as_os_str().is_empty()
     }
 
     /// The entries that meet an SQL condition, in the index's order.

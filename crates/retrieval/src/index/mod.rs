@@ -3,6 +3,7 @@
 mod borrow;
 mod duplicates;
 pub(crate) mod entry;
+mod export;
 pub(crate) mod file;
 mod measurements;
 pub(crate) mod model;
@@ -42,7 +43,9 @@ impl Index {
     pub fn open(path: impl AsRef<Path>) -> Result<Self, Error> {
         let path = path.as_ref();
         let (database, real_path) = file::open(path)?;
-        Ok(Self { database, path: path.into(), real_path, known_methods: methods::all() })
+        let mut known_methods = methods::all();
+        known_methods.push(AnyMethod::new(methods::Vectors {}));
+        Ok(Self { database, path: path.into(), real_path, known_methods })
     }
 
     /// Opens an index, first making an empty one if there is no file.
@@ -72,11 +75,8 @@ impl Index {
 
     /// The newest stamp of each method that the index holds, by name.
     pub fn stamps(&self) -> Result<Vec<Stamp>, Error> {
-        let models = StoredModel::all(&self.database).at(&self.path)?;
-        let mut stamps: Vec<_> = models.into_iter().map(|model| model.stamp).collect();
-        stamps.sort_by(|a, b| a.name.cmp(&b.name));
-        stamps.dedup_by(|older, newer| older.name == newer.name);
-        Ok(stamps)
+        let models = StoredModel::newest(&self.database).at(&self.path)?;
+        Ok(models.into_iter().map(|model| model.stamp).collect())
     }
 
     /// The method of this name with the options that it has in this index, if the index holds it.
@@ -112,6 +112,9 @@ impl Index {
     /// Like [`Self::stored_copy`], for any [`Kind`](crate::Kind). An image is shrunk if it is large.
     pub fn stored_shape(&self, name: &str) -> Result<Shape, Error> {
         let entry = self.entry(name)?;
+        if entry.is_imported() {
+            return Err(Error::Imported { path: self.path.clone(), name: name.into() });
+        }
         stored_copy::load(&self.database, entry.hash, entry.kind)
             .at(&self.path)?
             .ok_or_else(|| Error::DamagedCopy { path: self.path.clone(), name: name.into() })
@@ -129,12 +132,15 @@ impl Index {
         &self,
         labels: impl IntoIterator<Item = (&'a str, Option<&'a str>)>,
     ) -> Result<(), Error> {
-        let query = "SELECT coalesce(max(label_order) + 1, 0) FROM shapes";
-        let next: i64 = self.database.query_row(query, [], |row| row.get(0)).at(&self.path)?;
-        labels.into_iter().zip(next..).try_for_each(|((name, label), order)| {
+        labels.into_iter().zip(self.next_label_order()?..).try_for_each(|((name, label), order)| {
             let change = "UPDATE shapes SET label = ?, label_order = ? WHERE id = ?";
             self.execute(change, params![label, label.map(|_| order), self.entry(name)?.id])
         })
+    }
+
+    pub(crate) fn next_label_order(&self) -> Result<i64, Error> {
+        let query = "SELECT coalesce(max(label_order) + 1, 0) FROM shapes";
+        self.database.query_row(query, [], |row| row.get(0)).at(&self.path)
     }
 
     /// Replaces a shape's label and tags together. An unchanged label keeps its place in the order.
@@ -212,7 +218,7 @@ impl Index {
         transaction.commit().at(&self.path)
     }
 
-    fn execute(&self, statement: &str, values: &[&dyn ToSql]) -> Result<(), Error> {
+    pub(crate) fn execute(&self, statement: &str, values: &[&dyn ToSql]) -> Result<(), Error> {
         let statement = self.database.prepare_cached(statement);
         statement.and_then(|mut statement| statement.execute(values)).map(drop).at(&self.path)
     }

@@ -1,6 +1,7 @@
 //! Rows of the `models` table, and whether this release can still use them.
 
 use rusqlite::{Connection, params};
+use xxhash_rust::xxh3::xxh3_64;
 
 use super::entry::ContentHash;
 use crate::{AnyMethod, FittedMethod, Stamp, methods, update::supervision::Supervision};
@@ -45,6 +46,14 @@ impl StoredModel {
             })
         })?;
         models.collect()
+    }
+
+    /// The newest model of each method.
+    pub fn newest(database: &Connection) -> rusqlite::Result<Vec<Self>> {
+        let mut models = Self::all(database)?;
+        models.sort_by(|a, b| a.stamp.name.cmp(&b.stamp.name));
+        models.dedup_by(|older, newer| older.stamp.name == newer.stamp.name);
+        Ok(models)
     }
 
     /// Stores a new model and returns its id.
@@ -134,6 +143,26 @@ impl StoredModel {
     /// The model as stored.
     pub fn bytes(&self, database: &Connection) -> rusqlite::Result<Vec<u8>> {
         database.query_row("SELECT model FROM models WHERE id = ?", [self.id], |row| row.get(0))
+    }
+
+    /// Equal, in any index, for models whose signatures can be compared: `METHOD-VERSION-HASH`.
+    pub fn identity(&self, database: &Connection) -> rusqlite::Result<String> {
+        let Stamp { name, version, options } = &self.stamp;
+        let hash = xxh3_64(&[options.as_bytes(), &self.bytes(database)?].concat());
+        Ok(format!("{name}-{version}-{hash:016x}"))
+    }
+
+    /// Stores this model of another index, without signatures, and returns its new id.
+    pub fn copy(&self, from: &Connection, to: &Connection) -> rusqlite::Result<i64> {
+        let columns =
+            "method, version, options, custom_options, collection_size, model, borrowed, labels";
+        let query = format!("SELECT {columns} FROM models WHERE id = ?");
+        let values: Vec<rusqlite::types::Value> = from
+            .query_row(&query, [self.id], |row| (0..8).map(|column| row.get(column)).collect())?;
+        let insert =
+            format!("INSERT INTO models ({columns}, complete) VALUES ({}0)", "?, ".repeat(8));
+        to.execute(&insert, rusqlite::params_from_iter(values))?;
+        Ok(to.last_insert_rowid())
     }
 
     /// The labels that the model was fitted with.

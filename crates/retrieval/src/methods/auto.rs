@@ -122,6 +122,15 @@ impl Method for Auto {
         let (rigid, spreads) = self.gaps(model, a, b);
         spreads.map_or(rigid, |spreads| rigid.min(COST_OF_POSE * rigid + COST_OF_SPREAD * spreads))
     }
+
+    fn is_signature(&self, model: &Model, numbers: &[f32]) -> bool {
+        let (views, rest) = parts(numbers);
+        let fits = |(&spread, rest): (&f32, &[f32])| {
+            let length = model.intrinsic.as_ref().map(|fitted| fitted.mean.len());
+            spread > 0.0 && length == Some(rest.len())
+        };
+        self.rigid.is_signature(&model.views, views) && rest.split_first().is_none_or(fits)
+    }
 }
 
 /// A part that comes after its length, and what follows it.

@@ -18,6 +18,7 @@ mod shape_google;
 mod sparse;
 mod ss_bof;
 mod textured;
+mod vectors;
 #[cfg(feature = "views")]
 mod views;
 mod working_copy;
@@ -39,6 +40,7 @@ pub use shape_google::{Points, ShapeGoogle};
 pub use sparse::{Quantised, Sparse, SparseSupervised};
 pub use ss_bof::SsBof;
 pub use textured::Textured;
+pub use vectors::Vectors;
 #[cfg(feature = "views")]
 pub use {
     shapeprint_embedding::{DEFAULT_NETWORK, Precision},

@@ -1,5 +1,5 @@
 use serde::{Deserialize, Serialize};
-use shapeprint_descriptors::views::{ViewBasis, ViewHistograms, view_distance};
+use shapeprint_descriptors::views::{ViewBasis, ViewHistograms, is_view_signature, view_distance};
 use shapeprint_mesh::Mesh;
 
 use crate::{Method, MethodError};
@@ -38,5 +38,9 @@ impl Method for Rigid {
 
     fn distance(&self, _: &ViewBasis, a: &[f32], b: &[f32]) -> f32 {
         view_distance(a, b)
+    }
+
+    fn is_signature(&self, _: &ViewBasis, numbers: &[f32]) -> bool {
+        is_view_signature(numbers)
     }
 }

@@ -100,6 +100,10 @@ impl Method for Textured {
         Ok(signature)
     }
 
+    fn is_signature(&self, model: &auto::Model, numbers: &[f32]) -> bool {
+        self.shape.is_signature(model, auto::parts(auto::parts(numbers).1).1)
+    }
+
     fn distance(&self, model: &auto::Model, a: &[f32], b: &[f32]) -> f32 {
         let [(a_spectrum, a), (b_spectrum, b)] = [a, b].map(auto::parts);
         let [(a_colour, a), (b_colour, b)] = [a, b].map(auto::parts);

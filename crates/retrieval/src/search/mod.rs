@@ -95,7 +95,7 @@ impl Index {
         Ok(Searcher { index_path: path.clone(), methods, entries, items, holders })
     }
 
-    fn usable_model<'a>(
+    pub(crate) fn usable_model<'a>(
         &self,
         models: &'a [StoredModel],
         name: &str,
@@ -117,6 +117,11 @@ impl Searcher {
     /// The method that made the signatures; the first, if several are fused.
     pub fn stamp(&self) -> &Stamp {
         &self.methods[0].stamp
+    }
+
+    /// What tells that method's fitted model from any other.
+    pub(crate) fn identity(&self) -> &str {
+        &self.methods[0].identity
     }
 
     pub(crate) fn uses(&self, stamp: &Stamp) -> bool {

@@ -29,6 +29,7 @@ const MOST_LINKED_EXACTLY: usize = 5000;
 /// have no effect on the graph.
 pub(crate) struct Signatures {
     pub stamp: Stamp,
+    pub identity: String,
     pub fitted: FittedMethod,
     rows: Rows,
     hashes: Vec<ContentHash>,
@@ -93,7 +94,19 @@ impl Signatures {
         };
         let survey = StoredSurvey::load(&index.database, model.id).at(&index.path)?;
         let (stamp, hashes) = (model.stamp.clone(), hashes.into());
-        Ok(Self { stamp, fitted, rows, hashes, survey, collection: None, codes, outdated, graph })
+        let identity = model.identity(&index.database).at(&index.path)?;
+        Ok(Self {
+            stamp,
+            identity,
+            fitted,
+            rows,
+            hashes,
+            survey,
+            collection: None,
+            codes,
+            outdated,
+            graph,
+        })
     }
 
     /// Surveys these items unless the stored survey is of them. Returns the survey if it is new.

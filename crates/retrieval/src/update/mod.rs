@@ -1,10 +1,13 @@
 //! Bringing an index up to date with the files on disk.
 
+mod import;
 mod listings;
+mod merge;
 mod names;
 mod pass;
 mod reconcile;
 pub(crate) mod report;
+mod scope;
 pub(crate) mod source;
 pub(crate) mod supervision;
 mod walk;
@@ -21,6 +24,7 @@ use rayon::prelude::*;
 use rusqlite::{Connection, Params};
 use shapeprint_eval::Labels;
 
+pub use self::{import::ImportOptions, scope::Scope};
 use self::{
     pass::{Content, Pass},
     report::{Observer, Progress, Report},
@@ -57,6 +61,8 @@ pub struct UpdateOptions<'a> {
     /// Classes to store, as by [`Index::apply_labels`]. Together with those stored before, they
     /// reach the methods that [use labels](crate::Method::label_use), and no others.
     pub labels: Option<&'a Labels>,
+    /// How much of the work to do, where several machines share it.
+    pub scope: Scope<'a>,
     /// Called as the work proceeds.
     pub progress: Option<&'a (dyn Fn(Progress) + Sync)>,
 }
@@ -80,8 +86,8 @@ impl Index {
         let observer = Observer::new(options.progress.unwrap_or(&|_| {}));
         let own_files = ["", "-wal", "-shm", work_log::SUFFIX];
         let own_files = own_files.map(|suffix| file::beside(&self.real_path, suffix));
-        let mut walk = walk::walk(&roots, &own_files, &observer);
-        walk.open_archives(&self.database, &observer).at(&self.path)?;
+        let walk = options.scope.walk(&roots, &own_files, &self.database, &observer);
+        let walk = walk.at(&self.path)?;
         let methods = self.methods_to_update(options.method.as_ref(), &walk)?;
         if options.images && !methods[0].takes(Kind::Image) {
             let (path, method) = (self.path.clone(), methods[0].name().into());
@@ -91,10 +97,20 @@ impl Index {
             let failure = |cause| Error::Unavailable { method: method.name(), cause };
             method.0.warm_up(&observer.notify).map_err(failure)?;
         }
+        self.write_at_length(|index| {
+            index.run_update(&roots, walk, &methods, options, &log, &observer)
+        })
+    }
+
+    /// Lets readers go on while `work` runs.
+    fn write_at_length<T>(
+        &mut self,
+        work: impl FnOnce(&mut Self) -> Result<T, Error>,
+    ) -> Result<T, Error> {
         file::begin_long_write(&self.database).at(&self.path)?;
-        let report = self.run_update(&roots, walk, &methods, options, &log, &observer);
+        let outcome = work(self);
         file::end_long_write(&self.database).at(&self.path)?;
-        report
+        outcome
     }
 
     /// The method to search with, then the others that the index holds and this release knows.
@@ -166,27 +182,28 @@ impl Index {
         self.begin(&mut plan, &known, old_home.is_some(), &methods[0], labels)?;
         drop(known);
         let mut report = Report { unsupported: walk.unsupported, ..Report::default() };
-        for method in methods {
-            self.run_pass(method, &plan, log, observer, &mut report)?;
+        let only_fits = matches!(options.scope, Scope::Model);
+        for method in if only_fits { &methods[..1] } else { methods } {
+            self.run_pass(method, &plan, options.scope, log, observer, &mut report)?;
         }
         log.clear()?;
+        if only_fits {
+            let shapes = self.census()?.shapes as usize;
+            return Ok(Report { shapes, skipped: observer.skipped(), ..report });
+        }
         drop(plan);
 
         // Files that turned out to be bad no longer compete for names.
         let mut after = self.entries()?;
-        let provisional: Vec<_> = after.iter().map(|entry| entry.name.clone()).collect();
-        names::assign(&mut after);
         self.edit(|| {
-            for (entry, _) in
-                after.iter().zip(provisional).filter(|(entry, name)| entry.name != *name)
-            {
-                entry.save(&self.database).at(&self.path)?;
-            }
+            self.settle_names(&mut after)?;
             self.drop_unused()?;
             self.keep_words()
         })?;
         report.labels = labels.map(|labels| self.apply_labels(labels)).transpose()?;
-        self.update_graphs(observer.notify)?;
+        if !options.scope.is_shard() {
+            self.update_graphs(observer.notify)?;
+        }
 
         for entry in &after {
             match before.get(&entry.id) {
@@ -197,6 +214,14 @@ impl Index {
             }
         }
         Ok(Report { shapes: after.len(), skipped: observer.skipped(), ..report })
+    }
+
+    /// Gives all the index's `entries` their final names.
+    fn settle_names(&self, entries: &mut [Entry]) -> Result<(), Error> {
+        let provisional: Vec<_> = entries.iter().map(|entry| entry.name.clone()).collect();
+        names::assign(entries);
+        let mut renamed = entries.iter().zip(provisional).filter(|(new, old)| new.name != *old);
+        renamed.try_for_each(|(entry, _)| entry.save(&self.database)).at(&self.path)
     }
 
     fn home(&self) -> &Path {
@@ -249,6 +274,7 @@ impl Index {
         &mut self,
         method: &AnyMethod,
         plan: &[Entry],
+        scope: Scope,
         log: &WorkLog,
         observer: &Observer,
         report: &mut Report,
@@ -268,7 +294,8 @@ impl Index {
             observer,
             state: Default::default(),
         };
-        let is_due = |content: &&Content| !(content.has_copy && done.contains(&content.hash));
+        let lacks_copy = |content: &Content| !content.has_copy && !content.entries[0].is_imported();
+        let is_due = |content: &&Content| lacks_copy(content) || !done.contains(&content.hash);
         let due: Vec<_> = contents.iter().filter(is_due).collect();
         (observer.notify)(Progress::Describing(method.name(), due.len()));
         pass.resume(&due)?;
@@ -277,7 +304,12 @@ impl Index {
             None => pass.fit(&due, &labels)?.inspect(|_| report.fitted.push(method.name())),
             model => model,
         };
-        if let Some(model) = model {
+        if matches!(scope, Scope::Model) {
+            let entries = due.iter().flat_map(|content| &content.entries);
+            let present = entries.filter(|entry| model.is_some() && !entry.missing);
+            report.pending = present.map(|entry| entry.path.clone()).collect();
+            report.pending.sort();
+        } else if let Some(model) = model {
             pass.describe(&model, &due)?;
             // A changed file that proved bad has kept its old shape, which this model may not know.
             let is_spoilt = "missing AND hash NOT IN (SELECT hash FROM signatures WHERE model = ?)";
@@ -328,8 +360,9 @@ fn choose_files(
 ) -> BTreeMap<PathBuf, Kind> {
     // Images beside meshes are their textures and thumbnails, unless the user says otherwise.
     let holds = |kind| known.iter().any(|entry| entry.kind == kind);
-    let outlines = options.method.is_some() || holds(Kind::Outline) || !walk.found(Kind::Surface);
-    let images = options.images || holds(Kind::Image);
+    let is_asked = options.method.is_some() || options.scope.is_shard();
+    let outlines = is_asked || holds(Kind::Outline) || !walk.found(Kind::Surface);
+    let images = options.images || holds(Kind::Image) || matches!(options.scope, Scope::Files(_));
     let is_wanted = |kind| match kind {
         Kind::Surface => methods.iter().any(|method| method.takes(kind)),
         Kind::Outline => outlines && methods[0].takes(kind),

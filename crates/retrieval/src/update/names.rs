@@ -20,7 +20,9 @@ pub(super) fn assign(entries: &mut [Entry]) {
     let mut depths: Vec<usize> = entries.iter().map(under_root).collect();
     loop {
         for (entry, &depth) in entries.iter_mut().zip(&depths) {
-            entry.name = tail(&entry.path, depth);
+            if !entry.is_imported() {
+                entry.name = tail(&entry.path, depth);
+            }
         }
         let mut holders: HashMap<&str, (&Path, bool)> = HashMap::new();
         for entry in &*entries {

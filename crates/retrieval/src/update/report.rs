@@ -29,6 +29,8 @@ pub struct Report {
     pub fitted: Vec<&'static str>,
     /// The shapes that [`UpdateOptions::labels`](crate::UpdateOptions::labels) found, if given.
     pub labels: Option<Matching>,
+    /// After [`Scope::Model`](crate::Scope::Model), the files that remain to be described, sorted.
+    pub pending: Vec<PathBuf>,
     /// The files that could not be read or described, by path.
     pub skipped: Vec<Skipped>,
     /// The files, just described by a method that [uses colour](crate::Method::uses_colour), that
@@ -57,7 +59,9 @@ pub enum Progress<'a> {
     Hashing(usize),
     /// A method is about to describe this many shapes.
     Describing(&'a str, usize),
-    /// One of those files or shapes is done.
+    /// This many indexes are about to be merged.
+    Merging(usize),
+    /// One of those files, shapes or indexes is done, or a row has been imported.
     Step,
     /// This many shapes are about to join a method's neighbour graph.
     Linking(&'a str, usize),

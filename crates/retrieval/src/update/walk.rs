@@ -31,7 +31,7 @@ pub(super) fn outermost<'a>(roots: &BTreeSet<PathBuf>, path: &'a Path) -> Option
 
 #[derive(Default)]
 pub(super) struct Walk {
-    files: BTreeSet<PathBuf>,
+    pub files: BTreeSet<PathBuf>,
     archives: Vec<PathBuf>,
     pub unsupported: BTreeMap<String, usize>,
 }

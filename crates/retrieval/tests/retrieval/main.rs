@@ -15,5 +15,6 @@ mod own_search;
 mod parts;
 mod reranking;
 mod search;
+mod sharing;
 mod text;
 mod textured;

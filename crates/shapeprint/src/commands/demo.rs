@@ -112,7 +112,8 @@ fn page(
         let mut hits = searcher.search_name(&query, POSES)?.split_off(1);
         hits.iter_mut().for_each(|hit| hit.rank -= 1);
         let is_other = |hit: &Hit| class.iter().all(|sample| file_name(sample) != hit.name);
-        rankings += &html::ranking(index, (&query, (&class[0].mesh).into()), &hits, is_other)?;
+        rankings +=
+            &html::ranking(index, (&query, Some((&class[0].mesh).into())), &hits, is_other)?;
     }
     let method = &searcher.stamp().name;
     let table = html::table(&eval::table(evaluation));

@@ -9,7 +9,7 @@ use serde_json::json;
 use shapeprint_eval::Labels;
 use shapeprint_mesh_io::{Error as ReadError, Format};
 use shapeprint_retrieval::{
-    AnyMethod, Index, Kind, Method, Progress, Report, UpdateOptions,
+    AnyMethod, Index, Kind, Method, Progress, Report, Scope, UpdateOptions,
     methods::{self, NetworkChoice, Points, Precision, Textured},
 };
 
@@ -75,6 +75,12 @@ pub struct Update {
     #[arg(long, alias = "color-weight", value_name = "W", requires = "method")]
     #[arg(conflicts_with = "model_from")]
     colour_weight: Option<f32>,
+    /// Only fit the model, as a whole run would, for other machines to describe the shapes with
+    #[arg(long, conflicts_with_all = ["model_from", "shard"])]
+    fit_only: bool,
+    /// Describe only the Kth of N shares of the files, for merge to join
+    #[arg(long, value_name = "K/N", requires = "model_from", value_parser = share)]
+    shard: Option<Scope<'static>>,
     /// Print what was done as JSON
     #[arg(long)]
     json: bool,
@@ -84,6 +90,16 @@ fn method_parser() -> impl TypedValueParser<Value = AnyMethod> {
     let offer = |method: AnyMethod| PossibleValue::new(method.name()).help(method.summary());
     PossibleValuesParser::new(methods::all().into_iter().map(offer))
         .try_map(|name| methods::named(&name).ok_or("unknown method"))
+}
+
+fn share(text: &str) -> Result<Scope<'static>, &'static str> {
+    let parse = |(number, count): (&str, &str)| number.parse().ok().zip(count.parse().ok());
+    match text.split_once('/').and_then(parse) {
+        Some((number, count)) if (1..=count).contains(&number) => {
+            Ok(Scope::Share { number, count })
+        }
+        _ => Err("expected a share such as 3/8, counted from 1"),
+    }
 }
 
 impl Update {
@@ -131,16 +147,17 @@ impl Update {
             ensure!(!is_itself, Usage("--model-from takes another index than --output".into()));
         }
         let is_new = !self.output.exists();
+        // A share may well get no file.
+        let is_fruitless = |report: &Report| {
+            report.shapes == 0 && report.pending.is_empty() && self.shard.is_none()
+        };
         let outcome = self.bring_up_to_date(labels.as_ref());
         let is_empty = || {
             Index::open(&self.output)
                 .and_then(|index| index.entries())
                 .is_ok_and(|entries| entries.is_empty())
         };
-        if is_new
-            && outcome.as_ref().map_or_else(is_slip, |report| report.shapes == 0)
-            && is_empty()
-        {
+        if is_new && outcome.as_ref().map_or_else(is_slip, is_fruitless) && is_empty() {
             fs::remove_file(&self.output).with_context(|| self.output.display().to_string())?;
         }
         let mut report = outcome?;
@@ -152,7 +169,7 @@ impl Update {
         if takes_images && report.unsupported.keys().any(is_picture) {
             console::note(format_args!("pictures are indexed only with --images"));
         }
-        ensure!(report.shapes > 0, "{}: no shape was indexed", self.output.display());
+        ensure!(!is_fruitless(&report), "{}: no shape was indexed", self.output.display());
         if let Some((matching, file)) = report.labels.take().zip(self.labels) {
             let truth = inputs::matched(matching, &file)?;
             console::note(format_args!("labelled {}", count(truth.shapes().len(), "shape")));
@@ -171,6 +188,7 @@ impl Update {
             "missing": report.missing,
             "computed": report.computed,
             "fitted": report.fitted,
+            "pending": report.pending.len(),
             "skipped": skipped.collect::<Vec<_>>(),
             "without_colour": Vec::from_iter(report.without_colour.iter().map(|path| path.to_string_lossy())),
             "unsupported": report.unsupported,
@@ -197,7 +215,8 @@ impl Update {
         {
             method = index.held_method(named.name())?.or(method);
         }
-        let options = UpdateOptions { method, labels, images: self.images, progress: None };
+        let scope = self.shard.unwrap_or(if self.fit_only { Scope::Model } else { Scope::All });
+        let options = UpdateOptions { method, labels, images: self.images, scope, progress: None };
         update_with(&mut index, &self.paths, options)
     }
 }
@@ -227,7 +246,17 @@ pub fn update(index: &mut Index, paths: &[PathBuf], method: Option<AnyMethod>) -
 }
 
 fn update_with(index: &mut Index, paths: &[PathBuf], options: UpdateOptions) -> Result<Report> {
-    let bar = console::progress_bar("looking for files", 0);
+    with_progress("looking for files", |progress| {
+        index.update(paths, &UpdateOptions { progress: Some(progress), ..options })
+    })
+}
+
+/// Runs `work` under a progress bar that starts with this message.
+pub fn with_progress<T>(
+    message: &'static str,
+    work: impl FnOnce(&(dyn Fn(Progress) + Sync)) -> Result<T, shapeprint_retrieval::Error>,
+) -> Result<T> {
+    let bar = console::progress_bar(message, 0);
     let begin = |message: String, length: usize| {
         bar.reset();
         bar.set_length(length as u64);
@@ -240,13 +269,26 @@ fn update_with(index: &mut Index, paths: &[PathBuf], options: UpdateOptions) -> 
         Progress::Hashing(files) => begin("hashing".into(), files),
         Progress::Describing(method, shapes) => begin(format!("describing ({method})"), shapes),
         Progress::Linking(method, shapes) => begin(format!("linking ({method})"), shapes),
+        Progress::Merging(indexes) => begin("merging".into(), indexes),
         Progress::Step | Progress::Linked => bar.inc(1),
         Progress::Skipped(file) => {
             bar.suspend(|| console::note(format_args!("skipped {}", file.message)));
         }
         _ => {}
     };
-    Ok(index.update(paths, &UpdateOptions { progress: Some(&progress), ..options })?)
+    Ok(work(&progress)?)
+}
+
+/// Runs `work` on the index at `path`, and leaves no empty one behind if it fails.
+pub fn fill(path: &Path, work: impl FnOnce(&mut Index) -> Result<Report>) -> Result<Report> {
+    let is_new = !path.exists();
+    let mut index = Index::open_or_create(path)?;
+    let outcome = work(&mut index);
+    if is_new && outcome.is_err() && index.census()?.shapes == 0 {
+        drop(index);
+        fs::remove_file(path).with_context(|| path.display().to_string())?;
+    }
+    outcome.inspect(|report| summarise(path, report))
 }
 
 fn summarise(index: &Path, report: &Report) {
@@ -257,6 +299,9 @@ fn summarise(index: &Path, report: &Report) {
     let fitted: String = report.fitted.iter().map(|method| format!("; fitted {method}")).collect();
     let shapes = count(report.shapes, "shape");
     console::note(format_args!("{}: {shapes}{changes}{fitted}", index.display()));
+    if !report.pending.is_empty() {
+        console::note(format_args!("{} to describe", count(report.pending.len(), "file")));
+    }
 
     if !report.without_colour.is_empty() {
         const NAMED: usize = 5;

@@ -12,14 +12,17 @@ mod distinction;
 pub mod duplicates;
 pub mod eval;
 mod eval_map;
+mod export;
 mod geodesic;
 mod icon;
+mod import;
 pub mod index;
 mod info;
 mod list;
 mod match_collection;
 mod matching;
 mod mean;
+mod merge;
 mod paint;
 mod persistence;
 mod remove;
@@ -56,6 +59,9 @@ pub enum Command {
     Index(index::Update),
     List(list::List),
     Remove(remove::Remove),
+    Merge(merge::Merge),
+    Export(export::Export),
+    Import(import::Import),
     Search(search::Search),
     Serve(serve::Serve),
     Distinction(distinction::Distinction),
@@ -92,6 +98,9 @@ impl Command {
             Self::Index(command) => command.run(),
             Self::List(command) => command.run(),
             Self::Remove(command) => command.run(),
+            Self::Merge(command) => command.run(),
+            Self::Export(command) => command.run(),
+            Self::Import(command) => command.run(),
             Self::Search(command) => command.run(),
             Self::Serve(command) => command.run(),
             Self::Distinction(command) => command.run(),

@@ -123,9 +123,11 @@ impl Search {
         };
         if let Some(page) = page {
             let _spinner = console::spinner("drawing");
-            let shape = shape.map_or_else(|| index.stored_shape(&name), Ok)?;
-            let ranking = html::ranking(&index, (&name, (&shape).into()), &hits, |_| false)?;
-            let is_reranked = ranker.reranking_for(ShapeRef::from(&shape).kind()).is_some();
+            let shape = if shape.is_some() { shape } else { html::shape_if_any(&index, &name)? };
+            let shape = shape.as_ref().map(ShapeRef::from);
+            let ranking = html::ranking(&index, (&name, shape), &hits, |_| false)?;
+            let is_reranked =
+                ranker.reranking_for(shape.map_or(Kind::Surface, ShapeRef::kind)).is_some();
             let rerank = if is_reranked { self.rerank } else { Rerank::None };
             let title = rerank.title(&searcher.name());
             let method = html::escape(&title);

@@ -17,6 +17,7 @@ mod retrieval;
 mod robustness;
 mod server;
 mod shapes;
+mod sharing;
 mod sparse;
 #[cfg(target_os = "linux")]
 mod survival;

@@ -1,0 +1,40 @@
+//! `index --shard`, `merge`, `export` and `import`.
+
+use crate::folder::{Folder, array};
+
+#[test]
+fn shards_merge_into_the_index_of_one_run_and_tables_come_back() {
+    let folder = Folder::indexed();
+    assert_eq!(folder.json("index shapes -o all --fit-only")["pending"], 8);
+    for share in 1..=3 {
+        folder.run(&format!("index shapes -o s{share} --model-from all --shard {share}/3"));
+    }
+    folder.run("merge s1 s2 s3 -o all");
+    for index in ["i", "all"] {
+        folder.run(&format!("export {index} -o {index}.parquet"));
+    }
+    assert!(folder.read("i.parquet") == folder.read("all.parquet"));
+    let search = |index: &str| folder.run(&format!("search {index} ring/m3.off"));
+    assert_eq!(search("all"), search("i"));
+
+    folder.refuses(1, "import i.parquet -o copy", "--model-from");
+    assert!(!folder.path("copy").exists());
+    folder.run("import i.parquet -o copy --model-from i");
+    assert_eq!(search("copy"), search("i"));
+    folder.run("search copy ring/m3.off --html hits.html");
+    folder.run("export copy -o copy.npy");
+    assert_eq!(array::<f32>(&folder.read("copy.npy")[..]).0[0], 8);
+}
+
+#[test]
+fn other_models_and_wrong_shares_are_refused() {
+    let folder = Folder::with_shapes(4);
+    folder.run("index shapes/ball -o a --method rigid");
+    folder.run("index shapes/ring -o b --method rigid");
+    folder.refuses(1, "merge a b -o c", "b: its rigid model is not that of a");
+    assert!(!folder.path("c").exists());
+    folder.refuses(2, "index shapes -o c --model-from a --shard 0/2", "counted from 1");
+    folder.refuses(2, "export a -o a.csv", "must end in .parquet");
+    folder.run("export a -o a.npz");
+    folder.refuses(1, "import a.npz -o b", "a.npz: row 0 (from 0): made by the model rigid-");
+}
