@@ -23,6 +23,16 @@ pub enum Error {
     WrongLength { what: &'static str, found: usize, expected: usize },
     #[error("{name} is {}, but must be {expected}", brief(.value))]
     BadOption { name: &'static str, value: f64, expected: &'static str },
+    #[error("the shape has no surface to judge its style by; is it a point cloud?")]
+    NoSurface,
+    #[error("not a style model; make one with `shapeprint style train`")]
+    NotAStyleModel,
+    #[error("the style model is damaged or cut short")]
+    DamagedStyleModel,
+    #[error(
+        "the style model has format {found}, but this release reads only up to {known}; upgrade"
+    )]
+    StyleModelFormat { found: u32, known: u32 },
     #[error("triplet {triplet} (counted from 0): {cause}")]
     Triplet { triplet: usize, cause: String },
 }

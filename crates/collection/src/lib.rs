@@ -7,4 +7,7 @@ mod style;
 
 pub use align::{CoAlignOptions, Placement, Reference, Sampled, co_align};
 pub use error::Error;
-pub use style::{Piece, StyleMeasure, Triplet, agreement};
+pub use style::{
+    Catalogue, Description, Elements, Explanation, Item, MatchedElement, Piece, Similarity,
+    SimilarityOptions, StyleMeasure, StyleModel, Suggestion, Triplet, agreement, scene_objects,
+};

@@ -30,4 +30,9 @@ pub trait StyleMeasure: Sized + Sync + Serialize + DeserializeOwned {
 
     /// Symmetric and not negative. The smaller, the better the two styles agree.
     fn distance(&self, a: &Self::Summary, b: &Self::Summary) -> f32;
+
+    /// Orders shapes about as the distance does, and is quicker. A search draws its shortlist by it.
+    fn estimate(&self, a: &Self::Summary, b: &Self::Summary) -> f32 {
+        self.distance(a, b)
+    }
 }
