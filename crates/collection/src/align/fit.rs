@@ -38,17 +38,15 @@ impl Placement {
         point + self.lattice.displacement(&point.coords.cast()).cast()
     }
 
-    /// The shape's points after each of the three steps.
-    pub(crate) fn surfels(&self, shape: &Sampled) -> impl Iterator<Item = [Surfel; 3]> + Clone {
+    /// The shape's points after all three steps.
+    pub(crate) fn surfels(&self, shape: &Sampled) -> impl ExactSizeIterator<Item = Surfel> {
         let motion = (self.similarity * shape.similarity().inverse()).cast::<f32>().isometry;
         let rotation = motion.rotation.to_rotation_matrix().into_inner();
         let scales = self.stretch.matrix().diagonal().xyz().cast();
         shape.surfels().map(move |point| {
             let Surfel { position, normal } = point.turned(&rotation);
-            let moved = position + motion.translation.vector;
-            let stretched = moved.component_mul(&scales);
-            let deformed = stretched + self.lattice.displacement(&stretched);
-            [moved, stretched, deformed].map(|position| Surfel { position, normal })
+            let position = (position + motion.translation.vector).component_mul(&scales);
+            Surfel { position: position + self.lattice.displacement(&position), normal }
         })
     }
 }

@@ -8,8 +8,8 @@ use super::{Surfel, probes::Pull, voxels::Grid};
 const SIDE: usize = 5;
 const NODES: usize = SIDE.pow(3);
 /// In units of one probe's pull: the cost of bending the lattice, and of moving it at all.
-const STIFFNESS: f32 = 0.3;
-const ANCHORING: f32 = 0.1;
+const STIFFNESS: f32 = 1.0;
+const ANCHORING: f32 = 0.5;
 /// The neighbours move too, so a full step would overshoot.
 const STEP: f32 = 0.6;
 
@@ -28,8 +28,11 @@ impl Lattice {
     }
 
     pub fn displacement(&self, position: &Vector3<f32>) -> Vector3<f32> {
-        let around = self.grid.around(position).into_iter();
-        around.map(|(node, weight)| self.displacements[node] * weight).sum()
+        let mut sum = Vector3::zeros();
+        for (node, weight) in self.grid.around(position) {
+            sum += self.displacements[node] * weight;
+        }
+        sum
     }
 
     /// Moves towards the least squares of the pulls on `probes`, of the differences between

@@ -18,11 +18,14 @@ pub(crate) mod voxels;
 use rayon::prelude::*;
 use shapeprint_mesh::Vector;
 
-pub(crate) use self::sampled::Surfel;
 pub use self::{fit::Placement, reference::Reference, sampled::Sampled};
 use self::{
     fit::{Fit, Stage, usual_spreads},
     turns::Turns,
+};
+pub(crate) use self::{
+    sampled::{Surfel, scramble},
+    turns::spreads,
 };
 use crate::Error;
 

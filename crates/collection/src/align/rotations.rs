@@ -15,7 +15,7 @@ use super::{
 const NEAR: usize = 10;
 const SHORTLIST: usize = 24;
 /// Links to shapes at random, which tie families together.
-const FAR: usize = 6;
+const FAR: usize = 10;
 /// Sketches nearer than this are alike.
 const ALIKE: f32 = 0.5;
 /// The unary term: what gains count for in a pose off the shape's own axes.

@@ -11,10 +11,10 @@ use super::{
     voxels::{DIRECTIONS, Grid},
 };
 
-const GRID: Grid = Grid { side: 6, half_widths: Vector3::new(1.2, 1.2, 1.2) };
+const GRID: Grid = Grid { side: 8, half_widths: Vector3::new(1.3, 1.3, 1.3) };
 /// The histogram's length. Three entries follow: how far it is from its mirror image in each axis.
 const HISTOGRAM: usize = GRID.side.pow(3) * DIRECTIONS;
-const MIRROR_WEIGHT: f32 = 1.5;
+const MIRROR_WEIGHT: f32 = 1.0;
 /// Steps in a quarter turn about a known vertical.
 const STEPS: usize = 8;
 
@@ -131,7 +131,7 @@ pub(super) fn asymmetries(sketch: &[f32]) -> Vector3<f32> {
 }
 
 /// The root mean square along each axis, kept away from zero for flat shapes.
-pub(super) fn spreads(points: impl ExactSizeIterator<Item = Surfel>) -> Vector3<f32> {
+pub(crate) fn spreads(points: impl ExactSizeIterator<Item = Surfel>) -> Vector3<f32> {
     let count = points.len() as f32;
     let squares: Vector3<f32> = points.map(|point| point.position.map(|x| x * x)).sum();
     squares.map(|sum| (sum / count + 3e-3).sqrt())

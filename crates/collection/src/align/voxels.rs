@@ -38,16 +38,28 @@ impl Grid {
         })
     }
 
-    /// By voxel and direction, the square root of the share of the points. It has length 1.
-    pub fn histogram(&self, points: impl Iterator<Item = Surfel>) -> Vec<f32> {
-        let mut sums = vec![[0.0; 8]; self.voxels()];
-        for Surfel { position, normal } in points {
-            let [x, y, z] = normal.into();
-            let facing = [x, -x, y, -y, z, -z, 0.0, 0.0].map(|part| part.max(0.0) * part);
+    /// For each voxel, the sum of what the points around it carry.
+    #[inline(always)]
+    pub fn sums<const N: usize>(
+        &self,
+        points: impl Iterator<Item = (Vector3<f32>, [f32; N])>,
+    ) -> Vec<[f32; N]> {
+        let mut sums = vec![[0.0; N]; self.voxels()];
+        for (position, parts) in points {
             for (voxel, weight) in self.around(&position) {
-                sums[voxel].iter_mut().zip(facing).for_each(|(sum, part)| *sum += weight * part);
+                let sum = sums[voxel];
+                sums[voxel] = std::array::from_fn(|part| sum[part] + weight * parts[part]);
             }
         }
+        sums
+    }
+
+    /// By voxel and direction, the square root of the share of the points. It has length 1.
+    pub fn histogram(&self, points: impl Iterator<Item = Surfel>) -> Vec<f32> {
+        let sums = self.sums(points.map(|Surfel { position, normal }| {
+            let [x, y, z] = normal.into();
+            (position, [x, -x, y, -y, z, -z, 0.0, 0.0].map(|part| part.max(0.0) * part))
+        }));
         let total = sums.as_flattened().iter().sum::<f32>().max(f32::MIN_POSITIVE);
         sums.iter().flat_map(|sums| &sums[..DIRECTIONS]).map(|sum| (sum / total).sqrt()).collect()
     }

@@ -1,0 +1,157 @@
+//! From a facet's labels to a probability of each answer for each shape.
+
+use std::array::from_fn;
+
+use ndarray::{Array1, Array2, ArrayView1, Axis};
+use rayon::prelude::*;
+
+use super::{
+    diffusion::{Graph, LANES},
+    facets::Facet,
+    features::{Features, Weights},
+    metric::{Example, Lessons},
+    noise,
+};
+
+/// How firmly metrics are held to equal weights, before the labels have been judged and after.
+const RESTRAINTS: [f64; 2] = [10.0, 3.0];
+/// The share of a class's mass that is spread evenly, since its walks may never reach a shape.
+const FLOOR: f32 = 0.02;
+/// What resembling a class as a whole counts for, beside diffusion.
+const LIKENESS: f32 = 2.5;
+const ROUNDS: usize = 4;
+
+pub(super) struct Beliefs {
+    /// By shape and answer.
+    pub probabilities: Array2<f32>,
+    /// By answer and voxel.
+    pub metrics: Vec<Vec<f32>>,
+}
+
+/// Learns and diffuses twice. In between, each label is judged by what the others say of its shape.
+/// The second time it counts only as far as it is believed, and the metrics learn from the first
+/// answers too.
+pub(super) fn infer(features: &Features, facet: &Facet) -> Beliefs {
+    let pass = |given: &[Example], guessed: &[Example], restraint| {
+        let metrics =
+            Lessons::new(features, facet.answers.len(), &[given, guessed]).learn(restraint);
+        let weights: Vec<_> = metrics.iter().map(|metric| Weights::of_voxels(metric)).collect();
+        Beliefs { probabilities: Evidence::new(features, given, &weights).partition(), metrics }
+    };
+    let trusted = |&(shape, class): &(usize, usize)| Example { shape, class, trust: 1.0 };
+    let first = pass(&facet.given.iter().map(trusted).collect::<Vec<_>>(), &[], RESTRAINTS[0])
+        .probabilities;
+    let judged = |(shape, class)| Example { shape, class, trust: first[[shape, class]] };
+    let given: Vec<_> = facet.given.iter().copied().map(judged).collect();
+    let guessed: Vec<_> = first.outer_iter().map(highest).enumerate().map(judged).collect();
+    pass(&given, &guessed, RESTRAINTS[1])
+}
+
+/// The place of the largest value.
+pub(super) fn highest(values: ArrayView1<f32>) -> usize {
+    (0..values.len()).max_by(|&a, &b| values[a].total_cmp(&values[b])).unwrap_or(0)
+}
+
+struct Evidence<'a> {
+    features: &'a Features,
+    given: &'a [Example],
+    weights: &'a [Weights],
+    /// How many shapes each answer was given to.
+    examples: Array1<f32>,
+    /// What reaches each shape from the labels of others.
+    diffused: Array2<f32>,
+}
+
+impl<'a> Evidence<'a> {
+    fn new(features: &'a Features, given: &'a [Example], weights: &'a [Weights]) -> Self {
+        let count = features.count();
+        // A labelled shape is read in a lane that leaves its label out.
+        let (mut lanes, mut holds) = (vec![0; count], vec![[0.0; LANES]; count]);
+        let mut examples = Array1::zeros(weights.len());
+        for (example, &Example { shape, class, trust }) in given.iter().enumerate() {
+            lanes[shape] = 1 + example % (LANES - 1);
+            holds[shape] = from_fn(|lane| if lane == lanes[shape] { 0.0 } else { trust });
+            examples[class] += 1.0;
+        }
+        let diffuse = |(class, weights): (usize, &Weights)| {
+            let mut sources = vec![[0.0; LANES]; count];
+            for &Example { shape, .. } in given.iter().filter(|example| example.class == class) {
+                sources[shape] = holds[shape];
+            }
+            let values = Graph::new(features, weights).solve(&holds, sources);
+            // Each class gets mass in proportion to its examples, however tight its cluster is.
+            let mass: [f32; LANES] = from_fn(|n| values.iter().map(|row| row[n].max(0.0)).sum());
+            let share = |(row, &lane): (&[f32; LANES], &usize)| {
+                row[lane].max(0.0) / mass[lane].max(1e-12) + FLOOR / count as f32
+            };
+            values.iter().zip(&lanes).map(share).collect::<Vec<_>>()
+        };
+        let columns: Vec<_> = weights.par_iter().enumerate().map(diffuse).collect();
+        let diffused = table(&columns) * (&examples + 0.5);
+        Self { features, given, weights, examples, diffused: normalised(diffused) }
+    }
+
+    /// Mean-field rounds. A class also draws the shapes that resemble its members as a whole, which
+    /// outvotes a stray label, and classes keep about the proportions of their examples.
+    fn partition(&self) -> Array2<f32> {
+        let (features, count) = (self.features, self.features.count());
+        let mean = features.blend(&vec![1.0 / count as f32; count]);
+        let length = |weights| {
+            let squares = features.squares(&mean, weights);
+            squares.into_iter().map(|square| (square + 1e-6).sqrt()).collect::<Vec<_>>()
+        };
+        let lengths: Vec<_> = self.weights.par_iter().map(length).collect();
+        let mut beliefs = self.diffused.clone();
+        for _ in 0..ROUNDS {
+            let members = self.judged(&beliefs);
+            let likeness = |class: usize| {
+                let (members, lengths) = (members.column(class), &lengths[class]);
+                self.mean_cosines(members, &mean, lengths, &self.weights[class])
+            };
+            let columns: Vec<_> = (0..lengths.len()).into_par_iter().map(likeness).collect();
+            beliefs = table(&columns).mapv(|cosine| (LIKENESS * cosine).exp()) * &self.diffused;
+            for _ in 0..3 {
+                beliefs = normalised(beliefs);
+                let shortfall = (&self.examples + 0.5) / beliefs.sum_axis(Axis(0));
+                beliefs *= &shortfall.mapv(f32::sqrt);
+            }
+            beliefs = normalised(beliefs);
+        }
+        let judged = self.judged(&beliefs);
+        for &Example { shape, .. } in self.given {
+            beliefs.row_mut(shape).assign(&judged.row(shape));
+        }
+        beliefs
+    }
+
+    /// Sharper beliefs, in which each labelled shape's own label has its say.
+    fn judged(&self, beliefs: &Array2<f32>) -> Array2<f32> {
+        noise::weigh_labels(normalised(beliefs * beliefs), self.given, &self.examples)
+    }
+
+    /// For each shape, its mean cosine about the collection's `mean` with a class's other members.
+    fn mean_cosines(
+        &self,
+        members: ArrayView1<f32>,
+        mean: &[f32],
+        lengths: &[f32],
+        weights: &Weights,
+    ) -> Vec<f32> {
+        let members = members.mapv(|share| if share < 1e-2 { 0.0 } else { share });
+        let factors: Vec<f32> = members.iter().zip(lengths).map(|(m, length)| m / length).collect();
+        let (total, size): (f32, _) = (factors.iter().sum(), members.sum() + 0.5);
+        let mut centre = self.features.blend(&factors);
+        centre.iter_mut().zip(mean).for_each(|(entry, mean)| *entry -= total * mean);
+        let products = self.features.products(mean, &centre, weights);
+        (0..lengths.len()).map(|n| (products[n] / lengths[n] - members[n]) / size).collect()
+    }
+}
+
+fn table(columns: &[Vec<f32>]) -> Array2<f32> {
+    Array2::from_shape_fn((columns[0].len(), columns.len()), |(row, column)| columns[column][row])
+}
+
+fn normalised(rows: Array2<f32>) -> Array2<f32> {
+    let sums = rows.sum_axis(Axis(1)).insert_axis(Axis(1));
+    rows / sums
+}
