@@ -21,10 +21,9 @@ pub enum Error {
     TooFewShapes { found: usize, least: usize },
     #[error("{found} {what}, where there should be {expected}")]
     WrongLength { what: &'static str, found: usize, expected: usize },
-    #[error("{name} is {}, but must be {expected}", brief(.value))]
     #[error("the labels have {found} classes, but there must be from 2 to {most}")]
     ClassCount { found: usize, most: usize },
-    #[error("{name} is {value}, but must be {expected}")]
+    #[error("{name} is {}, but must be {expected}", brief(.value))]
     BadOption { name: &'static str, value: f64, expected: &'static str },
     #[error("the shape has no surface to judge its style by; is it a point cloud?")]
     NoSurface,

@@ -1,4 +1,25 @@
 //! Co-alignment, consistent segmentation, fine-grained labels and style.
+//!
+//! All of it works on the shapes of one broad class, such as chairs. A [`Sampled`] shape is the
+//! little that needs to stay in memory. [`co_align`] gives each a [`Placement`] in a common frame,
+//! where a [`Reference`] can place more. A [`Labeller`] then spreads a few labels over the whole
+//! collection, and its [`Labelling`] points out those that look wrong; [`label`] does both steps.
+//!
+//! ```
+//! use shapeprint_collection::{CoAlignOptions, Sampled, label};
+//! use shapeprint_mesh::{Point, primitives};
+//!
+//! // Rings and blocks by turns, each longer than the last.
+//! let mut shapes = Vec::new();
+//! for number in 0..16 {
+//!     let shape = if number % 2 == 0 { primitives::torus(12) } else { primitives::cube(1) };
+//!     let length = 1.0 + 0.05 * f64::from(number);
+//!     shapes.push(Sampled::new(&shape.map_positions(|p| Point::new(p.x * length, p.y, p.z))?)?);
+//! }
+//! let found = label(&shapes, &[(0, "ring"), (1, "block")], &CoAlignOptions::default())?;
+//! assert_eq!(found.classes[found.assigned[14][0].class].name, "ring");
+//! # Ok::<(), shapeprint_collection::Error>(())
+//! ```
 
 mod align;
 mod error;

@@ -6,13 +6,12 @@ use ndarray::{Array1, Array2};
 
 use super::metric::Example;
 
-/// The share of wrong labels that is expected, how many labels that guess is worth, and the most
-/// that is ever assumed.
-const USUALLY_WRONG: f32 = 0.1;
-const GUESS_WORTH: f32 = 4.0;
+/// Bounds on the share of wrong labels that is assumed. Without the lower one, a lone mistake among
+/// good labels would be believed.
+const LEAST_WRONG: f32 = 0.08;
 const MOST_WRONG: f32 = 0.25;
 /// The least chance that the other labels say nothing about a shape.
-const LEAST_DOUBT: f32 = 0.05;
+const LEAST_DOUBT: f32 = 0.03;
 
 /// Applies Bayes' rule to the rows of the labelled shapes, after estimating the share of wrong
 /// labels by expectation maximisation. `examples` counts each class's labels.
@@ -33,10 +32,9 @@ pub(super) fn weigh_labels(
         let right = support * (1.0 - wrong);
         right / (right + (1.0 - support) * wrong / (classes - 1.0).max(1.0))
     };
-    let wrong = (0..10).fold(USUALLY_WRONG, |wrong, _| {
+    let wrong = (0..10).fold(LEAST_WRONG, |wrong, _| {
         let expected: f32 = supports.iter().map(|&support| 1.0 - trust(support, wrong)).sum();
-        let share = (expected + USUALLY_WRONG * GUESS_WORTH) / (given.len() as f32 + GUESS_WORTH);
-        share.min(MOST_WRONG)
+        (expected / given.len() as f32).clamp(LEAST_WRONG, MOST_WRONG)
     });
     for (&Example { shape, class, .. }, support) in given.iter().zip(supports) {
         let (mut row, trust) = (beliefs.row_mut(shape), trust(support, wrong));

@@ -1,3 +1,5 @@
 //! Tests of the public interface.
 
+mod align;
+mod labelling;
 mod style;
