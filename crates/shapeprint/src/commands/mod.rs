@@ -3,6 +3,7 @@
 pub mod align;
 mod animation;
 mod classify;
+mod completions;
 mod convert;
 mod demo;
 mod describe;
@@ -71,6 +72,7 @@ pub enum Command {
     Distances(distances::Distances),
     Eval(eval::Eval),
     Robustness(robustness::Benchmark),
+    Completions(completions::Completions),
 }
 
 impl Command {
@@ -110,6 +112,7 @@ impl Command {
             Self::Distances(command) => command.run(),
             Self::Eval(command) => command.run(),
             Self::Robustness(command) => command.run(),
+            Self::Completions(command) => command.run(),
         }
     }
 }

@@ -7,12 +7,18 @@ use shapeprint_mesh::primitives;
 use crate::folder::Folder;
 
 #[test]
-fn every_command_has_an_example_and_takes_threads() {
+fn every_command_has_an_example_and_a_completion_and_takes_threads() {
     let folder = Folder::new();
-    let commands = "demo info convert spectrum describe index list remove search distances eval";
-    for command in commands.split(' ').chain(["transform", "duplicates"]) {
+    let overview = folder.run("--help");
+    let listed = overview.lines().skip_while(|&line| line != "Commands:").skip(1);
+    let commands = listed.map_while(|line| line.split_whitespace().next());
+    let commands: Vec<_> = commands.filter(|&command| command != "help").collect();
+    assert!(commands.contains(&"search"), "{overview}");
+    let script = folder.run("completions bash");
+    for command in commands {
+        assert!(script.contains(&format!("shapeprint,{command})")), "{command}");
         let help = folder.run(&format!("{command} --help"));
-        assert!(help.contains(&format!("  shapeprint {command} ")), "{help}");
+        assert!(help.contains(&format!("  shapeprint {command}")), "{help}");
         assert!(help.contains("--threads"), "{help}");
     }
 }
