@@ -57,7 +57,7 @@ fn members_are_indexed_searched_and_followed_through_changes() {
         assert!(messages.contains("cut.zip: damaged archive"), "{messages}");
         assert!(messages.contains("export a mesh"), "{messages}");
     }
-    let hits = folder.json("search i library/kit.zip/plate.3mf/tall.ply --json");
+    let hits = folder.json("search i library/kit.zip/plate.3mf/tall.ply");
     assert_eq!(hits[0]["name"], "kit.zip/plate.3mf/tall.ply");
 
     members.pop();
@@ -65,7 +65,7 @@ fn members_are_indexed_searched_and_followed_through_changes() {
     members.push(("new.off", shape(&folder, "ball/m2.off")));
     pack(&folder, "library/kit.zip", &members);
     fs::remove_file(folder.path("library/cut.zip")).unwrap();
-    let report = folder.json("index library -o i --json");
+    let report = folder.json("index library -o i");
     let counts = ["added", "moved", "missing"].map(|key| report[key].as_u64().unwrap());
     assert_eq!((counts, &report["skipped"]), ([1, 1, 1], &serde_json::json!([])));
 

@@ -14,16 +14,17 @@ from vtk.util import numpy_support
 
 
 def torus(steps):
-    """Coordinates are multiples of 1/4, which every writer keeps exactly."""
+    """At the default size, coordinates are quarters, which every writer keeps exactly."""
     u, v = np.divmod(np.arange(steps * steps), steps)
     a, b = u * 2 * np.pi / steps, v * 2 * np.pi / steps
     ring = 20 + 7 * np.cos(b)
     points = np.stack([ring * np.cos(a), 1.5 * ring * np.sin(a), 7 * np.sin(b)], axis=1)
     p, q, r, s = (
-        (u + i) % steps * steps + (v + j) % steps for i, j in [(0, 0), (1, 0), (1, 1), (0, 1)]
+        (u + i) % steps * steps + (v + j) % steps
+        for i, j in [(0, 0), (1, 0), (1, 1), (0, 1)]
     )
     faces = np.concatenate([np.stack([p, q, r], axis=1), np.stack([p, r, s], axis=1)])
-    return (np.round(points * 4) / 4).astype(np.float32), faces.astype(np.int32)
+    return (np.round(points * steps) / steps).astype(np.float32), faces.astype(np.int32)
 
 
 def write_off(path, points, faces):
@@ -34,10 +35,19 @@ def write_off(path, points, faces):
 
 
 def write_nibabel(folder, points, faces):
-    nibabel.freesurfer.write_geometry(folder / "lh.pial", points, faces, create_stamp="a torus")
-    for encoding, order in [("ASCII", "C"), ("B64BIN", "C"), ("B64GZ", "C"), ("B64GZ", "F")]:
+    nibabel.freesurfer.write_geometry(
+        folder / "lh.pial", points, faces, create_stamp="a torus"
+    )
+    for encoding, order in [
+        ("ASCII", "C"),
+        ("B64BIN", "C"),
+        ("B64GZ", "C"),
+        ("B64GZ", "F"),
+    ]:
         arrays = [
-            nibabel.gifti.GiftiDataArray(data, intent, encoding=encoding, ordering=order)
+            nibabel.gifti.GiftiDataArray(
+                data, intent, encoding=encoding, ordering=order
+            )
             for data, intent in [(points, "pointset"), (faces, "triangle")]
         ]
         image = nibabel.gifti.GiftiImage(darrays=arrays)
@@ -47,7 +57,9 @@ def write_nibabel(folder, points, faces):
 def write_vtk(folder, points, faces):
     surface = vtk.vtkPolyData(points=vtk.vtkPoints(), polys=vtk.vtkCellArray())
     surface.GetPoints().SetData(numpy_support.numpy_to_vtk(points))
-    surface.GetPolys().SetData(3, numpy_support.numpy_to_vtkIdTypeArray(faces.ravel().astype(int)))
+    surface.GetPolys().SetData(
+        3, numpy_support.numpy_to_vtkIdTypeArray(faces.ravel().astype(int))
+    )
     # A cached range, field data and point data each add a section to pass over.
     surface.GetPoints().GetData().GetRange(-1)
     time, remark = numpy_support.numpy_to_vtk(np.array([1.5])), vtk.vtkStringArray()
@@ -59,8 +71,15 @@ def write_vtk(folder, points, faces):
     grid = vtk.vtkAppendFilter()(surface)
     for kind, data in [("polydata", surface), ("grid", grid)]:
         for version in [42, 51]:
-            for encoding, name in [(vtk.VTK_ASCII, "ascii"), (vtk.VTK_BINARY, "binary")]:
-                writer = vtk.vtkPolyDataWriter() if data is surface else vtk.vtkUnstructuredGridWriter()
+            for encoding, name in [
+                (vtk.VTK_ASCII, "ascii"),
+                (vtk.VTK_BINARY, "binary"),
+            ]:
+                writer = (
+                    vtk.vtkPolyDataWriter()
+                    if data is surface
+                    else vtk.vtkUnstructuredGridWriter()
+                )
                 writer.SetFileName(str(folder / f"{kind}-{version}-{name}.vtk"))
                 writer.SetFileVersion(version)
                 writer.SetFileType(encoding)
@@ -80,7 +99,9 @@ def write_3mf(folder, points, faces):
             stored = (points - [1, 2, 3])[:, [1, 0, 2]] * [1, -1, 1]
             for row, values in enumerate([(0, 1, 0), (-1, 0, 0), (0, 0, 1), (1, 2, 3)]):
                 shift.Fields[row][:] = values
-            mesh.SetPackagePart(model.FindOrCreatePackagePart("/3D/Objects/torus.model"))
+            mesh.SetPackagePart(
+                model.FindOrCreatePackagePart("/3D/Objects/torus.model")
+            )
             item = model.AddComponentsObject()
             item.AddComponent(mesh, shift)
         mesh.SetGeometry(
