@@ -7,8 +7,8 @@ mod scenery;
 use ndarray::{Array1, Array2, Axis, concatenate};
 use rayon::prelude::*;
 use serde::{Deserialize, Serialize};
-use shapeprint_descriptors::views::{ViewBasis, view_distance};
-use shapeprint_mesh::Mesh;
+use shapeprint_descriptors::views::{ViewBasis, ViewHistograms, view_distance};
+use shapeprint_mesh::{Mesh, Point, primitives};
 
 pub use self::{sammon::SammonMap, scenery::draw_scenes};
 use crate::{
@@ -18,6 +18,9 @@ use crate::{
 };
 
 const DIMENSIONS: usize = 128;
+/// With fewer shapes than this, plain solids help to span the space. A few points alone leave so
+/// few directions that unlike shapes coincide.
+const FEWEST_ANCHORS: usize = 8;
 /// The regression's penalty, as a share of the features' mean variance.
 const RIDGE: f64 = 0.3;
 
@@ -68,10 +71,12 @@ impl JointSpace {
     /// Learns from the shapes of the sample, in time quadratic in their number.
     pub fn fit(sample: &[&JointFeatures]) -> Result<Self, Error> {
         let shapes = sample.iter().filter_map(|item| Some((&item.0, item.0.histograms.as_ref()?)));
-        let (shapes, histograms): (Vec<_>, Vec<_>) = shapes.unzip();
+        let (shapes, mut histograms): (Vec<_>, Vec<_>) = shapes.unzip();
         let network = shapes.first().ok_or(Error::EmptySample)?.network.clone();
         shapes.iter().try_for_each(|shape| shape.check(&network))?;
 
+        let solids = if shapes.len() < FEWEST_ANCHORS { plain_solids() } else { Vec::new() };
+        histograms.extend(&solids);
         let basis = ViewBasis::fit(&histograms);
         let anchors = histograms.par_iter().map(|shape| basis.signature(shape));
         let anchors: Vec<_> = anchors.collect::<Result<_, _>>()?;
@@ -106,6 +111,17 @@ impl JointSpace {
         normalise(&mut point);
         Ok(point.into_iter().collect())
     }
+}
+
+/// A ball, a cube and a ring, and each drawn out and flattened.
+fn plain_solids() -> Vec<ViewHistograms> {
+    let solids = [primitives::sphere(2), primitives::cube(1), primitives::torus(12)];
+    let stretched = |(solid, length): (&Mesh, f64)| {
+        let solid = solid.map_positions(|p| Point::new(length * p.x, p.y, p.z)).ok()?;
+        ViewHistograms::new(&solid).ok()
+    };
+    let all = solids.iter().flat_map(|solid| [1.0, 4.0, 0.25].map(|length| (solid, length)));
+    all.filter_map(stretched).collect()
 }
 
 fn distances(own: &[f32], anchors: &[Vec<f32>]) -> impl Iterator<Item = f32> {

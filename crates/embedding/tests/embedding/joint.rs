@@ -58,3 +58,14 @@ fn pictures_and_new_shapes_land_beside_their_kind() {
         }
     }
 }
+
+#[test]
+fn a_space_of_one_shape_keeps_other_shapes_apart_from_it() {
+    let (network, shapes) = (tiny_network(), shapes());
+    let staged = |at: usize| JointFeatures::of_shape(network, &shapes[at], features()[at].clone());
+    let [only, alike, unlike] = [0, 1, 2].map(|at| staged(at).unwrap());
+    let space = JointSpace::fit(&[&only]).unwrap();
+    let [only, alike, unlike] = [only, alike, unlike].map(|shape| space.signature(&shape).unwrap());
+    let [near, far] = [alike, unlike].map(|other| Metric::Euclidean.distance(&only, &other));
+    assert!(0.0 < near && near < far && far > 0.3, "{near}, {far}");
+}
