@@ -1,0 +1,151 @@
+//! Atlases against brute force.
+
+use std::fs;
+
+use rand::{Rng, SeedableRng};
+use rand_pcg::Pcg64;
+use shapeprint_neighbours::{
+    Atlas, CandidateVector, Earlier, Rows, SectionWriter, Sections, Space, Stage,
+};
+use shapeprint_vectors::{Metric, Neighbour, NeighbourGraph, nearest_of};
+
+/// Clusters of `size` points each, one after another.
+fn clusters(count: usize, size: usize, length: usize, spread: f32) -> Vec<Vec<f32>> {
+    let (mut random, mut points) = (Pcg64::seed_from_u64(7), Vec::new());
+    for _ in 0..count {
+        let centre: Vec<f32> = (0..length).map(|_| random.random()).collect();
+        let mut point = || centre.iter().map(|x| x + spread * random.random::<f32>()).collect();
+        points.extend((0..size).map(|_| point()));
+    }
+    points
+}
+
+fn build(points: &[Vec<f32>], space: &dyn Space, earlier: Earlier) -> (Rows<f32>, Atlas) {
+    let rows = points.iter().cloned().collect();
+    let atlas = Atlas::new(&rows, space, earlier, &|_| {}).unwrap();
+    (rows, atlas)
+}
+
+/// The share of the true ten nearest that searches find, and of the true 24 that lists hold.
+fn recalls((rows, atlas): &(Rows<f32>, Atlas), space: &dyn Space) -> [f64; 2] {
+    let (items, mut found) = (rows.len() as u32, [0; 2]);
+    for item in (0..40).map(|step| step * items / 40) {
+        let query = rows.row(item);
+        let truth = nearest_of((0..items).map(|other| space.distance(query, rows.row(other))), 25);
+        let right = |found: &[Neighbour], last: usize| {
+            let is_exact = |n: &Neighbour| n.distance == space.distance(query, rows.row(n.index));
+            assert!(found.is_sorted_by(|a, b| a < b) && found.iter().all(is_exact));
+            found.iter().filter(|other| other.distance <= truth[last].distance).count()
+        };
+        found[0] += right(&atlas.nearest(rows, space, query, None, 10), 9);
+        found[1] += right(atlas.neighbours(item), 24);
+    }
+    [found[0] as f64 / 400.0, found[1] as f64 / 960.0]
+}
+
+#[test]
+fn awkward_collections_are_searched_as_well_as_plain_ones() {
+    let scaled = |factor: f32| {
+        let scale = |point: Vec<f32>| point.iter().map(|x| x * factor).collect();
+        clusters(10, 60, 5, 0.3).into_iter().map(scale).collect::<Vec<_>>()
+    };
+    let collections = [
+        ("sorted clusters, longer than a code", clusters(40, 40, 150, 0.2)),
+        ("clusters that codes cannot resolve", clusters(20, 40, 8, 1e-4)),
+        ("a remote outlier", [scaled(1.0), vec![vec![1e9; 5]]].concat()),
+        ("tiny", scaled(1e-20)),
+        ("huge", scaled(1e20)),
+        ("all equal", vec![vec![3.0; 4]; 300]),
+        ("a line", (0..900_u16).map(|x| vec![f32::from(x)]).collect()),
+    ];
+    for (name, points) in collections {
+        for metric in [Metric::Euclidean, Metric::Manhattan] {
+            let found = recalls(&build(&points, &metric, Earlier::default()), &metric);
+            assert!(found.iter().all(|&recall| recall >= 0.97), "{name}, {metric:?}: {found:?}");
+        }
+    }
+}
+
+/// Two points, of which the nearer pair counts. Their guides lack a coordinate.
+struct EitherHalf;
+
+impl Space for EitherHalf {
+    fn distance(&self, a: &[f32], b: &[f32]) -> f32 {
+        let halves = a.chunks(4).zip(b.chunks(4));
+        halves.map(|(a, b)| Metric::Euclidean.distance(a, b)).fold(f32::INFINITY, f32::min)
+    }
+
+    fn candidate_vectors(&self, row: &[f32]) -> Vec<CandidateVector> {
+        let guide =
+            |(aspect, half): (usize, &[f32])| CandidateVector { aspect, numbers: half[..3].into() };
+        row.chunks(4).enumerate().map(guide).collect()
+    }
+}
+
+#[test]
+fn several_rough_guides_lead_to_the_nearest_by_a_distance_that_is_no_metric() {
+    let mut points = clusters(1, 1500, 8, 1.0);
+    points.iter_mut().step_by(3).for_each(|point| point.truncate(4));
+    let found = recalls(&build(&points, &EitherHalf, Earlier::default()), &EitherHalf);
+    assert!(found.iter().all(|&recall| recall >= 0.97), "{found:?}");
+}
+
+#[test]
+fn a_changed_collection_is_linked_in_proportion_to_the_change() {
+    let (points, metric) = (clusters(22, 50, 6, 0.2), Metric::Euclidean);
+    let (_, old) = build(&points[..1050], &metric, Earlier::default());
+    let graph = NeighbourGraph::from_lists(1050, 24, old.lists().into()).unwrap();
+    // One cluster and a bit leave, and a new one comes.
+    let sources: Vec<_> = (55..1100).map(|item| (item < 1050).then_some(item)).collect();
+    let earlier = Earlier { atlas: Some(&old), lists: Some((&graph, &sources)) };
+    let (rows, steps) = (points[55..].iter().cloned().collect(), std::cell::Cell::new(0));
+    let count =
+        |stage| steps.update(|sum| if let Stage::Done(more) = stage { sum + more } else { sum });
+    let atlas = Atlas::new(&rows, &metric, earlier, &count).unwrap();
+    assert!((150..400).contains(&steps.get()), "{steps:?}");
+    assert!(NeighbourGraph::from_lists(1045, 24, atlas.lists().into()).is_ok());
+    assert!(recalls(&(rows, atlas), &metric).iter().all(|&recall| recall >= 0.99));
+}
+
+#[test]
+fn the_smallest_collections_list_all_others() {
+    for count in 0..4 {
+        let (rows, atlas) =
+            build(&clusters(1, count, 3, 1.0), &Metric::Euclidean, Earlier::default());
+        assert_eq!(atlas.lists().len(), count * count.saturating_sub(1));
+        assert_eq!(atlas.nearest(&rows, &Metric::Euclidean, &[0.0; 3], None, 9).len(), count);
+    }
+}
+
+#[test]
+fn files_are_equal_at_any_thread_count_and_damage_causes_no_panic() {
+    let (points, metric) = (clusters(10, 90, 6, 0.5), Metric::Euclidean);
+    let [bytes, again] = [1, 3].map(|threads| {
+        let pool = rayon::ThreadPoolBuilder::new().num_threads(threads).build().unwrap();
+        let (rows, atlas) = pool.install(|| build(&points, &metric, Earlier::default()));
+        let mut bytes = Vec::new();
+        let mut out = SectionWriter::new(&mut bytes);
+        out.rows(&rows).and_then(|()| atlas.save(&mut out)).and_then(|()| out.finish()).unwrap();
+        bytes
+    });
+    assert!(bytes == again);
+
+    let folder = tempfile::tempdir().unwrap();
+    let map = |bytes: &[u8]| {
+        let file = tempfile::NamedTempFile::new_in(&folder).unwrap();
+        fs::write(&file, bytes).unwrap();
+        // SAFETY: nothing else knows of the file.
+        let mut sections = unsafe { Sections::open(file.path()) }?;
+        sections.rows().zip(Atlas::load(&mut sections))
+    };
+    assert!(recalls(&map(&bytes).unwrap(), &metric)[0] >= 0.99);
+    assert!(map(&bytes[..bytes.len() - 8]).is_none() && map(&[]).is_none());
+    for part in 0..40 {
+        let mut damaged = bytes.clone();
+        damaged[part * bytes.len() / 40..][..bytes.len() / 40].fill(0x7f);
+        if let Some((rows, atlas)) = map(&damaged) {
+            let found = atlas.nearest(&rows, &metric, &points[0], None, 50);
+            assert!(found.iter().all(|other| other.index < 900));
+        }
+    }
+}
