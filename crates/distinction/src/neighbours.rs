@@ -7,6 +7,7 @@ use crate::{
     basis::{Blocks, Codes},
     cover_tree::CoverTree,
     error::{check_count, check_range, require},
+    keys::{Keys, SharedWords},
 };
 
 /// The most shapes that a collection may have.
@@ -46,7 +47,7 @@ pub enum NeighbourSearch {
 pub struct NeighbourLists {
     neighbours: usize,
     /// For each shape, the lists by scale and site, each of `depth()` keys.
-    keys: Vec<Vec<Key>>,
+    keys: Vec<Keys>,
 }
 
 impl NeighbourLists {
@@ -66,14 +67,15 @@ impl NeighbourLists {
             return Ok(lists);
         }
         check_shapes(shapes)?;
-        lists.keys = vec![Vec::new(); shapes.len()];
+        lists.keys = vec![Keys::default(); shapes.len()];
         let depth = lists.depth();
         for scale in 0..SCALES {
             let mut tree = CoverTree::new(scale)?;
             shapes.iter().try_for_each(|shape| tree.insert(shape))?;
             lists.keys.par_iter_mut().zip(shapes).enumerate().for_each(|(own, (keys, shape))| {
                 let sites = 0..shape.sites.len();
-                keys.extend(sites.flat_map(|site| tree.keys(shape, site, depth, Some(own))));
+                keys.to_mut()
+                    .extend(sites.flat_map(|site| tree.keys(shape, site, depth, Some(own))));
             });
         }
         Ok(lists)
@@ -111,6 +113,7 @@ impl NeighbourLists {
         let change = Change { shapes, added: &added, renumbered, old_depth, depth, held_all };
 
         let stale = self.keys.par_iter_mut().enumerate().flat_map_iter(|(shape, keys)| {
+            let keys = keys.to_mut();
             let regions = match sources[shape] {
                 Some(_) => change.apply(shape, keys),
                 None => (0..SCALES * sites).collect(),
@@ -150,7 +153,7 @@ impl NeighbourLists {
         let mut by_scale: [Vec<_>; SCALES] = Default::default();
         let mut stale = stale.iter().peekable();
         for (shape, keys) in self.keys.iter_mut().enumerate() {
-            for (region, list) in keys.chunks_mut(depth).enumerate() {
+            for (region, list) in keys.to_mut().chunks_mut(depth).enumerate() {
                 if stale.next_if_eq(&&(shape, region)).is_some() {
                     by_scale[region / sites].push((shape, region % sites, list));
                 }
@@ -183,18 +186,24 @@ impl NeighbourLists {
 
     /// The lists of each shape, for storing.
     pub fn into_words(self) -> Vec<Vec<u32>> {
-        self.keys
+        self.keys.into_iter().map(|mut keys| std::mem::take(keys.to_mut())).collect()
     }
 
     /// The reverse of [`Self::into_words`]. Lists that do not fit their shapes are refused when used.
     pub fn from_words(neighbours: usize, words: Vec<Vec<u32>>) -> Result<Self, Error> {
         check_range("shapes", words.len(), 0..=MOST_SHAPES)?;
-        Ok(Self { keys: words, ..Self::empty(neighbours)? })
+        Ok(Self { keys: words.into_iter().map(Keys::Owned).collect(), ..Self::empty(neighbours)? })
+    }
+
+    /// Like [`Self::from_words`], without a copy of them.
+    pub fn from_shared(neighbours: usize, words: Vec<SharedWords>) -> Result<Self, Error> {
+        check_range("shapes", words.len(), 0..=MOST_SHAPES)?;
+        Ok(Self { keys: words.into_iter().map(Keys::Shared).collect(), ..Self::empty(neighbours)? })
     }
 
     pub(crate) fn check(&self, shapes: &[Signature]) -> Result<(), Error> {
         let length = SCALES * check_shapes(shapes)? * self.depth();
-        let fits = |keys: &Vec<Key>| keys.len() == length;
+        let fits = |keys: &Keys| keys.len() == length;
         let is_sound = self.keys.len() == shapes.len() && self.keys.iter().all(fits);
         is_sound.then_some(()).ok_or(Error::Damaged("neighbours of the regions"))
     }

@@ -4,11 +4,12 @@ use std::{any::Any, fmt, sync::Arc};
 
 use rayon::prelude::*;
 use shapeprint_mesh::Mesh;
+use shapeprint_neighbours::{CandidateVector, Space};
 use shapeprint_vectors::{Metric, Reach};
 
 use crate::{
     Collection, EarlierSurvey, Kind, LabelUse, Member, Method, MethodError, Progress, ShapeRef,
-    Survey,
+    SharedSurvey, Survey,
 };
 
 /// What signatures must share in order to be compared.
@@ -98,6 +99,31 @@ impl FittedMethod {
     pub fn distance(&self, a: &[f32], b: &[f32]) -> f32 {
         self.0.distance(a, b)
     }
+
+    /// Says why these numbers could not be a signature, as `example` is.
+    pub(crate) fn check(&self, numbers: &[f32], example: &[f32]) -> Result<(), String> {
+        let (method, count) = (self.0.method(), numbers.len());
+        let has_one_length = method.metric().is_some() || method.has_bit_signatures();
+        if numbers.is_empty() || !numbers.iter().all(|number| number.is_finite()) {
+            Err("the signature is missing, or has a number that is missing or infinite".into())
+        } else if has_one_length && count != example.len() {
+            Err(format!("{count} numbers, where {} are expected", example.len()))
+        } else if !self.0.is_signature(numbers) {
+            Err(format!("these {count} numbers are no {} signature", method.name()))
+        } else {
+            Ok(())
+        }
+    }
+}
+
+impl Space for FittedMethod {
+    fn distance(&self, a: &[f32], b: &[f32]) -> f32 {
+        self.0.distance(a, b)
+    }
+
+    fn candidate_vectors(&self, signature: &[f32]) -> Vec<CandidateVector> {
+        self.0.candidate_vectors(signature)
+    }
 }
 
 pub(crate) trait ErasedMethod: Send + Sync {
@@ -131,6 +157,7 @@ pub(crate) trait ErasedModel: Send + Sync {
     fn describe(&self, features: &Features) -> Result<Vec<f32>, MethodError>;
     fn distance(&self, a: &[f32], b: &[f32]) -> f32;
     fn is_signature(&self, numbers: &[f32]) -> bool;
+    fn candidate_vectors(&self, signature: &[f32]) -> Vec<CandidateVector>;
     fn survey(
         &self,
         signatures: &[&[f32]],
@@ -139,7 +166,7 @@ pub(crate) trait ErasedModel: Send + Sync {
     fn collection(
         &self,
         members: &[Member],
-        survey: Option<Survey>,
+        survey: Option<SharedSurvey>,
     ) -> Result<Option<Box<dyn Collection>>, MethodError>;
 }
 
@@ -262,6 +289,10 @@ impl<M: Method> ErasedModel for WithModel<M> {
         self.method.distance(&self.model, a, b)
     }
 
+    fn candidate_vectors(&self, signature: &[f32]) -> Vec<CandidateVector> {
+        self.method.candidate_vectors(&self.model, signature)
+    }
+
     fn is_signature(&self, numbers: &[f32]) -> bool {
         self.method.is_signature(&self.model, numbers)
     }
@@ -277,7 +308,7 @@ impl<M: Method> ErasedModel for WithModel<M> {
     fn collection(
         &self,
         members: &[Member],
-        survey: Option<Survey>,
+        survey: Option<SharedSurvey>,
     ) -> Result<Option<Box<dyn Collection>>, MethodError> {
         self.method.collection(&self.model, members, survey)
     }

@@ -18,6 +18,9 @@ pub struct Member {
 /// What [`Method::survey`](crate::Method::survey) finds out: some numbers for each member.
 pub type Survey = Vec<Vec<u32>>;
 
+/// A [`Survey`] to be read, whose rows may lie in a mapped file.
+pub type SharedSurvey = Vec<shapeprint_distinction::SharedWords>;
+
 /// The result of an earlier [`Method::survey`](crate::Method::survey), of other members.
 #[derive(Debug, Clone)]
 pub struct EarlierSurvey {

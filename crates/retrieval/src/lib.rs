@@ -42,7 +42,7 @@ mod size_filter;
 mod update;
 
 pub use any_method::{AnyMethod, FittedMethod, Stamp};
-pub use collection::{Collection, EarlierSurvey, Member, Query, Survey};
+pub use collection::{Collection, EarlierSurvey, Member, Query, SharedSurvey, Survey};
 pub use duplicates::{DuplicateOptions, Duplicates, Likeness, Pair, Tolerance, find_duplicates};
 pub use error::Error;
 pub use index::{
@@ -57,6 +57,7 @@ pub use robustness::Robustness;
 pub use search::regions::{DistinctionOptions, PartHit, Region, RegionPair};
 pub use search::{Costs, Feedback, Hit, Ranker, Searcher, Subject};
 pub use shape::{Kind, Shape, ShapeRef};
+pub use shapeprint_neighbours::CandidateVector;
 pub use shapeprint_tables::Row;
 pub use shapeprint_vectors::{Metric, Neighbour, Reach, Reranking};
 pub use size_filter::{Selection, SizeFilter, SizeTolerance, Span};

@@ -4,9 +4,10 @@ use image::RgbaImage;
 use serde::{Serialize, de::DeserializeOwned};
 use shapeprint_contour::Outline;
 use shapeprint_mesh::Mesh;
+use shapeprint_neighbours::CandidateVector;
 use shapeprint_vectors::{Metric, Reach};
 
-use crate::{Collection, EarlierSurvey, Kind, Member, Progress, Survey};
+use crate::{Collection, EarlierSurvey, Kind, Member, Progress, SharedSurvey, Survey, bits};
 
 /// Why a method could not describe a shape or fit a model. The caller adds the file's name.
 pub type MethodError = Box<dyn std::error::Error + Send + Sync>;
@@ -126,6 +127,20 @@ pub trait Method: Default + Serialize + DeserializeOwned + Send + Sync + 'static
         false
     }
 
+    /// Plain vectors that stand in for a signature when a [large](crate::Index::set_exact_limit)
+    /// index seeks candidates: where two signatures are near, some vector of one should be near one
+    /// of the other. By default, a signature with a metric is its own, and so are its bits. A method
+    /// that gives none is always compared with every shape; one that gives them has no use for
+    /// [`Method::collection`] there.
+    fn candidate_vectors(&self, _model: &Self::Model, signature: &[f32]) -> Vec<CandidateVector> {
+        let numbers = match self.metric() {
+            Some(_) => signature.into(),
+            None if self.has_bit_signatures() => bits::to_numbers(signature),
+            None => return Vec::new(),
+        };
+        vec![CandidateVector { aspect: 0, numbers }]
+    }
+
     /// Whether an index keeps a neighbour graph, and re-ranks on it.
     fn reranks(&self) -> bool {
         true
@@ -154,7 +169,7 @@ pub trait Method: Default + Serialize + DeserializeOwned + Send + Sync + 'static
         &self,
         _model: &Self::Model,
         _members: &[Member],
-        _survey: Option<Survey>,
+        _survey: Option<SharedSurvey>,
     ) -> Result<Option<Box<dyn Collection>>, MethodError> {
         Ok(None)
     }

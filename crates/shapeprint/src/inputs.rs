@@ -9,7 +9,10 @@ use shapeprint_mesh_io::{Format, ReadOptions, files_in, real_path};
 use shapeprint_retrieval::{Error, Index, Kind, Reranking, Searcher, Shape};
 use walkdir::WalkDir;
 
-use crate::{commands::index::update, console};
+use crate::{
+    commands::index::{update, with_progress},
+    console,
+};
 
 pub fn shape(path: &Path, options: &ReadOptions) -> Result<Mesh> {
     let model = shapeprint_mesh_io::read_with(path, options)?;
@@ -113,6 +116,7 @@ impl From<Rerank> for Option<Reranking> {
 /// come from an earlier version.
 pub fn searcher(index: &mut Index, method: Option<&str>) -> Result<Searcher> {
     let methods: Vec<_> = method.iter().flat_map(|names| names.split('+')).map(str::trim).collect();
+    with_progress("opening", |progress| index.prepare_search(progress))?;
     let searcher = match index.fused_searcher(&methods) {
         Err(stale @ Error::Stale { .. }) => {
             console::note(format_args!("{stale}; updating now"));
@@ -121,8 +125,7 @@ pub fn searcher(index: &mut Index, method: Option<&str>) -> Result<Searcher> {
         }
         loaded => loaded?,
     };
-    let shapes = searcher.entries().iter().zip(0..).filter(|(entry, _)| searcher.takes(entry.kind));
-    let lacking = shapes.filter(|&(_, shape)| searcher.signature(shape).is_none()).count();
+    let lacking = searcher.undescribed();
     if lacking > 0 {
         let (shapes, method) = (console::count(lacking, "shape"), searcher.name());
         console::warn(format_args!("no {method} signature for {shapes}; run index to see why"));

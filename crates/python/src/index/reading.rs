@@ -127,13 +127,16 @@ impl Query {
         feedback: &Feedback,
         top: usize,
     ) -> Outcome<Vec<Hit>> {
-        let read;
+        let (read, copy);
         let subject = match self {
             Self::Name(name) => Subject::Name(name),
             Self::Surface(mesh) => Subject::Shape((&**mesh).into()),
             Self::Outline(outline) => Subject::Shape(outline.into()),
             Self::File(path) => match searcher.copy_of(path) {
-                Some(copy) => Subject::Name(&copy.name),
+                Some(entry) => {
+                    copy = entry;
+                    Subject::Name(&copy.name)
+                }
                 None => {
                     read = Shape::read(path, searcher.query_kind(path)?)?;
                     Subject::Shape((&read).into())

@@ -78,6 +78,34 @@ impl Entry {
         })
     }
 
+    /// For the cache of a large index.
+    pub(crate) fn encode(&self) -> postcard::Result<Vec<u8>> {
+        let Self { name, kind, path, label, missing, id, label_order, root, hash, fingerprint } =
+            self;
+        let [path, root] = [path, root].map(|path| serde_bytes::Bytes::new(encode_path(path)));
+        let kind = kind.name();
+        postcard::to_stdvec(&(
+            name,
+            kind,
+            path,
+            label,
+            missing,
+            id,
+            label_order,
+            root,
+            hash,
+            fingerprint,
+        ))
+    }
+
+    pub(crate) fn decode(bytes: &[u8]) -> Option<Self> {
+        let (name, kind, path, label, missing, id, label_order, root, hash, fingerprint) =
+            postcard::from_bytes(bytes).ok()?;
+        let [path, root] = [path, root].map(|bytes: &[u8]| decode_path(bytes.into()));
+        let kind = Kind::named(kind)?;
+        Some(Self { name, kind, path, label, missing, id, label_order, root, hash, fingerprint })
+    }
+
     /// Inserts or updates the row, leaving its label and tags alone.
     pub(crate) fn save(&self, database: &Connection) -> rusqlite::Result<()> {
         let mut statement = database.prepare_cached(

@@ -92,6 +92,11 @@ fn connect(path: &Path, flags: OpenFlags) -> rusqlite::Result<(Connection, i32, 
     Ok((database, application, format))
 }
 
+/// Rows arrive in no order of hash, so a long write keeps touching all pages of the keys.
+pub(crate) fn enlarge_page_cache(database: &Connection) -> rusqlite::Result<()> {
+    database.execute_batch("PRAGMA cache_size = -65536")
+}
+
 /// Turns on write-ahead logging: readers go on during a write, and a commit needs no disk flush.
 pub(crate) fn begin_long_write(database: &Connection) -> rusqlite::Result<()> {
     database.execute_batch(

@@ -1,10 +1,12 @@
 //! The index file: what it holds, and the small edits to it.
 
 mod borrow;
+pub(crate) mod cache;
 mod duplicates;
 pub(crate) mod entry;
 mod export;
 pub(crate) mod file;
+mod large;
 mod measurements;
 pub(crate) mod model;
 pub(crate) mod record;

@@ -1,6 +1,6 @@
 //! Rows of the `models` table, and whether this release can still use them.
 
-use rusqlite::{Connection, params};
+use rusqlite::{Connection, OptionalExtension, params};
 use xxhash_rust::xxh3::xxh3_64;
 
 use super::entry::ContentHash;
@@ -103,6 +103,20 @@ impl StoredModel {
     pub fn described(&self, database: &Connection) -> rusqlite::Result<Vec<ContentHash>> {
         let query = "SELECT hash FROM signatures WHERE model = ? ORDER BY hash";
         database.prepare(query)?.query_map([self.id], |row| row.get(0))?.collect()
+    }
+
+    /// The signature that this many others precede, if there is one.
+    pub fn nth_signature(
+        &self,
+        database: &Connection,
+        place: u32,
+    ) -> rusqlite::Result<Option<Vec<f32>>> {
+        let query = "SELECT signature FROM signatures WHERE model = ? ORDER BY hash LIMIT ?, 1";
+        let numbers = |row: &rusqlite::Row| {
+            let words = row.get_ref(0)?.as_blob()?.as_chunks().0;
+            Ok(words.iter().map(|&word| f32::from_le_bytes(word)).collect())
+        };
+        database.query_row(query, params![self.id, place], numbers).optional()
     }
 
     /// What `read` makes of the signature of each of `hashes`, which ascend. It gets little-endian

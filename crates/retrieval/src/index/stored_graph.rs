@@ -30,45 +30,66 @@ impl StoredGraph {
         Ok(stored.optional()?.flatten().filter(|stored| stored.hashes.is_sorted_by(|a, b| a < b)))
     }
 
-    fn save(&self, database: &Connection, model: i64) -> rusqlite::Result<()> {
+    pub fn save(
+        database: &Connection,
+        model: i64,
+        hashes: &[ContentHash],
+        lists: &[Neighbour],
+    ) -> rusqlite::Result<()> {
         let encode = |other: &Neighbour| [other.index.to_le_bytes(), other.distance.to_le_bytes()];
-        let lists: Vec<_> = self.graph.lists().iter().map(encode).collect();
-        let values =
-            params![model, self.hashes.as_flattened(), lists.as_flattened().as_flattened()];
+        let lists: Vec<_> = lists.iter().map(encode).collect();
+        let values = params![model, hashes.as_flattened(), lists.as_flattened().as_flattened()];
         database.execute("INSERT OR REPLACE INTO graphs VALUES (?, ?, ?)", values).map(drop)
     }
 }
 
 impl Index {
-    /// Brings each usable model's survey and graph in step with its signatures. The caller holds
+    /// Brings each usable model's survey, graph and cache in step with its signatures. The caller holds
     /// the writer's lock.
     pub(crate) fn update_graphs(&self, notify: &(dyn Fn(Progress) + Sync)) -> Result<(), Error> {
-        let Self { database, path, .. } = self;
-        for model in StoredModel::all(database).at(path)?.iter().filter(|model| model.complete) {
-            let hashes = model.described(database).at(path)?;
-            let stored = StoredGraph::load(database, model.id).at(path)?;
-            if stored.is_some_and(|stored| stored.hashes == hashes) {
+        let models = StoredModel::all(&self.database).at(&self.path)?;
+        for model in models.iter().filter(|model| model.complete) {
+            if self.has_current_cache(model)? {
                 continue;
             }
-            let Some(method) = model.method(&self.known_methods) else { continue };
-            if !method.0.reranks() && StoredSurvey::members(database, model.id).at(path)? == hashes
-            {
-                continue;
+            if let Some(fitted) = self.fitted_if_large(model)? {
+                self.update_cache(model, &fitted, notify)?;
+            } else {
+                self.drop_cache(&model.stamp.name);
+                self.update_in_memory(model, notify)?;
+                self.cache_survey(model)?;
             }
-            let Some(fitted) = model.load(database, &method).at(path)? else { continue };
-            let mut signatures = Signatures::load(self, model, fitted, &hashes)?;
-            if let Some(survey) = signatures.update_survey()? {
-                let save = || survey.save(database, model.id).at(path);
-                if database.is_autocommit() { self.edit(save) } else { save() }?;
-            }
-            if !method.0.reranks() {
-                continue;
-            }
-            signatures.prepare(|_| None)?;
-            notify(Progress::Linking(method.name(), signatures.unlinked()));
-            let graph = signatures.build_graph(&|| notify(Progress::Linked))?;
-            StoredGraph { hashes, graph }.save(database, model.id).at(path)?;
         }
         Ok(())
+    }
+
+    fn update_in_memory(
+        &self,
+        model: &StoredModel,
+        notify: &(dyn Fn(Progress) + Sync),
+    ) -> Result<(), Error> {
+        let Self { database, path, .. } = self;
+        let hashes = model.described(database).at(path)?;
+        let stored = StoredGraph::load(database, model.id).at(path)?;
+        if stored.is_some_and(|stored| stored.hashes == hashes) {
+            return Ok(());
+        }
+        let Some(method) = model.method(&self.known_methods) else { return Ok(()) };
+        if !method.0.reranks() && StoredSurvey::members(database, model.id).at(path)? == hashes {
+            return Ok(());
+        }
+        let Some(fitted) = model.load(database, &method).at(path)? else { return Ok(()) };
+        let mut signatures = Signatures::load(self, model, fitted, &hashes)?;
+        if let Some(survey) = signatures.update_survey()? {
+            let save = || survey.save(database, model.id).at(path);
+            if database.is_autocommit() { self.edit(save) } else { save() }?;
+        }
+        if !method.0.reranks() {
+            return Ok(());
+        }
+        signatures.prepare(|_| None)?;
+        notify(Progress::Linking(method.name(), signatures.unlinked()));
+        let graph = signatures.build_graph(&|| notify(Progress::Linked))?;
+        StoredGraph::save(database, model.id, &hashes, graph.lists()).at(path)
     }
 }

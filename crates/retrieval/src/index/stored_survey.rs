@@ -24,6 +24,16 @@ impl StoredSurvey {
         database.prepare(query)?.query_map([model], |row| row.get(0))?.collect()
     }
 
+    /// Taking all rows to be as long as one.
+    pub fn bytes(database: &Connection, model: i64) -> rusqlite::Result<i64> {
+        if !database.table_exists(None, "survey_rows")? {
+            return Ok(0);
+        }
+        let query = "SELECT count(*) * coalesce((SELECT length(words) FROM survey_rows WHERE model = ?1), 0)
+                     FROM survey_rows WHERE model = ?1";
+        database.query_row(query, [model], |row| row.get(0))
+    }
+
     pub fn load(database: &Connection, model: i64) -> rusqlite::Result<Option<Self>> {
         let hashes = Self::members(database, model)?;
         if hashes.is_empty() {

@@ -4,7 +4,7 @@ use shapeprint_descriptors::views::{ViewBasis, ViewHistograms};
 use shapeprint_mesh::Mesh;
 
 use super::{NonRigid, Rigid, nonrigid};
-use crate::{Method, MethodError};
+use crate::{CandidateVector, Method, MethodError};
 
 /// The share of their rigid distance that two poses of one object keep.
 pub(super) const COST_OF_POSE: f32 = 0.25;
@@ -121,6 +121,15 @@ impl Method for Auto {
     fn distance(&self, model: &Model, a: &[f32], b: &[f32]) -> f32 {
         let (rigid, spreads) = self.gaps(model, a, b);
         spreads.map_or(rigid, |spreads| rigid.min(COST_OF_POSE * rigid + COST_OF_SPREAD * spreads))
+    }
+
+    /// Those of the views, and the non-rigid signature as a second aspect.
+    fn candidate_vectors(&self, model: &Model, signature: &[f32]) -> Vec<CandidateVector> {
+        let (views, rest) = parts(signature);
+        let mut vectors = self.rigid.candidate_vectors(&model.views, views);
+        vectors
+            .extend(rest.get(1..).map(|rest| CandidateVector { aspect: 1, numbers: rest.into() }));
+        vectors
     }
 
     fn is_signature(&self, model: &Model, numbers: &[f32]) -> bool {

@@ -4,7 +4,7 @@ use shapeprint_contour::{Outline, Signature, distance, nearest, signature};
 use shapeprint_mesh::Mesh;
 use shapeprint_vectors::{Neighbour, Reach};
 
-use crate::{Collection, Kind, Member, Method, MethodError, Query, Survey};
+use crate::{Collection, Kind, Member, Method, MethodError, Query, SharedSurvey};
 
 /// The fewest comparisons worth handing to another thread.
 const PAIRS_PER_TASK: usize = 32;
@@ -54,7 +54,7 @@ impl Method for Contour {
         &self,
         (): &(),
         members: &[Member],
-        _: Option<Survey>,
+        _: Option<SharedSurvey>,
     ) -> Result<Option<Box<dyn Collection>>, MethodError> {
         Ok(Some(Box::new(Outlines(members.into()))))
     }

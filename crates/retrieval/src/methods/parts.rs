@@ -7,9 +7,11 @@ use shapeprint_distinction::{
 use shapeprint_mesh::Mesh;
 use shapeprint_vectors::Neighbour;
 
-use crate::{Collection, EarlierSurvey, LabelUse, Member, Method, MethodError, Query, Survey};
+use crate::{
+    Collection, EarlierSurvey, LabelUse, Member, Method, MethodError, Query, SharedSurvey, Survey,
+};
 
-/// Every search holds the lists in memory.
+/// Every update holds the lists in memory.
 const MOST_SURVEY_BYTES: usize = 990_000_000;
 
 /// The `parts` method: whole shapes, and the regions that set each shape's class apart.
@@ -111,7 +113,7 @@ impl Method for Parts {
         &self,
         basis: &Basis,
         members: &[Member],
-        survey: Option<Survey>,
+        survey: Option<SharedSurvey>,
     ) -> Result<Option<Box<dyn Collection>>, MethodError> {
         let shapes = members.par_iter().map(|member| Signature::from_numbers(&member.signature));
         let shapes = shapes.collect::<Result<Vec<_>, _>>()?;
@@ -120,7 +122,7 @@ impl Method for Parts {
         let number = |class| names.partition_point(|name| *name < class);
         let classes = members.iter().map(|m| m.class.is_some().then(|| number(&m.class))).collect();
         let neighbours = self.neighbours_among(&shapes, shapes.len());
-        let lists = NeighbourLists::from_words(neighbours, survey.unwrap_or_default())?;
+        let lists = NeighbourLists::from_shared(neighbours, survey.unwrap_or_default())?;
         let collection = distinction::Collection::with_lists(shapes, classes, lists)?;
         Ok(Some(Box::new(IndexedRegions { basis: basis.clone(), collection })))
     }

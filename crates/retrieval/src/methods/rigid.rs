@@ -1,8 +1,10 @@
 use serde::{Deserialize, Serialize};
-use shapeprint_descriptors::views::{ViewBasis, ViewHistograms, is_view_signature, view_distance};
+use shapeprint_descriptors::views::{
+    ViewBasis, ViewHistograms, is_view_signature, view_distance, view_invariants,
+};
 use shapeprint_mesh::Mesh;
 
-use crate::{Method, MethodError};
+use crate::{CandidateVector, Method, MethodError};
 
 /// The `rigid` method: for shapes that keep their form, the most accurate one without a network.
 ///
@@ -38,6 +40,11 @@ impl Method for Rigid {
 
     fn distance(&self, _: &ViewBasis, a: &[f32], b: &[f32]) -> f32 {
         view_distance(a, b)
+    }
+
+    fn candidate_vectors(&self, _: &ViewBasis, signature: &[f32]) -> Vec<CandidateVector> {
+        let poses = view_invariants(signature).into_iter();
+        poses.map(|numbers| CandidateVector { aspect: 0, numbers }).collect()
     }
 
     fn is_signature(&self, _: &ViewBasis, numbers: &[f32]) -> bool {

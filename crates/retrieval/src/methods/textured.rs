@@ -3,7 +3,7 @@ use shapeprint_descriptors::colour::{ColouredSurface, appearance};
 use shapeprint_mesh::Mesh;
 
 use super::{Auto, auto, shape_dna::log_spectrum, working_copy};
-use crate::{Method, MethodError, Metric};
+use crate::{CandidateVector, Method, MethodError, Metric};
 
 /// The resolution of the copy that gives the appearance and the eigenvalues.
 const TRIANGLES: usize = 3000;
@@ -98,6 +98,16 @@ impl Method for Textured {
         }
         signature.extend(self.shape.describe(model, &features.shape)?);
         Ok(signature)
+    }
+
+    /// Those of `auto`, and the appearance as a third aspect.
+    fn candidate_vectors(&self, model: &auto::Model, signature: &[f32]) -> Vec<CandidateVector> {
+        let (colour, shape) = auto::parts(auto::parts(signature).1);
+        let mut vectors = self.shape.candidate_vectors(model, shape);
+        vectors.extend(
+            (!colour.is_empty()).then(|| CandidateVector { aspect: 2, numbers: colour.into() }),
+        );
+        vectors
     }
 
     fn is_signature(&self, model: &auto::Model, numbers: &[f32]) -> bool {

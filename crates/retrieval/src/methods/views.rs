@@ -16,7 +16,7 @@ use shapeprint_vectors::Neighbour;
 
 use crate::{
     AnyMethod, Collection, Kind, LabelUse, Member, Method, MethodError, Metric, Progress, Query,
-    Survey,
+    SharedSurvey,
 };
 
 const SAMPLE: usize = 1024;
@@ -148,7 +148,7 @@ impl Method for Views {
         &self,
         _: &ViewSpace,
         members: &[Member],
-        _: Option<Survey>,
+        _: Option<SharedSurvey>,
     ) -> Result<Option<Box<dyn Collection>>, MethodError> {
         let signatures = members.iter().map(|member| member.signature.clone()).collect();
         Ok(Some(Box::new(Gallery::new(signatures)?)))

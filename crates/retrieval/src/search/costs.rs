@@ -25,14 +25,15 @@ pub struct Costs {
 impl Ranker<'_> {
     /// Measures the costs, which takes up to about a second.
     pub fn costs(&self) -> Result<Costs, Error> {
-        let Searcher { methods, entries, holders, .. } = self.searcher;
+        let Searcher { methods, catalogue, .. } = self.searcher;
         let items = methods[0].len();
         let numbers = methods.iter().flat_map(|method| (0..items).map(|i| method.of(i).len()));
         let bytes = numbers.sum::<usize>() * size_of::<f32>();
         // The order of hashes is as good as a random one.
-        let sample = || holders.chunk_by(|a, b| a.0 == b.0).map(|held| held[0].1).take(SAMPLE);
+        let sample =
+            || (0..items).filter_map(|item| catalogue.positions_of(item).next()).take(SAMPLE);
         let build = |position: usize| {
-            let entry = &entries[position];
+            let entry = &catalogue.entry(position);
             let shape = (!entry.missing).then(|| read_shape(entry).ok())??.0;
             methods.iter().try_for_each(|method| method.fitted.describe(&shape).ok().map(drop))
         };

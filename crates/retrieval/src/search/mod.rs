@@ -1,28 +1,31 @@
 //! Rankings and distances from the signatures of one method, or of several fused.
 
+mod catalogue;
 mod costs;
 mod feedback;
+mod loading;
 mod ranker;
 pub(crate) mod regions;
 mod signatures;
 
-use std::path::{Path, PathBuf};
+use std::{
+    borrow::Cow,
+    path::{Path, PathBuf},
+};
 
 use serde::Serialize;
 use shapeprint_vectors::{Reranking, fuse};
 
-pub(crate) use self::signatures::Signatures;
+pub(crate) use self::{
+    catalogue::Catalogue,
+    signatures::{Signatures, sources},
+};
 pub use self::{
     costs::Costs,
     feedback::{Feedback, Subject},
     ranker::Ranker,
 };
-use crate::{
-    Entry, Error, FittedMethod, Index, Kind, Progress, ShapeRef, Stamp,
-    error::At,
-    index::model::StoredModel,
-    update::{source::Source, supervision::agreed_class},
-};
+use crate::{Entry, Error, Kind, Progress, ShapeRef, Stamp, update::source::Source};
 
 /// One result of a search.
 #[derive(Debug, Clone, PartialEq, Serialize)]
@@ -35,82 +38,12 @@ pub struct Hit {
     pub distance: f32,
 }
 
-/// Models and signatures in memory: a snapshot that later updates do not change.
+/// Models and signatures, in memory or mapped: a snapshot that later updates do not change.
 pub struct Searcher {
     pub(crate) index_path: PathBuf,
     /// At least one, all with the same items.
     methods: Vec<Signatures>,
-    entries: Vec<Entry>,
-    /// The item of each entry that every method has described.
-    items: Vec<Option<u32>>,
-    /// Each item with the position of each entry that holds it, ascending.
-    holders: Vec<(u32, usize)>,
-}
-
-impl Index {
-    /// Loads a method's signatures; by default, those of the method last named in an update.
-    ///
-    /// [`Error::Stale`] means that they predate the method's present version, and that
-    /// [`Index::update`] with no paths will recompute them.
-    pub fn searcher(&self, method: Option<&str>) -> Result<Searcher, Error> {
-        self.fused_searcher(method.as_slice())
-    }
-
-    /// Like [`Self::searcher`], with the geometric mean of several methods' distances. Only shapes
-    /// that all of them describe take part.
-    pub fn fused_searcher(&self, methods: &[&str]) -> Result<Searcher, Error> {
-        let Self { database, path, .. } = self;
-        let _snapshot = database.unchecked_transaction().at(path)?;
-        let mut models = StoredModel::all(database).at(path)?;
-        // During a refit, the old model answers until the new one is complete.
-        models.sort_by_key(|model| !model.complete);
-        let Some(first) = models.first() else { return Err(Error::Empty { path: path.clone() }) };
-        let is_held = |name: &String| models.iter().any(|model| model.stamp.name == *name);
-        let default = self.setting("method")?.filter(is_held);
-        let default = [default.as_deref().unwrap_or(&first.stamp.name)];
-        let names = if methods.is_empty() { &default } else { methods };
-        let chosen = names.iter().map(|name| self.usable_model(&models, name));
-        let chosen = chosen.collect::<Result<Vec<_>, _>>()?;
-
-        let entries = self.entries()?;
-        let mut hashes: Vec<_> = entries.iter().map(|entry| entry.hash).collect();
-        hashes.sort_unstable();
-        hashes.dedup();
-        for (model, _) in &chosen {
-            let described = model.described(database).at(path)?;
-            hashes.retain(|hash| described.binary_search(hash).is_ok());
-        }
-        let load = |(model, fitted)| Signatures::load(self, model, fitted, &hashes);
-        let mut methods: Vec<_> = chosen.into_iter().map(load).collect::<Result<_, _>>()?;
-        let item = |entry: &Entry| hashes.binary_search(&entry.hash).ok().map(|item| item as u32);
-        let items: Vec<_> = entries.iter().map(item).collect();
-        let holders = items.iter().zip(0..).filter_map(|(&item, at)| Some((item?, at)));
-        let mut holders: Vec<_> = holders.collect();
-        holders.sort_unstable();
-        let class_of = |item| {
-            let holders = positions_of(&holders, item).map(|position| &entries[position]);
-            agreed_class(holders).map(String::from)
-        };
-        methods.iter_mut().try_for_each(|method| method.prepare(class_of))?;
-        Ok(Searcher { index_path: path.clone(), methods, entries, items, holders })
-    }
-
-    pub(crate) fn usable_model<'a>(
-        &self,
-        models: &'a [StoredModel],
-        name: &str,
-    ) -> Result<(&'a StoredModel, FittedMethod), Error> {
-        let (path, method) = (self.path.clone(), name.to_owned());
-        let Some(model) = models.iter().find(|model| model.stamp.name == name) else {
-            let held = self.stamps()?.into_iter().map(|stamp| stamp.name).collect();
-            return Err(Error::MethodNotIndexed { path, method, held });
-        };
-        let Some(current) = model.method(&self.known_methods) else {
-            return Err(Error::UnknownMethod { path, method });
-        };
-        let fitted = model.load(&self.database, &current).at(&path)?;
-        Ok((model, fitted.ok_or(Error::Stale { path, method })?))
-    }
+    catalogue: Catalogue,
 }
 
 impl Searcher {
@@ -136,7 +69,7 @@ impl Searcher {
     /// Does now what the first re-ranked search would do after an update that is not yet complete.
     pub fn complete_graphs(&self) -> Result<(), Error> {
         let mut linked = self.methods.iter().filter(|method| method.fitted.0.method().reranks());
-        linked.try_for_each(|method| method.graph().map(drop))
+        linked.try_for_each(Signatures::complete_graph)
     }
 
     /// Fetches and reads what the methods need to describe a query, which the first search by a
@@ -170,23 +103,34 @@ impl Searcher {
         taken.ok_or_else(|| Error::WrongKind { path: file.into(), method: self.name(), kind })
     }
 
-    /// Every shape, in the index's order.
+    /// Every shape, in the index's order. For a large index, the first call has to read them all.
     pub fn entries(&self) -> &[Entry] {
-        &self.entries
+        self.catalogue.entries()
+    }
+
+    /// One of [`Self::entries`], without reading the others.
+    pub fn entry(&self, position: usize) -> Option<Cow<'_, Entry>> {
+        (position < self.catalogue.len()).then(|| self.catalogue.entry(position))
     }
 
     /// Where this name is in [`Self::entries`].
     pub fn position(&self, name: &str) -> Option<usize> {
-        self.entries.binary_search_by(|entry| entry.name.as_str().cmp(name)).ok()
+        self.catalogue.position(name)
+    }
+
+    /// How many entries of the kinds that it takes have no [signature](Self::signature).
+    pub fn undescribed(&self) -> usize {
+        let taken = self.catalogue.counts().filter(|(kind, _)| self.takes(*kind));
+        taken.map(|(_, [lacking, _])| lacking as usize).sum()
     }
 
     /// An entry with a signature and exactly the contents of this file; the file's own, if it has one.
     ///
     /// A search by that name puts it before rescaled or mirrored copies, which are as close.
-    pub fn copy_of(&self, file: &Path) -> Option<&Entry> {
+    pub fn copy_of(&self, file: &Path) -> Option<Cow<'_, Entry>> {
         let hash = Source::read(file).ok()?.hash;
-        let described = self.entries.iter().zip(&self.items).filter(|(_, item)| item.is_some());
-        let copies = described.map(|(entry, _)| entry).filter(|entry| entry.hash == hash);
+        let item = self.methods[0].hashes.binary_search(&hash).ok()?;
+        let copies = self.positions_of(item as u32).map(|position| self.catalogue.entry(position));
         let real = shapeprint_mesh_io::real_path(file).ok()?;
         copies.min_by_key(|entry| (entry.path != real, entry.missing))
     }
@@ -231,7 +175,7 @@ impl Searcher {
     }
 
     fn item(&self, position: usize) -> Option<u32> {
-        *self.items.get(position)?
+        self.catalogue.item(position)
     }
 
     fn item_distance(&self, a: u32, b: u32) -> f32 {
@@ -239,16 +183,11 @@ impl Searcher {
     }
 
     fn positions_of(&self, item: u32) -> impl Iterator<Item = usize> {
-        positions_of(&self.holders, item)
+        self.catalogue.positions_of(item)
     }
 
     /// Whether a whole row of distances differs from, or is faster than, its pairs one by one.
     pub(crate) fn prefers_rows(&self) -> bool {
         self.methods.iter().any(|method| method.collection.is_some())
     }
-}
-
-fn positions_of(holders: &[(u32, usize)], item: u32) -> impl Iterator<Item = usize> {
-    let first = holders.partition_point(|holder| holder.0 < item);
-    holders[first..].iter().take_while(move |holder| holder.0 == item).map(|held| held.1)
 }

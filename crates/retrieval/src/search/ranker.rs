@@ -1,15 +1,21 @@
 use std::sync::OnceLock;
 
-use shapeprint_vectors::{Neighbour, NeighbourGraph, Reach, Reranking, fuse, nearest_of};
+use shapeprint_vectors::{Neighbour, Reach, Reranking, fuse, nearest_of};
 
 use super::{Hit, Searcher, Signatures};
 use crate::{Error, Kind, Query, Selection, ShapeRef};
+
+/// The graphs of a large index serve up to this many results, and up to this share of its shapes.
+/// A scan is as fast beyond that.
+const MOST_FROM_GRAPHS: usize = 20_000;
+const SHARE_FROM_GRAPHS: usize = 8;
 
 /// A [`Searcher`] with a choice of re-ranking.
 pub struct Ranker<'a> {
     pub(crate) searcher: &'a Searcher,
     pub(crate) reranking: Option<Reranking>,
     among: Option<Kind>,
+    exact: bool,
     within: Option<&'a Selection>,
     /// Each item's neighbours by the fused distance, found when first needed.
     fused_lists: Vec<OnceLock<Vec<Neighbour>>>,
@@ -30,6 +36,7 @@ impl Searcher {
             searcher: self,
             reranking,
             among: None,
+            exact: false,
             within: None,
             fused_lists: vec![OnceLock::new(); lists],
         }
@@ -37,6 +44,12 @@ impl Searcher {
 }
 
 impl<'a> Ranker<'a> {
+    /// Whether to compare a query with every shape even in a
+    /// [large](crate::Index::set_exact_limit) index. Rows of distances always do.
+    pub fn exact(self, exact: bool) -> Self {
+        Self { exact, ..self }
+    }
+
     /// Finds entries of this kind only. Rows of distances put the others infinitely far.
     pub fn among(self, kind: Option<Kind>) -> Self {
         Self { among: kind, ..self }
@@ -77,7 +90,7 @@ impl<'a> Ranker<'a> {
     /// The `top` indexed shapes closest to the one of this name, which itself comes first.
     pub fn search_name(&self, name: &str, top: usize) -> Result<Vec<Hit>, Error> {
         let (position, item) = self.searcher.locate(name)?;
-        let how = self.reranking_for(self.searcher.entries[position].kind);
+        let how = self.reranking_for(self.searcher.catalogue.entry(position).kind);
         self.hits(&self.signatures_of(item), Some(position), top, how)
     }
 
@@ -85,10 +98,10 @@ impl<'a> Ranker<'a> {
     /// without a signature are infinitely far from all others.
     pub fn distances(&self, from: usize) -> Result<Vec<f32>, Error> {
         let Some(itself) = self.searcher.item(from) else {
-            let entries = 0..self.searcher.items.len();
+            let entries = 0..self.searcher.catalogue.len();
             return Ok(entries.map(|to| self.searcher.distance(from, to)).collect());
         };
-        let how = self.reranking_for(self.searcher.entries[from].kind);
+        let how = self.reranking_for(self.searcher.catalogue.entry(from).kind);
         self.row(&self.signatures_of(itself), Some(itself), how)
     }
 
@@ -105,7 +118,11 @@ impl<'a> Ranker<'a> {
     /// by them loses accuracy.
     pub fn reranking_for(&self, query: Kind) -> Option<Reranking> {
         let finds_images = self.among == Some(Kind::Image)
-            || self.searcher.entries.iter().all(|entry| entry.kind == Kind::Image);
+            || self
+                .searcher
+                .catalogue
+                .counts()
+                .all(|(kind, count)| kind == Kind::Image || count == [0; 2]);
         self.reranking.filter(|_| query != Kind::Image && !finds_images)
     }
 
@@ -126,30 +143,27 @@ impl<'a> Ranker<'a> {
         itself: Option<u32>,
         reranking: Option<Reranking>,
     ) -> Result<Vec<f32>, Error> {
-        let (items, mut row) = (&self.searcher.items, self.plain_distances(query, itself)?);
+        let mut row = self.plain_distances(query, itself)?;
         if let Some(itself) = itself {
             row[itself as usize] = 0.0;
         }
         if let Some(how) = reranking {
-            let graphs = self.graphs()?;
+            self.searcher.complete_graphs()?;
             how.within(self.reach())
-                .apply_to_row(&mut row, itself, |item| self.neighbours(&graphs, item))
+                .apply_to_row(&mut row, itself, |item| self.neighbours(item))
                 .map_err(|cause| self.searcher.methods[0].failure(cause))?;
         }
-        let wanted = items.iter().map(|item| item.filter(|&item| self.is_wanted(item)));
+        let items = (0..self.searcher.catalogue.len()).map(|at| self.searcher.item(at));
+        let wanted = items.map(|item| item.filter(|&item| self.is_wanted(item)));
         Ok(wanted.map(|item| item.map_or(f32::INFINITY, |item| row[item as usize])).collect())
     }
 
     fn is_wanted(&self, item: u32) -> bool {
-        let searcher = self.searcher;
-        searcher.positions_of(item).map(|at| &searcher.entries[at]).any(|entry| {
-            self.among.is_none_or(|kind| entry.kind == kind)
-                && self.within.is_none_or(|selection| selection.contains(&entry.hash))
-        })
-    }
-
-    fn graphs(&self) -> Result<Vec<&NeighbourGraph>, Error> {
-        self.searcher.methods.iter().map(Signatures::graph).collect()
+        let Searcher { methods, catalogue, .. } = self.searcher;
+        let is_held_as =
+            |kind| catalogue.positions_of(item).any(|at| catalogue.entry(at).kind == kind);
+        self.within.is_none_or(|selection| selection.contains(&methods[0].hashes[item as usize]))
+            && self.among.is_none_or(is_held_as)
     }
 
     fn signatures_of(&self, item: u32) -> Vec<&[f32]> {
@@ -174,22 +188,66 @@ impl<'a> Ranker<'a> {
         itself: Option<u32>,
         top: usize,
     ) -> Result<Vec<Neighbour>, Error> {
-        if self.among.is_some() || self.within.is_some() {
-            let mut all = nearest_of(self.plain_distances(query, itself)?, usize::MAX);
-            all.retain(|item| self.is_wanted(item.index));
-            return Ok(all);
-        }
+        let is_filtered = self.among.is_some() || self.within.is_some();
         let mut count = top.saturating_add(1);
         loop {
-            let found = match &self.searcher.methods[..] {
-                [only] => only.nearest(Query { signature: query[0], itself }, count)?,
-                _ => nearest_of(self.plain_distances(query, itself)?, count),
-            };
-            if found.len() < count || found[top - 1].distance < found[count - 1].distance {
+            let mut found =
+                match (self.through_graphs(query, itself, count)?, &self.searcher.methods[..]) {
+                    (Some(found), _) => found,
+                    _ if is_filtered => {
+                        let all = (0..).zip(self.plain_distances(query, itself)?);
+                        let wanted = all.filter(|&(item, _)| self.is_wanted(item));
+                        return Ok(wanted
+                            .map(|(index, distance)| Neighbour { index, distance })
+                            .collect());
+                    }
+                    (None, [only]) => only.nearest(Query { signature: query[0], itself }, count)?,
+                    _ => nearest_of(self.plain_distances(query, itself)?, count),
+                };
+            let is_all = found.len() < count;
+            found.retain(|item| self.is_wanted(item.index));
+            if is_all
+                || (found.len() > top && found[top - 1].distance < found[found.len() - 1].distance)
+            {
                 return Ok(found);
             }
             count = count.saturating_mul(8);
         }
+    }
+
+    /// About the `count` nearest items; none if a scan has to find them.
+    fn through_graphs(
+        &self,
+        query: &[&[f32]],
+        itself: Option<u32>,
+        count: usize,
+    ) -> Result<Option<Vec<Neighbour>>, Error> {
+        let methods = &self.searcher.methods;
+        if self.exact || count > MOST_FROM_GRAPHS.min(methods[0].len() as usize / SHARE_FROM_GRAPHS)
+        {
+            return Ok(None);
+        }
+        // A fusion's nearest need not be the very nearest by any one method.
+        let each = if methods.len() > 1 { 4 * count.max(64) } else { count };
+        let mut found = Vec::new();
+        for (method, signature) in methods.iter().zip(query) {
+            let Some(own) = method.approximately_nearest(Query { signature, itself }, each)? else {
+                return Ok(None);
+            };
+            found.extend(own);
+        }
+        if methods.len() > 1 {
+            for item in &mut found {
+                let pairs = methods.iter().zip(query);
+                item.distance = fuse(
+                    pairs.map(|(method, own)| method.fitted.distance(own, method.of(item.index))),
+                );
+            }
+            found.sort_unstable();
+            found.dedup();
+            found.truncate(count);
+        }
+        Ok((found.len() == count).then_some(found))
     }
 
     /// `named` is the position of the query's own entry.
@@ -206,9 +264,9 @@ impl<'a> Ranker<'a> {
         let mut found = self.nearest(query, itself, top.max(least))?;
         found.iter_mut().filter(|item| Some(item.index) == itself).for_each(|i| i.distance = 0.0);
         if let Some(how) = reranking {
-            let graphs = self.graphs()?;
+            self.searcher.complete_graphs()?;
             how.within(self.reach())
-                .apply(&mut found, itself, |item| self.neighbours(&graphs, item))
+                .apply(&mut found, itself, |item| self.neighbours(item))
                 .map_err(|cause| searcher.methods[0].failure(cause))?;
         }
         let entries = |item: &Neighbour| {
@@ -218,7 +276,7 @@ impl<'a> Ranker<'a> {
         let mut found: Vec<_> = found.iter().flat_map(entries).collect();
         found.sort_unstable_by(|a, b| a.0.total_cmp(&b.0).then(a.1.cmp(&b.1)));
         let hit = |((distance, (_, position)), rank): ((f32, (bool, usize)), usize)| {
-            let name = searcher.entries[position].name.clone();
+            let name = searcher.catalogue.entry(position).into_owned().name;
             Hit { rank, name, distance }
         };
         Ok(found.into_iter().take(top).zip(1..).map(hit).collect())
@@ -226,12 +284,13 @@ impl<'a> Ranker<'a> {
 
     /// Fused neighbours are sought among those of the single methods, so no fusion needs a graph of
     /// its own.
-    fn neighbours<'g>(&'g self, graphs: &[&'g NeighbourGraph], item: u32) -> &'g [Neighbour] {
-        if let [only] = graphs {
+    fn neighbours(&self, item: u32) -> &[Neighbour] {
+        let methods = &self.searcher.methods[..];
+        if let [only] = methods {
             return only.neighbours(item);
         }
         self.fused_lists[item as usize].get_or_init(|| {
-            let listed = graphs.iter().flat_map(|graph| graph.neighbours(item));
+            let listed = methods.iter().flat_map(|method| method.neighbours(item));
             let mut others: Vec<_> = listed.map(|other| other.index).collect();
             others.sort_unstable();
             others.dedup();

@@ -117,7 +117,7 @@ impl Searcher {
             Some(cut) => Part::of_shape(shape, cut, basis)?,
             None => Part::fragment(shape, basis)?,
         };
-        let names = |item: usize| self.positions_of(item as u32).map(|at| &self.entries[at].name);
+        let names = |item: usize| self.positions_of(item as u32).map(|at| &self.entries()[at].name);
         let copy = |item| index.stored_copy(names(item).next().expect("an item has a holder"));
         let placements = part.search(collection.shapes(), top, copy)?;
         let named = placements.iter().flat_map(|place| names(place.shape).map(move |n| (n, place)));

@@ -1,19 +1,23 @@
-//! One method's signatures in memory, with the graph of their nearest neighbours.
+//! One method's signatures, in memory or mapped, with the graph of their nearest neighbours.
 
 use std::sync::{Arc, OnceLock};
 
 use ndarray::Array2;
 use rayon::prelude::*;
+use shapeprint_neighbours::{Array, Atlas, Earlier};
 use shapeprint_vectors::{
     HammingScanner, Neighbour, NeighbourGraph, Reranking, Scanner, nearest_of,
 };
 
 use crate::{
     Collection, EarlierSurvey, Error, FittedMethod, Index, LabelUse, Member, MethodError, Query,
-    Stamp, bits,
+    SharedSurvey, Stamp, bits,
     error::At,
     index::{
-        entry::ContentHash, model::StoredModel, stored_graph::StoredGraph,
+        cache::{Cache, CachedRows},
+        entry::ContentHash,
+        model::StoredModel,
+        stored_graph::StoredGraph,
         stored_survey::StoredSurvey,
     },
 };
@@ -32,9 +36,11 @@ pub(crate) struct Signatures {
     pub identity: String,
     pub fitted: FittedMethod,
     rows: Rows,
-    hashes: Vec<ContentHash>,
+    pub hashes: Array<ContentHash>,
     /// Held only until the collection is made from it.
     survey: Option<StoredSurvey>,
+    /// In its place, if the cache has a current one.
+    mapped_survey: Option<SharedSurvey>,
     /// The method's own search structure, if it has one.
     pub collection: Option<Box<dyn Collection>>,
     /// The same signatures packed, if they are bit strings.
@@ -48,6 +54,8 @@ enum Rows {
     Vectors(Scanner),
     /// Only the method can compare these.
     Other(Vec<Arc<[f32]>>),
+    /// From the cache of a large index. The atlas takes the place of the graph.
+    Mapped(shapeprint_neighbours::Rows<f32>, Box<Atlas>),
 }
 
 impl Signatures {
@@ -92,8 +100,12 @@ impl Signatures {
             }
             None => (OnceLock::new(), None),
         };
-        let survey = StoredSurvey::load(&index.database, model.id).at(&index.path)?;
-        let (stamp, hashes) = (model.stamp.clone(), hashes.into());
+        let mapped_survey = Cache::of(index, model)?.and_then(|cache| cache.survey(hashes));
+        let survey = match mapped_survey {
+            Some(_) => None,
+            None => StoredSurvey::load(&index.database, model.id).at(&index.path)?,
+        };
+        let (stamp, hashes) = (model.stamp.clone(), hashes.to_vec().into());
         let identity = model.identity(&index.database).at(&index.path)?;
         Ok(Self {
             stamp,
@@ -102,6 +114,7 @@ impl Signatures {
             rows,
             hashes,
             survey,
+            mapped_survey,
             collection: None,
             codes,
             outdated,
@@ -109,9 +122,33 @@ impl Signatures {
         })
     }
 
+    pub fn mapped(
+        index: &Index,
+        model: &StoredModel,
+        fitted: FittedMethod,
+        CachedRows { hashes, rows }: CachedRows,
+        atlas: Atlas,
+    ) -> Result<Self, Error> {
+        Ok(Self {
+            stamp: model.stamp.clone(),
+            identity: model.identity(&index.database).at(&index.path)?,
+            fitted,
+            rows: Rows::Mapped(rows, atlas.into()),
+            hashes,
+            survey: None,
+            mapped_survey: None,
+            collection: None,
+            codes: None,
+            outdated: None,
+            graph: OnceLock::new(),
+        })
+    }
+
     /// Surveys these items unless the stored survey is of them. Returns the survey if it is new.
     pub fn update_survey(&mut self) -> Result<Option<&StoredSurvey>, Error> {
-        if self.survey.as_ref().is_some_and(|survey| survey.hashes == self.hashes) {
+        if self.mapped_survey.is_some()
+            || self.survey.as_ref().is_some_and(|survey| survey.hashes == *self.hashes)
+        {
             return Ok(None);
         }
         let earlier = self.survey.take().map(|StoredSurvey { hashes, rows }| EarlierSurvey {
@@ -120,7 +157,7 @@ impl Signatures {
         });
         let signatures: Vec<_> = (0..self.len()).map(|item| self.of(item)).collect();
         let rows = self.fitted.0.survey(&signatures, earlier).map_err(|e| self.failure(e))?;
-        self.survey = rows.map(|rows| StoredSurvey { hashes: self.hashes.clone(), rows });
+        self.survey = rows.map(|rows| StoredSurvey { hashes: self.hashes.to_vec(), rows });
         Ok(self.survey.as_ref())
     }
 
@@ -134,23 +171,23 @@ impl Signatures {
             class: sees_labels.then(|| class_of(item)).flatten(),
         };
         let members: Vec<_> = rows.iter().zip(0..).map(member).collect();
-        let survey = self.survey.take().map(|survey| survey.rows);
+        let share =
+            |survey: StoredSurvey| survey.rows.into_iter().map(|row| Arc::new(row) as _).collect();
+        let survey = self.mapped_survey.take().or(self.survey.take().map(share));
         let collection = self.fitted.0.collection(&members, survey);
         self.collection = collection.map_err(|cause| self.failure(cause))?;
         Ok(())
     }
 
     pub fn len(&self) -> u32 {
-        match &self.rows {
-            Rows::Vectors(scanner) => scanner.len() as u32,
-            Rows::Other(rows) => rows.len() as u32,
-        }
+        self.hashes.len() as u32
     }
 
     pub fn of(&self, item: u32) -> &[f32] {
         match &self.rows {
             Rows::Vectors(scanner) => scanner.row(item),
             Rows::Other(rows) => &rows[item as usize],
+            Rows::Mapped(rows, _) => rows.row(item),
         }
     }
 
@@ -166,11 +203,33 @@ impl Signatures {
         let query = query.signature;
         match &self.rows {
             Rows::Vectors(scanner) => scanner.distances(query).map_err(|cause| self.failure(cause)),
-            Rows::Other(rows) => {
-                let rows = rows.par_iter().with_min_len(SCAN_CHUNK);
-                Ok(rows.map(|row| self.fitted.distance(query, row)).collect())
+            Rows::Other(_) => Ok(self.compare_with_all(query)),
+            Rows::Mapped(rows, _) => {
+                self.check(query)?;
+                rows.expect_scan();
+                Ok(self.compare_with_all(query))
             }
         }
+    }
+
+    fn compare_with_all(&self, query: &[f32]) -> Vec<f32> {
+        let items = (0..self.len()).into_par_iter().with_min_len(SCAN_CHUNK);
+        items.map(|item| self.fitted.distance(query, self.of(item))).collect()
+    }
+
+    fn check(&self, query: &[f32]) -> Result<(), Error> {
+        self.fitted.check(query, self.of(0)).map_err(|cause| self.failure(cause))
+    }
+
+    /// None unless the index is large.
+    pub fn approximately_nearest(
+        &self,
+        query: Query,
+        count: usize,
+    ) -> Result<Option<Vec<Neighbour>>, Error> {
+        let Rows::Mapped(rows, atlas) = &self.rows else { return Ok(None) };
+        self.check(query.signature)?;
+        Ok(Some(atlas.nearest(rows, &self.fitted, query.signature, query.itself, count)))
     }
 
     pub fn nearest(&self, query: Query, count: usize) -> Result<Vec<Neighbour>, Error> {
@@ -185,18 +244,25 @@ impl Signatures {
             Rows::Vectors(rows) => {
                 rows.nearest(query.signature, count).map_err(|cause| self.failure(cause))
             }
-            Rows::Other(_) => Ok(nearest_of(self.distances(query)?, count)),
+            _ => Ok(nearest_of(self.distances(query)?, count)),
         }
     }
 
-    /// The stored graph if it is current. Otherwise the first call completes it in memory.
-    pub fn graph(&self) -> Result<&NeighbourGraph, Error> {
+    /// Completes the stored graph in memory, unless it is current.
+    pub fn complete_graph(&self) -> Result<(), Error> {
         // Built outside the cell's lock: a thread that waits there could be one that rayon needs.
-        if let Some(graph) = self.graph.get() {
-            return Ok(graph);
+        if self.graph.get().is_none() && !matches!(self.rows, Rows::Mapped(..)) {
+            let _ = self.graph.set(self.build_graph(&|| {})?);
         }
-        let graph = self.build_graph(&|| {})?;
-        Ok(self.graph.get_or_init(|| graph))
+        Ok(())
+    }
+
+    /// An item's list, once the graph is complete.
+    pub fn neighbours(&self, item: u32) -> &[Neighbour] {
+        match &self.rows {
+            Rows::Mapped(_, atlas) => atlas.neighbours(item),
+            _ => self.graph.get().map_or(&[], |graph| graph.neighbours(item)),
+        }
     }
 
     /// How many items the stored graph lacks.
@@ -217,6 +283,13 @@ impl Signatures {
             let kept = sources.iter().flatten().count();
             items - kept + (graph.len() - kept) * Reranking::NEIGHBOURS
         });
+        // A large index whose cache cannot be written.
+        if self.len() > Index::EXACT_LIMIT
+            && due > MOST_LINKED_EXACTLY / SCAN_ADVANTAGE
+            && !self.fitted.0.candidate_vectors(self.of(0)).is_empty()
+        {
+            return self.graph_by_atlas();
+        }
         if self.collection.is_some() && due * SCAN_ADVANTAGE > items {
             return self.graph_by_searching(on_item);
         }
@@ -230,6 +303,15 @@ impl Signatures {
             (_, Some((graph, sources))) => graph.updated(sources, distance),
             (_, None) => NeighbourGraph::of_distances(self.len(), Reranking::NEIGHBOURS, distance),
         })
+    }
+
+    fn graph_by_atlas(&self) -> Result<NeighbourGraph, Error> {
+        let rows = (0..self.len()).map(|item| self.of(item).iter().copied()).collect();
+        let lists = self.outdated.as_ref().map(|(graph, sources)| (graph, &sources[..]));
+        let atlas = Atlas::new(&rows, &self.fitted, Earlier { atlas: None, lists }, &|_| {});
+        let lists = atlas.map_err(|cause| self.failure(cause))?.lists().into();
+        NeighbourGraph::from_lists(rows.len(), Reranking::NEIGHBOURS, lists)
+            .map_err(|cause| self.failure(cause))
     }
 
     fn graph_by_searching(&self, on_item: &(dyn Fn() + Sync)) -> Result<NeighbourGraph, Error> {
@@ -256,7 +338,7 @@ impl Signatures {
 }
 
 /// Where each of `hashes` is among the `earlier` ones, which ascend.
-fn sources(hashes: &[ContentHash], earlier: &[ContentHash]) -> Vec<Option<u32>> {
+pub(crate) fn sources(hashes: &[ContentHash], earlier: &[ContentHash]) -> Vec<Option<u32>> {
     hashes.iter().map(|hash| earlier.binary_search(hash).ok().map(|item| item as u32)).collect()
 }
 

@@ -13,7 +13,10 @@ use super::{
 use crate::{
     AnyMethod, Entry, Error, FittedMethod, Index, Kind, Method,
     error::At,
-    index::model::{Origin, StoredModel},
+    index::{
+        file,
+        model::{Origin, StoredModel},
+    },
     methods::Vectors,
 };
 
@@ -61,6 +64,7 @@ impl Index {
     ) -> Result<Report, Error> {
         let (_lock, notify) = (WorkLog::lock(self)?, options.progress.unwrap_or(&|_| {}));
         let mut report = Report::default();
+        file::enlarge_page_cache(&self.database).at(&self.path)?;
         self.edit(|| {
             let mut importer = Importer::new(self, options)?;
             for (number, row) in rows.enumerate() {
@@ -110,7 +114,9 @@ impl<'a> Importer<'a> {
                 let other = lender.path.clone();
                 return Err(Error::OtherModel { path: path.clone(), method: name, other });
             }
-            example = newest(lender)?.map_or(Ok(None), |model| any_signature(lender, &model))?;
+            example = newest(lender)?
+                .map_or(Ok(None), |model| model.nth_signature(&lender.database, 0))
+                .at(&lender.path)?;
         } else if held.is_none() && name == Vectors::NAME {
             let method = AnyMethod::new(Vectors {});
             StoredModel::insert(database, &method, &[], Origin::Borrowed).at(path)?;
@@ -125,7 +131,7 @@ impl<'a> Importer<'a> {
             model: model.id,
             fitted,
             identity: Some(model.identity(database).at(path)?).filter(|_| name != Vectors::NAME),
-            example: any_signature(index, model)?.or(example),
+            example: model.nth_signature(database, 0).at(path)?.or(example),
             names: HashSet::new(),
             last_id: database.query_row(last_id, [], |row| row.get(0)).at(path)?,
             label_order: index.next_label_order()?,
@@ -144,29 +150,7 @@ impl<'a> Importer<'a> {
         {
             return Err(format!("made by the model {theirs}, not by {ours}"));
         }
-        if signature.is_empty() || !signature.iter().all(|number| number.is_finite()) {
-            return Err(
-                "the signature is missing, or has a number that is missing or infinite".into()
-            );
-        }
-        let (example, method) =
-            (self.example.get_or_insert_with(|| signature.clone()), self.fitted.0.method());
-        let has_one_length = method.metric().is_some() || method.has_bit_signatures();
-        if has_one_length && signature.len() != example.len() {
-            return Err(format!(
-                "{} numbers, where {} are expected",
-                signature.len(),
-                example.len()
-            ));
-        }
-        if !self.fitted.0.is_signature(signature) {
-            return Err(format!(
-                "these {} numbers are no {} signature",
-                signature.len(),
-                method.name()
-            ));
-        }
-        Ok(())
+        self.fitted.check(signature, self.example.get_or_insert_with(|| signature.clone()))
     }
 
     /// The inner error is the row's fault.
@@ -225,19 +209,4 @@ impl<'a> Importer<'a> {
     fn kind(&self) -> Kind {
         self.fitted.0.method().kinds().first().copied().unwrap_or(Kind::Surface)
     }
-}
-
-fn any_signature(index: &Index, model: &StoredModel) -> Result<Option<Vec<f32>>, Error> {
-    let query = "SELECT signature FROM signatures WHERE model = ? LIMIT 1";
-    let numbers = |row: &rusqlite::Row| {
-        Ok(row
-            .get_ref(0)?
-            .as_blob()?
-            .as_chunks()
-            .0
-            .iter()
-            .map(|&word| f32::from_le_bytes(word))
-            .collect())
-    };
-    index.database.query_row(query, [model.id], numbers).optional().at(&index.path)
 }

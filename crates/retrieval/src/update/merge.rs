@@ -12,7 +12,11 @@ use super::{
     walk::outermost,
     work_log::WorkLog,
 };
-use crate::{Entry, Error, Index, error::At, index::model::StoredModel};
+use crate::{
+    Entry, Error, Index,
+    error::At,
+    index::{file, model::StoredModel},
+};
 
 impl Index {
     /// Adds the shapes of the indexes at `sources`, with their signatures, labels and tags. No
@@ -30,6 +34,7 @@ impl Index {
         let sources: Vec<_> = sources.iter().map(AsRef::as_ref).collect();
         let _lock = WorkLog::lock(self)?;
         self.check_models(&sources)?;
+        file::enlarge_page_cache(&self.database).at(&self.path)?;
         self.write_at_length(|index| index.run_merge(&sources, progress.unwrap_or(&|_| {})))
     }
 

@@ -86,6 +86,7 @@ impl Index {
         let observer = Observer::new(options.progress.unwrap_or(&|_| {}));
         let own_files = ["", "-wal", "-shm", work_log::SUFFIX];
         let own_files = own_files.map(|suffix| file::beside(&self.real_path, suffix));
+        let own_files: Vec<_> = own_files.into_iter().chain(self.cache_files()).collect();
         let walk = options.scope.walk(&roots, &own_files, &self.database, &observer);
         let walk = walk.at(&self.path)?;
         let methods = self.methods_to_update(options.method.as_ref(), &walk)?;

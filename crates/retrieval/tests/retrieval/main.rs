@@ -10,6 +10,7 @@ mod fitting;
 mod interruption;
 mod kinds;
 mod labels;
+mod large;
 mod methods;
 mod own_search;
 mod parts;

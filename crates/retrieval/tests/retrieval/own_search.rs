@@ -3,7 +3,7 @@
 use serde::{Deserialize, Serialize};
 use shapeprint_mesh::Mesh;
 use shapeprint_retrieval::{
-    AnyMethod, EarlierSurvey, LabelUse, Member, Method, MethodError, Query, Survey,
+    AnyMethod, EarlierSurvey, LabelUse, Member, Method, MethodError, Query, SharedSurvey, Survey,
 };
 
 use crate::collection::{Collection, ball};
@@ -71,11 +71,12 @@ impl Method for Age {
         &self,
         (): &(),
         members: &[Member],
-        survey: Option<Survey>,
+        survey: Option<SharedSurvey>,
     ) -> Result<Option<Box<dyn shapeprint_retrieval::Collection>>, MethodError> {
         let ages = members.iter().zip(survey.ok_or("no survey")?);
-        let ages =
-            ages.map(|(member, age)| (age[0] + 100 * u32::from(member.class.is_some())) as f32);
+        let ages = ages.map(|(member, age)| {
+            ((*age).as_ref()[0] + 100 * u32::from(member.class.is_some())) as f32
+        });
         Ok(Some(Box::new(Ages(ages.collect()))))
     }
 }

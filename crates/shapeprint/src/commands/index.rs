@@ -81,6 +81,11 @@ pub struct Update {
     /// Describe only the Kth of N shares of the files, for merge to join
     #[arg(long, value_name = "K/N", requires = "model_from", value_parser = share)]
     shard: Option<Scope<'static>>,
+    #[arg(long, value_name = "N", help = format!(
+        "Search through graphs above this many shapes [default: the index's, or {}]",
+        Index::EXACT_LIMIT
+    ))]
+    exact_limit: Option<u32>,
     /// Print what was done as JSON
     #[arg(long)]
     json: bool,
@@ -202,6 +207,7 @@ impl Update {
     fn bring_up_to_date(&self, labels: Option<&Labels>) -> Result<Report> {
         let lender = self.model_from.as_ref().map(Index::open).transpose()?;
         let mut index = Index::open_or_create(&self.output)?;
+        self.exact_limit.map_or(Ok(()), |shapes| index.set_exact_limit(shapes))?;
         let mut method = self.method.clone();
         if let Some(lender) = lender {
             index.borrow_model(&lender, method.take().map(|method| method.name()))?;

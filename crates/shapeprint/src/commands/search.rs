@@ -47,6 +47,9 @@ pub struct Search {
     /// How to re-rank
     #[arg(long, value_enum, value_name = "HOW", default_value_t = Rerank::Diffusion)]
     rerank: Rerank,
+    /// Compare the query with every shape, even in a large index
+    #[arg(long, conflicts_with = "text")]
+    exact: bool,
     /// Find only this kind of entry
     #[arg(long, value_enum, value_name = "KIND")]
     only: Option<Only>,
@@ -91,7 +94,8 @@ impl Search {
         let mut index = Index::open(&self.index)?;
         let method = self.method.as_deref().or(self.part.are_given().then_some("parts"));
         let searcher = inputs::searcher(&mut index, method)?;
-        let ranker = searcher.ranker(self.rerank.into()).among(self.only.map(Kind::from));
+        let ranker =
+            searcher.ranker(self.rerank.into()).exact(self.exact).among(self.only.map(Kind::from));
         let (name, top) = (query.to_string_lossy(), self.top.get());
         let feedback = Feedback { good: self.good.clone(), bad: self.bad.clone() };
         if self.part.are_given() || searcher.has_regions() {
@@ -108,7 +112,8 @@ impl Search {
                     "{name}: has no colour, so is compared by geometry alone"
                 ));
             }
-            let copy = searcher.copy_of(query).map(|copy| Subject::Name(&copy.name));
+            let copy = searcher.copy_of(query);
+            let copy = copy.as_ref().map(|copy| Subject::Name(&copy.name));
             if copy.is_none() {
                 warm_up(&searcher)?;
             }

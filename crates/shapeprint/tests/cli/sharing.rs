@@ -38,3 +38,14 @@ fn other_models_and_wrong_shares_are_refused() {
     folder.run("export a -o a.npz");
     folder.refuses(1, "import a.npz -o b", "a.npz: row 0 (from 0): made by the model rigid-");
 }
+
+#[test]
+fn an_index_above_its_exact_limit_answers_from_a_cache_that_comes_back() {
+    let folder = Folder::indexed();
+    folder.run("index shapes -o large --exact-limit 3");
+    let expected = folder.run("search i shapes/ring/m3.off");
+    for option in ["", "--exact"] {
+        std::fs::remove_dir_all(folder.path("large-cache")).unwrap();
+        assert_eq!(folder.run(&format!("search large shapes/ring/m3.off {option}")), expected);
+    }
+}

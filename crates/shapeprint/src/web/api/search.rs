@@ -52,7 +52,7 @@ pub async fn similar(State(server): Shared, given: Parameters) -> Result<Respons
 }
 
 pub(super) fn detailed(searcher: &Searcher, hit: &Hit) -> Option<Value> {
-    let mut card = card(&searcher.entries()[searcher.position(&hit.name)?]);
+    let mut card = card(&*searcher.entry(searcher.position(&hit.name)?)?);
     (card["rank"], card["distance"]) = (json!(hit.rank), json!(hit.distance));
     Some(card)
 }

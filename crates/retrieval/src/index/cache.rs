@@ -1,0 +1,236 @@
+//! `INDEX-cache/`: what a search of a large index needs, in files that are mapped and not read.
+//!
+//! A large index has three for each method, and a large survey has one.
+//!
+//! Triggers give the signatures and the entries a new random *revision* at
+//! every change, and each file names the revision that it was made from.
+
+use std::{
+    fs::{self, File},
+    io::{self, BufWriter},
+    path::PathBuf,
+    sync::Arc,
+};
+
+use shapeprint_neighbours::{Array, Atlas, Rows, SectionWriter, Sections};
+
+use super::{entry::ContentHash, file::beside, model::StoredModel, stored_survey::StoredSurvey};
+use crate::{Error, Index, SharedSurvey, error::At, search::Catalogue};
+
+const SUFFIX: &str = "-cache";
+/// Raised whenever a file's layout or a method's candidate vectors change.
+const LAYOUT: u32 = 1;
+const SIGNATURES: &str = "signatures";
+const GRAPHS: &str = "graphs";
+const ENTRIES: &str = "entries";
+const SURVEY: &str = "survey";
+/// The tables whose changes outdate a cache.
+const WATCHED: [&str; 2] = ["signatures", "shapes"];
+
+type Writer<'a> = SectionWriter<&'a mut BufWriter<File>>;
+
+/// The files of one model.
+pub(crate) struct Cache {
+    folder: PathBuf,
+    method: String,
+    /// Files that begin otherwise are of no use at all.
+    heading: String,
+    /// Those of [`WATCHED`].
+    revisions: [i64; 2],
+}
+
+/// A model's signatures, in order of hash.
+pub(crate) struct CachedRows {
+    pub hashes: Array<ContentHash>,
+    pub rows: Rows<f32>,
+}
+
+/// The index as it was at one moment.
+pub(crate) struct Snapshot {
+    pub signatures: CachedRows,
+    pub atlas: Atlas,
+    pub catalogue: Catalogue,
+    /// Whether it is still so.
+    pub is_current: bool,
+}
+
+impl Index {
+    /// The files of all caches.
+    pub(crate) fn cache_files(&self) -> impl Iterator<Item = PathBuf> {
+        let items = fs::read_dir(beside(&self.real_path, SUFFIX)).into_iter().flatten();
+        items.flatten().map(|item| item.path())
+    }
+
+    /// Starts to keep revisions, which a small index does without.
+    pub(crate) fn watch_changes(&self) -> Result<(), Error> {
+        for table in WATCHED {
+            if self.setting::<i64>(table)?.is_some() {
+                continue;
+            }
+            let renew = format!("UPDATE settings SET value = random() WHERE key = '{table}'");
+            let trigger = |change| {
+                let name = format!("IF NOT EXISTS {table}_after_{change}");
+                format!("CREATE TRIGGER {name} AFTER {change} ON {table} BEGIN {renew}; END;")
+            };
+            let triggers = ["insert", "update", "delete"].map(trigger).concat();
+            let script = format!("{triggers} INSERT INTO settings VALUES ('{table}', random())");
+            self.database.execute_batch(&script).at(&self.path)?;
+        }
+        Ok(())
+    }
+
+    /// Makes every cache out of date.
+    pub(crate) fn forget_revisions(&self) -> Result<(), Error> {
+        self.execute(
+            "UPDATE settings SET value = random() WHERE key IN (?, ?)",
+            &[&WATCHED[0], &WATCHED[1]],
+        )
+    }
+
+    /// Deletes the files of a method that is no longer large, and then the folder if it is empty.
+    pub(crate) fn drop_cache(&self, method: &str) {
+        let folder = beside(&self.real_path, SUFFIX);
+        // What cannot be deleted is out of date, and so only takes up room.
+        [SIGNATURES, GRAPHS, ENTRIES]
+            .iter()
+            .for_each(|part| drop(fs::remove_file(folder.join(file_name(method, part)))));
+        let _ = fs::remove_dir(folder);
+    }
+}
+
+impl Cache {
+    /// None if the index has never been large.
+    pub fn of(index: &Index, model: &StoredModel) -> Result<Option<Self>, Error> {
+        let [Some(signatures), Some(shapes)] =
+            [index.setting(WATCHED[0])?, index.setting(WATCHED[1])?]
+        else {
+            return Ok(None);
+        };
+        let identity = model.identity(&index.database).at(&index.path)?;
+        Ok(Some(Self {
+            folder: beside(&index.real_path, SUFFIX),
+            method: model.stamp.name.clone(),
+            heading: format!("shapeprint cache {LAYOUT} of {identity}"),
+            revisions: [signatures, shapes],
+        }))
+    }
+
+    /// None unless the three files are of one moment.
+    pub fn snapshot(&self) -> Option<Snapshot> {
+        let [(first, mut signatures), (second, mut graphs), (third, mut entries)] =
+            [self.open(SIGNATURES)?, self.open(GRAPHS)?, self.open(ENTRIES)?];
+        let signatures = CachedRows { hashes: signatures.array()?, rows: signatures.rows()? };
+        let (atlas, catalogue) = (Atlas::load(&mut graphs)?, Catalogue::load(&mut entries)?);
+        let is_whole = [first[0], second[0]] == [third[0]; 2]
+            && signatures.hashes.len() == signatures.rows.len();
+        let is_current = third == self.revisions;
+        is_whole.then_some(Snapshot { signatures, atlas, catalogue, is_current })
+    }
+
+    /// Copies the model's signatures unless the file has the present ones, and maps them.
+    pub fn update_signatures(
+        &self,
+        index: &Index,
+        model: &StoredModel,
+    ) -> Result<CachedRows, Error> {
+        let mapped = || {
+            let (_, mut file) =
+                self.open(SIGNATURES).filter(|(made, _)| made[0] == self.revisions[0])?;
+            Some(CachedRows { hashes: file.array()?, rows: file.rows()? })
+        };
+        if let Some(rows) = mapped() {
+            return Ok(rows);
+        }
+        let hashes = model.described(&index.database).at(&index.path)?;
+        self.write(SIGNATURES, |out| {
+            out.array(&hashes)?;
+            out.stream_rows(|add| {
+                let copy = |words: &[[u8; 4]]| {
+                    add(&words.iter().map(|&word| f32::from_le_bytes(word)).collect::<Vec<_>>())
+                };
+                let copied = model.signatures(&index.database, &hashes, copy);
+                copied.map_err(io::Error::other)?.into_iter().collect()
+            })
+        })?;
+        mapped()
+            .ok_or_else(|| io::Error::other("cannot be mapped into memory"))
+            .at(&self.path(SIGNATURES))
+    }
+
+    /// The last atlas of this model, and whether it is of the present signatures.
+    pub fn atlas(&self) -> Option<(Atlas, bool)> {
+        let (made, mut file) = self.open(GRAPHS)?;
+        Some((Atlas::load(&mut file)?, made[0] == self.revisions[0]))
+    }
+
+    pub fn save_atlas(&self, atlas: &Atlas) -> Result<(), Error> {
+        self.write(GRAPHS, |out| atlas.save(out))
+    }
+
+    pub fn save_catalogue(&self, catalogue: &Catalogue) -> Result<(), Error> {
+        self.write(ENTRIES, |out| catalogue.save(out))
+    }
+
+    /// The survey of the present signatures, provided that it is of these `hashes`.
+    pub fn survey(&self, hashes: &[ContentHash]) -> Option<SharedSurvey> {
+        let (_, mut file) = self.open(SURVEY).filter(|(made, _)| made[0] == self.revisions[0])?;
+        let (members, rows) = (file.array::<ContentHash>()?, Arc::new(file.rows()?));
+        rows.expect_scan();
+        let row = |row| Arc::new(SurveyRow(Arc::clone(&rows), row)) as _;
+        (*members == *hashes).then(|| (0..hashes.len() as u32).map(row).collect())
+    }
+
+    pub fn save_survey(&self, survey: &StoredSurvey) -> Result<(), Error> {
+        self.write(SURVEY, |out| {
+            out.array(&survey.hashes)?;
+            out.stream_rows(|add| survey.rows.iter().try_for_each(|row| add(row)))
+        })
+    }
+
+    fn path(&self, part: &str) -> PathBuf {
+        self.folder.join(file_name(&self.method, part))
+    }
+
+    /// The revisions that a file was made from, and the rest of it.
+    fn open(&self, part: &str) -> Option<([i64; 2], Sections)> {
+        // SAFETY: these files are only ever replaced by renaming.
+        let mut file = unsafe { Sections::open(&self.path(part)) }?;
+        (*file.array::<u8>()? == *self.heading.as_bytes()).then_some(())?;
+        Some((*file.array()?.first()?, file))
+    }
+
+    /// The caller holds the writer's lock.
+    fn write(
+        &self,
+        part: &str,
+        fill: impl FnOnce(&mut Writer) -> io::Result<()>,
+    ) -> Result<(), Error> {
+        fs::create_dir_all(&self.folder).at(&self.folder)?;
+        // Drafts that a killed process left.
+        for item in fs::read_dir(&self.folder).at(&self.folder)?.flatten() {
+            if item.file_name().as_encoded_bytes().starts_with(b".tmp") {
+                fs::remove_file(item.path()).at(&item.path())?;
+            }
+        }
+        Ok(shapeprint_mesh_io::write_atomically(self.path(part), |out| {
+            let mut out = SectionWriter::new(out);
+            out.array(self.heading.as_bytes())?;
+            out.array(&[self.revisions])?;
+            fill(&mut out)?;
+            out.finish()
+        })?)
+    }
+}
+
+struct SurveyRow(Arc<Rows<u32>>, u32);
+
+impl AsRef<[u32]> for SurveyRow {
+    fn as_ref(&self) -> &[u32] {
+        self.0.row(self.1)
+    }
+}
+
+/// A method's name is read from the index, and must not lead out of the folder.
+fn file_name(method: &str, part: &str) -> String {
+    format!("{}.{part}", method.replace(|letter: char| !letter.is_alphanumeric(), "-"))
+}

@@ -1,0 +1,135 @@
+//! Indexes above the exact limit, and their cache.
+
+use std::{fs, path::Path};
+
+use rand::{Rng, SeedableRng};
+use rand_pcg::Pcg64;
+use shapeprint_mesh::{Point, primitives::cube};
+use shapeprint_retrieval::{
+    Hit, ImportOptions, Index, Kind, Progress, Reranking, Row, Searcher, methods::named,
+};
+
+use crate::collection::{Collection, with_threads};
+
+/// Points in a cube of six dimensions, named by their numbers.
+fn points(numbers: std::ops::Range<u64>) -> impl Iterator<Item = Row> {
+    numbers.map(|number| {
+        let signature = Pcg64::seed_from_u64(number).random::<[f32; 6]>().into();
+        Row { name: number.to_string(), signature, ..Row::default() }
+    })
+}
+
+fn import(index: &mut Index, numbers: std::ops::Range<u64>) {
+    let options = ImportOptions { method: Some("vectors"), ..Default::default() };
+    index.import_rows(points(numbers), &options).unwrap();
+}
+
+fn large(count: u64) -> (Collection, Index) {
+    let collection = Collection::empty();
+    let mut index = collection.index();
+    index.set_exact_limit(100).unwrap();
+    import(&mut index, 0..count);
+    (collection, index)
+}
+
+fn results(searcher: &Searcher, how: Option<Reranking>, exact: bool, top: usize) -> Vec<Hit> {
+    let ranker = searcher.ranker(how).exact(exact);
+    let names = searcher.entries().iter().step_by(searcher.entries().len() / 20);
+    names.flat_map(|entry| ranker.search_name(&entry.name, top).unwrap()).collect()
+}
+
+#[test]
+fn the_graphs_give_the_results_of_an_exact_index_at_any_thread_count() {
+    let [(one, index), (two, _)] = [1, 3].map(|threads| with_threads(threads, || large(2200)));
+    let mut small = one.index_at("small");
+    import(&mut small, 0..2200);
+    assert!(one.path("index-cache").is_dir() && !one.path("small-cache").exists());
+    let (searcher, exact) = (index.searcher(None).unwrap(), small.searcher(None).unwrap());
+    assert_eq!(searcher.entries(), exact.entries());
+    assert_eq!(results(&searcher, None, false, 10), results(&exact, None, false, 10));
+    assert_eq!(results(&searcher, None, false, 3000), results(&exact, None, false, 3000));
+
+    let how = Some(Reranking::Diffusion);
+    let (ours, theirs) = (results(&searcher, how, false, 10), results(&exact, how, false, 10));
+    assert!(ours.iter().zip(&theirs).filter(|(a, b)| a.name != b.name).count() <= 2);
+    assert_eq!(ours, results(&two.index().searcher(None).unwrap(), how, false, 10));
+    assert!(searcher.ranker(None).search_signature("vectors", &[0.5; 5], 1).is_err());
+    assert!(searcher.ranker(None).among(Some(Kind::Image)).search_name("7", 5).unwrap().is_empty());
+}
+
+#[test]
+fn a_change_links_only_what_it_touches_and_shows_at_once() {
+    let (_collection, mut index) = large(600);
+    let steps = std::sync::Mutex::new(Vec::new());
+    let count = |event: Progress| {
+        if let Progress::Linking(_, count) = event {
+            steps.lock().unwrap().push(count);
+        }
+    };
+    let options = ImportOptions { progress: Some(&count), ..Default::default() };
+    index.import_rows(points(600..603), &options).unwrap();
+    assert_eq!(*steps.lock().unwrap(), [3, 6]);
+
+    let before = index.searcher(None).unwrap();
+    let gone = before.search_name("601", 2).unwrap().remove(1).name;
+    index.remove(&[&gone]).unwrap();
+    index.annotate("601", Some("new"), &[]).unwrap();
+    let after = index.searcher(None).unwrap();
+    assert!(before.position(&gone).is_some() && after.position(&gone).is_none());
+    assert_eq!(after.entry(after.position("601").unwrap()).unwrap().label.as_deref(), Some("new"));
+    assert_eq!(results(&after, None, false, 10), results(&after, None, true, 10));
+}
+
+#[test]
+fn a_lost_or_damaged_cache_is_rebuilt_or_done_without() {
+    let (collection, mut index) = large(300);
+    let search = |index: &Index| {
+        results(&index.searcher(None).unwrap(), Some(Reranking::Diffusion), false, 5)
+    };
+    let (expected, cache) = (search(&index), collection.path("index-cache"));
+    let size = |file: &Path| fs::metadata(file).unwrap().len();
+    for part in ["signatures", "graphs", "entries"] {
+        let file = cache.join(format!("vectors.{part}"));
+        let whole = size(&file);
+        fs::File::options().write(true).open(&file).unwrap().set_len(whole / 2).unwrap();
+        assert_eq!((search(&index), size(&file)), (expected.clone(), whole));
+    }
+    // A file in the folder's place stops even a user who may write anywhere.
+    fs::remove_dir_all(&cache).unwrap();
+    fs::write(&cache, "mine").unwrap();
+    assert_eq!((search(&index), size(&cache)), (expected.clone(), 4));
+    fs::remove_file(&cache).unwrap();
+    assert!(search(&index) == expected && cache.is_dir());
+
+    index.set_exact_limit(300).unwrap();
+    index.remove(&["299"]).unwrap();
+    assert!(!cache.exists());
+}
+
+#[test]
+fn the_default_method_and_fusions_find_their_exact_nearest_through_the_graphs() {
+    let (collection, mut random) = (Collection::empty(), Pcg64::seed_from_u64(1));
+    fs::create_dir(collection.path("shapes")).unwrap();
+    for number in 0..100 {
+        let [x, y, taper] = random.random::<[f64; 3]>();
+        let bend = |p: &Point| {
+            Point::new(p.x * (1.0 + 2.0 * x), p.y * (1.0 + y) * (1.0 + taper * p.x / 2.0), p.z)
+        };
+        let path = collection.path(format!("shapes/{number}.off"));
+        shapeprint_mesh_io::write(path, &cube(2).map_positions(bend).unwrap()).unwrap();
+    }
+    collection.index().set_exact_limit(50).unwrap();
+    for method in ["d2", "auto"] {
+        let report = collection.update_with(&[""], named(method).unwrap());
+        assert!(report.unsupported.is_empty(), "{report:?}");
+    }
+    assert!(collection.path("index-cache/auto.graphs").is_file());
+    for methods in [&["auto"][..], &["auto", "d2"]] {
+        let searcher = collection.index().fused_searcher(methods).unwrap();
+        assert_eq!(results(&searcher, None, false, 5), results(&searcher, None, true, 5));
+        assert_eq!(
+            searcher.copy_of(&collection.path("shapes/7.off")).unwrap().name,
+            "shapes/7.off"
+        );
+    }
+}
