@@ -34,6 +34,7 @@ mod index;
 mod measurements;
 mod method;
 pub mod methods;
+mod moments;
 mod robustness;
 mod scoring;
 mod search;
@@ -49,6 +50,7 @@ pub use index::{
     Index,
     entry::Entry,
     file::FORMAT_VERSION,
+    stored_copy::shrunk_image,
     text::{Census, Page},
 };
 pub use measurements::Measurements;

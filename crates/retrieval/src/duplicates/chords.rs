@@ -1,7 +1,7 @@
 //! How far a mesh's facets can be from the smooth surface that they stand for.
 
 use nalgebra::Matrix3;
-use shapeprint_mesh::{Edges, Groups, Mesh, Triangle, Vector};
+use shapeprint_mesh::{DisjointSets, Edges, Groups, Mesh, Triangle, Vector};
 
 /// A sharper turn, in radians, is a corner of the design. A 45° chamfer is one.
 const SHARPEST: f64 = 0.7;
@@ -16,6 +16,12 @@ pub(super) struct Chords {
     /// For each vertex, the sum of s sᵀ over the sag vectors s of its edges. The direction matters:
     /// a cylinder's facets say nothing about its length.
     tensors: Vec<Matrix3<f64>>,
+    /// For each vertex, the square of the sharpest turn at it that is no corner.
+    pub squared_turns: Vec<f64>,
+    /// For each vertex, whether a sharp edge ends there.
+    pub is_corner: Vec<bool>,
+    /// Whether each edge has two triangles, and each vertex one fan of them.
+    pub is_closed: bool,
     /// Whether most of the area is curved and away from corners, as on a scan or a sculpture.
     pub is_free_form: bool,
 }
@@ -24,7 +30,12 @@ impl Chords {
     pub fn new(mesh: &Mesh) -> Self {
         let (edges, at) = (Edges::new(mesh), |vertex: u32| mesh.positions()[vertex as usize]);
         let mut tensors = vec![Matrix3::zeros(); mesh.positions().len()];
-        let mut add = |vertex: u32, sag: Vector| tensors[vertex as usize] += sag * sag.transpose();
+        let mut squared_turns = vec![0.0_f64; tensors.len()];
+        let mut add = |vertex: u32, (turn, reach): (Vector, f64)| {
+            let sharpest = &mut squared_turns[vertex as usize];
+            *sharpest = sharpest.max(turn.norm_squared());
+            tensors[vertex as usize] += turn * (reach * reach) * turn.transpose();
+        };
         let (mut boundary, mut is_corner) = (Vec::new(), vec![false; mesh.positions().len()]);
         for (edge, &[a, b]) in edges.ends().iter().enumerate() {
             let along = (at(b) - at(a)).normalize();
@@ -58,12 +69,19 @@ impl Chords {
         let areas = mesh.vertex_areas();
         let is_curved = |&v: &usize| !is_corner[v] && tensors[v].trace() > FLAT * FLAT * areas[v];
         let curved: f64 = (0..areas.len()).filter(is_curved).map(|v| areas[v]).sum();
-        Self { is_free_form: curved > areas.iter().sum::<f64>() / 2.0, tensors }
+        let is_free_form = curved > areas.iter().sum::<f64>() / 2.0;
+        let is_closed = is_closed_manifold(mesh, &edges);
+        Self { tensors, squared_turns, is_corner, is_closed, is_free_form }
     }
 
     /// No less than the sag anywhere, in any direction.
     pub fn largest(&self) -> f64 {
         self.tensors.iter().map(Matrix3::trace).fold(0.0, f64::max).sqrt()
+    }
+
+    /// No less than the sag at a vertex, in any direction.
+    pub fn of_vertex(&self, vertex: usize) -> f64 {
+        self.tensors[vertex].trace().sqrt()
     }
 
     /// The sag along a unit vector, at a point of a triangle.
@@ -73,10 +91,24 @@ impl Chords {
     }
 }
 
-/// For two chords that leave one point.
-fn sag(one: Vector, other: Vector) -> Option<Vector> {
+fn is_closed_manifold(mesh: &Mesh, edges: &Edges) -> bool {
+    let corners = mesh.triangles().as_flattened();
+    let mut fans = DisjointSets::new(corners.len());
+    for edge in 0..edges.ends().len() {
+        let [first, second] = *edges.sides(edge) else { return false };
+        let [[a, b], [c, d]] = [first, second].map(|side| [side, side / 3 * 3 + (side + 1) % 3]);
+        let (c, d) = if corners[a as usize] == corners[c as usize] { (c, d) } else { (d, c) };
+        fans.join(a, c);
+        fans.join(b, d);
+    }
+    let roots = fans.into_roots().into_iter().zip(0..).filter(|(root, corner)| root == corner);
+    roots.count() == mesh.positions().len()
+}
+
+/// For two chords that leave one point: their turn, and the length that makes a sag of it.
+fn sag(one: Vector, other: Vector) -> Option<(Vector, f64)> {
     let lengths = [one.norm(), other.norm()];
     // As long as the chord of the angle, which is close enough to the angle.
     let turn = one / lengths[0] + other / lengths[1];
-    (turn.norm() < SHARPEST).then(|| turn * (lengths[0].min(lengths[1]) / 2.0))
+    (turn.norm() < SHARPEST).then(|| (turn, lengths[0].min(lengths[1]) / 2.0))
 }

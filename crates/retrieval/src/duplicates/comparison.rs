@@ -1,8 +1,10 @@
 //! The verdict on one pair.
 
-use shapeprint_mesh::{AlignOptions, Alignable, Alignment, Alignments, Handedness, Motion, Size};
+use shapeprint_mesh::{
+    AlignOptions, Alignable, Alignment, Alignments, Handedness, Motion, Size, largest_deviation,
+};
 
-use super::{chords::Chords, colour, gaps::explained, tolerance::Leeway};
+use super::{chords::Chords, colour, gaps::explained, summary::Summary, tolerance::Leeway};
 
 /// How many alignments of a symmetric shape are tried for one on which the colours agree. A cube
 /// has 24.
@@ -11,12 +13,14 @@ const POSES_FOR_COLOUR: usize = 48;
 const POSES_FOR_SHAPE: usize = 4;
 
 /// What aligning one shape on another showed.
+///
+/// Lengths and coordinates are in millimetres where a file states its unit, and else as they stand.
 #[derive(Debug, Clone, Copy, PartialEq)]
 #[non_exhaustive]
 pub struct Likeness {
-    /// The farthest that a point of either is from the other, in the first shape's units.
+    /// The farthest that a point of either is from the other, at the first shape's size.
     pub deviation: f64,
-    /// The most that was allowed, in the same units.
+    /// The most that was allowed.
     pub tolerance: f64,
     /// The distance from the first shape's centroid to its farthest vertex.
     pub radius: f64,
@@ -57,16 +61,39 @@ impl Shape {
 }
 
 pub(super) struct Comparison<'a> {
-    pub fixed: &'a Shape,
-    pub moving: &'a Shape,
-    pub leeway: Leeway,
-    pub may_be_same_size: bool,
+    fixed: &'a Shape,
+    moving: &'a Shape,
+    leeway: Leeway,
+    may_be_same_size: bool,
 }
 
-impl Comparison<'_> {
-    /// A shape that is its own mirror image is found unreflected first.
+impl<'a> Comparison<'a> {
+    /// Of the second shape with the first.
+    pub fn new([fixed, moving]: [&'a Shape; 2], [a, b]: [&Summary; 2]) -> Self {
+        Self { fixed, moving, leeway: a.leeway_with(b), may_be_same_size: a.may_have_size_of(b) }
+    }
+
+    /// A shape that is its own mirror image is never found reflected.
     pub fn verdict(&self) -> Option<Likeness> {
-        [Handedness::Same, Handedness::Mirrored].into_iter().find_map(|hand| self.sized(hand))
+        self.sized(Handedness::Same).or_else(|| {
+            let mirrored = self.sized(Handedness::Mirrored)?;
+            let itself = Self { moving: self.fixed, ..*self };
+            let Some(symmetry) = itself.fit(Handedness::Mirrored, Size::Keep, self.leeway.most)
+            else {
+                return Some(mirrored);
+            };
+            // The search missed the rotation that these two reflections make.
+            let (first, second) = (mirrored.motion, symmetry.motion);
+            let motion = Motion {
+                rotation: second.rotation * first.rotation,
+                translation: second.apply(&first.translation.into()).coords,
+                ..first
+            };
+            self.judged(
+                motion,
+                largest_deviation(&self.moving.alignable, &self.fixed.alignable, &motion),
+            )
+        })
     }
 
     fn sized(&self, handedness: Handedness) -> Option<Likeness> {
@@ -76,7 +103,10 @@ impl Comparison<'_> {
         let rigid = self.may_be_same_size.then(|| self.fit(handedness, Size::Keep, most)).flatten();
         match rigid {
             _ if !is_rescaled(ratio) => rigid,
-            None => self.fit(handedness, Size::Fit, most).filter(|fit| is_rescaled(fit.scale())),
+            None => {
+                let share = if self.may_be_same_size { rounding } else { most };
+                self.fit(handedness, Size::Fit, share).filter(|fit| is_rescaled(fit.scale()))
+            }
             // A slight change of size can hide in coarse facets, but then undoing it fits exactly.
             Some(_) => self
                 .fit(handedness, Size::Fit, rounding)
@@ -90,21 +120,21 @@ impl Comparison<'_> {
         let mut options = AlignOptions::within(share * fixed.radius());
         (options.size, options.handedness) = (size, handedness);
         let mut alignments = Alignments::new(moving, fixed, &options).ok()?;
-        let first = alignments.by_ref().take(POSES_FOR_SHAPE).find_map(|a| self.judged(a))?;
+        let judged = |found: Alignment| self.judged(found.motion, found.deviation);
+        let first = alignments.by_ref().take(POSES_FOR_SHAPE).find_map(judged)?;
         if !(first.is_recoloured && self.fixed.is_coloured && self.moving.is_coloured) {
             return Some(first);
         }
-        let mut others = alignments.take(POSES_FOR_COLOUR).filter_map(|a| self.judged(a));
+        let mut others = alignments.take(POSES_FOR_COLOUR).filter_map(judged);
         others.find(|other| !other.is_recoloured).or(Some(first))
     }
 
-    fn judged(&self, alignment: Alignment) -> Option<Likeness> {
-        let Alignment { motion, deviation, .. } = alignment;
+    fn judged(&self, motion: Motion, deviation: f64) -> Option<Likeness> {
         let (moving, fixed, back) = (self.moving, self.fixed, motion.inverse());
         let radius = fixed.alignable.radius();
         let mut tolerance = self.leeway.granted * radius;
         if deviation > tolerance {
-            let sag = explained(moving, fixed, &alignment, tolerance);
+            let sag = explained(moving, fixed, &motion, deviation, tolerance);
             tolerance = (tolerance + sag).min(self.leeway.most * radius);
         }
         let agrees = |from: &Shape, to: &Shape, motion| {

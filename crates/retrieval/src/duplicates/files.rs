@@ -14,7 +14,7 @@ use std::{
 
 use rayon::prelude::*;
 use shapeprint_mesh::Alignable;
-use shapeprint_mesh_io::{ReadOptions, Warning, read_with};
+use shapeprint_mesh_io::{Format, ReadOptions, Unit, Warning, file_on_disk, read_with, real_path};
 use xxhash_rust::xxh3::Xxh3Default;
 
 use super::{DuplicateOptions, Duplicates, comparison::Shape, summary::Summary};
@@ -26,7 +26,7 @@ pub(super) struct Files<'a> {
     usable: Vec<&'a File>,
     links: Vec<Vec<String>>,
     options: DuplicateOptions<'a>,
-    /// Each file takes one step to be read and one to be settled.
+    /// Each file takes a step to be read, one to be grouped, and one for its other sizes.
     steps: AtomicUsize,
     total_steps: usize,
     skipped: Mutex<BTreeSet<Skipped>>,
@@ -45,7 +45,7 @@ impl<'a> Files<'a> {
         }
         let mut aliases: Vec<Vec<&File>> = by_identity.into_values().collect();
         for names in aliases.iter_mut().filter(|names| names.len() > 1) {
-            let is_indirect = |path: &Path| !path.canonicalize().is_ok_and(|real| real == path);
+            let is_indirect = |path: &Path| !real_path(path).is_ok_and(|real| real == path);
             names.sort_by_cached_key(|(name, path)| (path.is_symlink(), is_indirect(path), name));
         }
         aliases.sort();
@@ -55,14 +55,14 @@ impl<'a> Files<'a> {
             links: linked.map(|names| names.iter().map(|file| file.0.clone()).collect()).collect(),
             options: *options,
             steps: AtomicUsize::new(0),
-            total_steps: 2 * aliases.len(),
+            total_steps: 3 * aliases.len(),
             skipped: Mutex::new(skipped),
             warnings: Mutex::default(),
         };
         let summarise = |names: &Vec<&'a File>| {
             let shape = files.read(&names[0].1, &ReadOptions::WITHOUT_TEXTURES);
             let summary = shape.map(|(shape, _)| Summary::new(&shape, options.tolerance));
-            files.advance(if summary.is_some() { 1 } else { 2 });
+            files.advance(if summary.is_some() { 1 } else { 3 });
             Some((names[0], summary?))
         };
         let (usable, summaries) = aliases.par_iter().filter_map(summarise).unzip();
@@ -79,14 +79,22 @@ impl<'a> Files<'a> {
         let mut all = self.warnings.lock().unwrap_or_else(PoisonError::into_inner);
         all.extend(warnings.iter().map(Warning::to_string));
         drop(all);
-        Some(Shape::new(shape))
+        Some(shape)
     }
 
-    fn read(&self, path: &Path, options: &ReadOptions) -> Option<(Alignable, Vec<Warning>)> {
+    fn read(&self, path: &Path, options: &ReadOptions) -> Option<(Shape, Vec<Warning>)> {
         let model = read_with(path, options)
             .map_err(|fault| Skipped { path: path.into(), message: fault.to_string() });
         let shape = model.and_then(|model| {
-            Ok((Alignable::new(&model.mesh).map_err(|cause| skip(path, cause))?, model.warnings))
+            // Converters write glTF, which is always in metres, without changing the coordinates.
+            let is_assumed = matches!(Format::from_path(path), Some(Format::Gltf | Format::Glb));
+            let unit = model.unit.filter(|_| !is_assumed);
+            let shape = match unit.map(Unit::millimetres).filter(|&factor| factor != 1.0) {
+                Some(factor) => model.mesh.map_positions(|point| point * factor),
+                None => Ok(model.mesh),
+            };
+            let shape = shape.and_then(|mesh| Alignable::new(&mesh));
+            Ok((Shape::new(shape.map_err(|cause| skip(path, cause))?), model.warnings))
         });
         let note = |file| self.skipped.lock().unwrap_or_else(PoisonError::into_inner).insert(file);
         shape.map_err(note).ok()
@@ -113,11 +121,12 @@ fn skip(path: &Path, cause: impl std::fmt::Display) -> Skipped {
 
 /// Equal for every link to one file. It is a digest, since a handle would keep the file open.
 fn identity(path: &Path) -> io::Result<u128> {
+    let file = file_on_disk(path);
     // Opening a pipe would wait.
-    if !fs::metadata(path)?.is_file() {
+    if !fs::metadata(file)?.is_file() {
         return Err(io::Error::other("not a regular file"));
     }
     let mut hasher = Xxh3Default::new();
-    same_file::Handle::from_path(path)?.hash(&mut hasher);
+    (same_file::Handle::from_path(file)?, path.strip_prefix(file).ok()).hash(&mut hasher);
     Ok(hasher.digest128())
 }

@@ -1,6 +1,6 @@
 //! How much of the deviation between two aligned shapes their facets explain.
 
-use shapeprint_mesh::{Alignment, Motion, Triangle};
+use shapeprint_mesh::{Motion, Triangle};
 
 use super::comparison::Shape;
 
@@ -29,10 +29,11 @@ struct Gap {
 pub(super) fn explained(
     moving: &Shape,
     fixed: &Shape,
-    &Alignment { motion, deviation, .. }: &Alignment,
+    motion: &Motion,
+    deviation: f64,
     granted: f64,
 ) -> f64 {
-    let mut gaps = probe(moving, fixed, &motion, 1.0);
+    let mut gaps = probe(moving, fixed, motion, 1.0);
     gaps.extend(probe(fixed, moving, &motion.inverse(), motion.scale));
     gaps.sort_by(|a, b| b.distance.total_cmp(&a.distance));
     // Each of the two surfaces is covered twice, by its vertices and by its triangles.

@@ -18,6 +18,8 @@ use super::{
 /// Shapes stay in memory between comparisons up to about this many bytes for each thread.
 const CACHE_BYTES: usize = 200 << 20;
 const BYTES_PER_ELEMENT: usize = 80;
+/// A rescaled copy has nearly the same invariants, so it is among this many likeliest candidates.
+const TRIES_FOR_SIZE: usize = 2;
 
 type Member = (usize, Likeness);
 
@@ -30,29 +32,31 @@ pub(super) struct Findings {
     pub leader_of: HashMap<usize, usize>,
 }
 
-/// Takes each shape that is in no group yet as a leader, and compares its candidates with it.
-///
-/// Shapes of other sizes are compared only until they have one relative. So n copies, or n sizes of
-/// one shape, take n alignments and not n².
+impl Findings {
+    pub fn with(mut self, other: Self) -> Self {
+        self.groups.extend(other.groups);
+        self.related.extend(other.related);
+        self.leader_of.extend(other.leader_of);
+        self
+    }
+}
+
+/// Takes each shape that is in no group yet as a leader, and compares its candidates with it. So n
+/// copies take n alignments and not n².
 pub(super) fn settle(cluster: &[usize], candidates: &Candidates, files: &Files) -> Findings {
     let judge = Judge { candidates, files, cache: Mutex::default() };
-    let (mut findings, mut has_relative) = (Findings::default(), HashSet::new());
+    let mut findings = Findings::default();
     for &leader in cluster {
         files.advance(1);
         if *findings.leader_of.entry(leader).or_insert(leader) == leader {
-            let is_open = |other: &usize| {
-                !findings.leader_of.contains_key(other)
-                    && (candidates.summary(leader).may_have_size_of(candidates.summary(*other))
-                        || !(has_relative.contains(&leader) || has_relative.contains(other)))
-            };
-            let others: Vec<usize> = candidates.of(leader).filter(is_open).collect();
+            let is_open = |other: &usize| !findings.leader_of.contains_key(other);
+            let others: Vec<usize> = candidates.of_same_size(leader).filter(is_open).collect();
             let mut members: Vec<Member> = Vec::new();
             for (other, likeness) in judge.closest_first(leader, &others) {
                 if likeness.is_duplicate() && judge.fits_in(&members, &(other, likeness)) {
                     members.push((other, likeness));
                     findings.leader_of.insert(other, leader);
                 } else {
-                    has_relative.insert(other);
                     findings.related.push((leader, (other, likeness)));
                 }
             }
@@ -65,6 +69,32 @@ pub(super) fn settle(cluster: &[usize], candidates: &Candidates, files: &Files) 
         }
     }
     findings
+}
+
+/// Pairs each leader that has no relative yet with one of another size that takes precedence over
+/// it. So n sizes of one shape take n alignments and not n².
+pub(super) fn other_sizes(
+    found: &Findings,
+    candidates: &Candidates,
+    files: &Files,
+) -> Vec<(usize, Member)> {
+    let has_relative: HashSet<usize> = found.related.iter().map(|(_, other)| other.0).collect();
+    let is_leader = |shape: usize| found.leader_of[&shape] == shape;
+    let relative = |shape: usize| {
+        files.advance(1);
+        if !is_leader(shape) || has_relative.contains(&shape) {
+            return None;
+        }
+        let precedes = |other| candidates.precedence(other) < candidates.precedence(shape);
+        let others = candidates.of_other_sizes(shape, |other| precedes(other) && is_leader(other));
+        let moving = others.first().and_then(|_| files.load(shape))?;
+        others.into_iter().take(TRIES_FOR_SIZE).find_map(|first| {
+            let summaries = [first, shape].map(|shape| candidates.summary(shape));
+            let likeness = Comparison::new([&files.load(first)?, &moving], summaries).verdict()?;
+            Some((first, (shape, likeness)))
+        })
+    };
+    (0..found.leader_of.len()).into_par_iter().filter_map(relative).collect()
 }
 
 struct Judge<'a> {
@@ -84,10 +114,8 @@ impl Judge<'_> {
     fn closest_first(&self, first: usize, others: &[usize]) -> Vec<Member> {
         let Some(fixed) = others.first().and_then(|_| self.shape(first)) else { return Vec::new() };
         let compare = |&other: &usize| {
-            let [a, b] = [first, other].map(|shape| self.candidates.summary(shape));
-            let (leeway, may_be_same_size) = (a.leeway_with(b), a.may_have_size_of(b));
-            let (fixed, moving) = (&*fixed, &*self.shape(other)?);
-            Some((other, Comparison { fixed, moving, leeway, may_be_same_size }.verdict()?))
+            let summaries = [first, other].map(|shape| self.candidates.summary(shape));
+            Some((other, Comparison::new([&fixed, &*self.shape(other)?], summaries).verdict()?))
         };
         let mut alike: Vec<Member> = others.par_iter().filter_map(compare).collect();
         alike.sort_by(|a, b| a.1.deviation.total_cmp(&b.1.deviation).then(a.0.cmp(&b.0)));

@@ -7,6 +7,8 @@ mod comparison;
 mod files;
 mod gaps;
 mod grouping;
+mod invariants;
+pub(crate) mod mirror;
 mod summary;
 mod tolerance;
 
@@ -78,8 +80,10 @@ pub fn find_duplicates(files: &[(String, PathBuf)], options: &DuplicateOptions) 
     let (files, summaries) = Files::survey(files, options);
     let candidates = Candidates::new(summaries);
     let settle = |cluster: &Vec<usize>| grouping::settle(cluster, &candidates, &files);
-    let findings: Vec<Findings> =
-        candidates.clusters().par_iter().with_max_len(1).map(settle).collect();
+    let clusters: Vec<_> = candidates.clusters().par_iter().with_max_len(1).map(settle).collect();
+    let findings = clusters.into_iter().fold(Findings::default(), Findings::with);
+    let rescaled = grouping::other_sizes(&findings, &candidates, &files);
+    let Findings { groups, related, leader_of } = findings;
 
     let name = |shape: usize| files.name(shape).to_owned();
     let pair = |first, &(second, likeness): &(usize, Likeness)| Pair {
@@ -87,19 +91,17 @@ pub fn find_duplicates(files: &[(String, PathBuf)], options: &DuplicateOptions) 
         likeness,
     };
     let mut found = Duplicates::default();
-    for Findings { groups, related, leader_of } in &findings {
-        for (leader, members) in groups {
-            let names = members.iter().map(|member| member.0).chain([*leader]).map(name);
-            found.groups.push(names.collect());
-            found.pairs.extend(members.iter().map(|member| pair(*leader, member)));
-        }
-        let mut listed = HashSet::new();
-        let is_new = |(first, second): &&(usize, (usize, _))| {
-            let ends = [*first, leader_of[&second.0]];
-            listed.insert((ends[0].min(ends[1]), ends[0].max(ends[1])))
-        };
-        found.related.extend(related.iter().filter(is_new).map(|(a, b)| pair(*a, b)));
+    for (leader, members) in &groups {
+        let names = members.iter().map(|member| member.0).chain([*leader]).map(name);
+        found.groups.push(names.collect());
+        found.pairs.extend(members.iter().map(|member| pair(*leader, member)));
     }
+    let mut listed = HashSet::new();
+    let is_new = |(first, second): &&(usize, (usize, _))| {
+        let ends = [*first, leader_of[&second.0]];
+        listed.insert((ends[0].min(ends[1]), ends[0].max(ends[1])))
+    };
+    found.related.extend(related.iter().chain(&rescaled).filter(is_new).map(|(a, b)| pair(*a, b)));
     found.groups.iter_mut().for_each(|group| group.sort());
     found.groups.sort();
     for pairs in [&mut found.pairs, &mut found.related] {

@@ -1,62 +1,92 @@
 //! The few numbers of each shape that stay in memory.
 
-use nalgebra::Matrix3;
-use shapeprint_mesh::{Alignable, Mesh, Triangle, Vector};
+use std::array::from_fn;
+
+use shapeprint_mesh::{Mesh, Triangle};
 use xxhash_rust::xxh3::xxh3_64;
 
 use super::{
-    chords::Chords,
+    comparison::Shape,
+    invariants::{self, COUNT, Curvature, OF_AREA},
     tolerance::{Leeway, Tolerance},
 };
+use crate::moments::Layout;
 
-pub(super) const MOMENTS: usize = 12;
-/// Barycentric weight of two corners, and weight of the node. With its permutations the rule is
-/// exact to degree 4: Dunavant, *High degree efficient symmetrical Gaussian quadrature rules for
-/// the triangle* (1985).
-const QUADRATURE: [(f64, f64); 2] = [
-    (0.445_948_490_915_965, 0.223_381_589_678_011),
-    (0.091_576_213_509_771, 0.109_951_743_655_322),
-];
+/// The invariants, and last the logarithm of the size.
+pub(super) type Key = [f32; COUNT + 1];
+
+/// Without a bound from its facets, a shape's moments may differ by this much more than the
+/// tolerance.
+const SLACK: f64 = 0.005;
+/// A solid's moments of area may differ by this much for rounding alone.
+const ROUNDING: f64 = 6e-4;
+const MOST_FOR_TEETH: f64 = 5.0;
 
 #[derive(Debug, Clone)]
 pub(super) struct Summary {
-    /// Unchanged by motion, scale, mirroring and subdivision. Each is scaled to move by about as
-    /// much as the surface does, in radii.
-    pub moments: [f32; MOMENTS],
-    pub radius: f64,
-    pub leeway: Leeway,
+    pub key: Key,
+    /// How far a duplicate's key can be from it, if the triangles are joined otherwise.
+    pub slack: Key,
+    /// The same, if they are joined alike.
+    rounding: Key,
+    layout: Option<(Layout, f32)>,
+    leeway: Leeway,
     pub elements: usize,
-    pub is_cloud: bool,
+    is_cloud: bool,
     /// A hash of how the triangles are joined, whatever their numbering.
     connectivity: u64,
 }
 
 impl Summary {
-    pub fn new(shape: &Alignable, tolerance: Tolerance) -> Self {
-        let (mesh, frame, radius) = (shape.mesh(), shape.frame(), shape.radius());
-        let sums = Sums::over(mesh, |vertex| (mesh.positions()[vertex] - frame.centre) / radius);
-        let mean = |sum: f64| sum / sums.mass;
-        let sorted = |tensor: Matrix3<f64>| {
-            let mut values: [f64; 3] = tensor.map(mean).symmetric_eigenvalues().into();
-            values.sort_by(f64::total_cmp);
-            values.map(|value| value.max(0.0))
+    pub fn new(Shape { alignable, chords, .. }: &Shape, tolerance: Tolerance) -> Self {
+        let (mesh, frame, radius) = (alignable.mesh(), alignable.frame(), alignable.radius());
+        let positions =
+            Vec::from_iter(mesh.positions().iter().map(|p| (p - frame.centre) / frame.scale));
+        let leeway = tolerance.of_shape(frame, radius, chords.largest());
+        let key =
+            |area: &dyn Fn(usize) -> f64, curvature: &dyn Fn(usize) -> f64, size: f64| -> Key {
+                from_fn(|i| match i {
+                    ..OF_AREA => area(i) as f32,
+                    OF_AREA..COUNT => curvature(i - OF_AREA) as f32,
+                    _ => size as f32,
+                })
+            };
+        let loose = |share: f64| {
+            let slack = (SLACK + share) * frame.reach.min(2.0);
+            key(&|_| slack, &|_| f64::INFINITY, slack)
         };
-        let spreads: [f64; 3] = frame.variances.map(|v| v.sqrt() * frame.scale / radius).into();
-        let ([steepest, steep, _], outer) = (sorted(sums.normals), sorted(sums.fourth));
-        let area = if mesh.is_point_cloud() { 0.0 } else { sums.mass.ln() };
-        let others = [
-            mean(sums.third.norm()),
-            mean(sums.support).sqrt() / 2.0,
-            steepest / 2.0,
-            steep / 2.0,
-            area / 4.0,
-            mean(sums.fourth.trace()).powf(0.25),
-        ];
-        let moments = [&spreads[..], &outer.map(f64::sqrt), &others].concat();
+        let (mut rounding, mut slack) = (loose(leeway.granted), loose(leeway.most));
+
+        // Only a designed solid keeps its curvature in place when it is meshed again.
+        let is_designed =
+            chords.is_closed && !chords.is_free_form && tolerance == Tolerance::AUTOMATIC;
+        let curvature = is_designed.then(|| Curvature::new(mesh, &positions, chords, frame.scale));
+        if let Some(Curvature { moments, weight, sag, .. }) = curvature {
+            // The flank of a coarse tooth is one flat facet, which does not show how far it sags.
+            let teeth = ((weight - moments[0].abs()) / 4.0).clamp(1.0, MOST_FOR_TEETH);
+            let facets =
+                invariants::area_slack(mesh, chords, frame.scale).map(|slack| teeth * slack);
+            let base = ROUNDING * (1.0 + weight / 4.0);
+            // The centroid and the unit of length move with the facets too.
+            let shift = |i: usize| facets[0] * (1.0 + 2.0 * moments[i].abs() + moments[0].abs());
+            rounding = key(&|_| ROUNDING, &|_| base, ROUNDING);
+            slack = key(
+                &|i| ROUNDING + facets[i],
+                &|i| base + shift(i) + sag / 8.0,
+                ROUNDING + 1.5 * facets[0],
+            );
+        }
+        let area = invariants::of_area(mesh, &positions);
         Self {
-            moments: std::array::from_fn(|i| moments[i] as f32),
-            radius,
-            leeway: tolerance.of_shape(frame, radius, Chords::new(mesh).largest()),
+            key: key(
+                &|i| area[i],
+                &|i| curvature.as_ref().map_or(0.0, |c| c.moments[i]),
+                frame.scale.ln(),
+            ),
+            slack,
+            rounding,
+            layout: curvature.map(|curvature| curvature.layout),
+            leeway,
             elements: mesh.elements(),
             is_cloud: mesh.is_point_cloud(),
             connectivity: connectivity(mesh),
@@ -70,9 +100,30 @@ impl Summary {
         Leeway { most: if is_remeshed { leeway.most } else { leeway.granted }, ..leeway }
     }
 
-    /// Whether a rigid motion could lay one on the other. Centroid and farthest vertex can each move.
+    /// How far each number of the two keys is apart, where 1 is the most that duplicates show.
+    pub fn gaps(&self, other: &Self) -> Key {
+        let is_remeshed = self.connectivity != other.connectivity;
+        let [a, b] = [self, other].map(|own| if is_remeshed { &own.slack } else { &own.rounding });
+        from_fn(|i| (self.key[i] - other.key[i]).abs() / a[i].max(b[i]))
+    }
+
+    /// The widest of the gaps but for size; none if they cannot be one shape in any size.
+    pub fn mismatch(&self, other: &Self) -> Option<f32> {
+        let widest = self.gaps(other)[..COUNT].iter().copied().fold(0.0, f32::max);
+        (widest <= 1.0 && self.is_cloud == other.is_cloud).then_some(widest)
+    }
+
+    /// With size free, a family of designed parts has many members that agree to within their facets.
+    /// So those must agree in what facets do not move.
+    pub fn may_be_rescaled(&self, other: &Self) -> bool {
+        let has_layout =
+            self.layout.zip(other.layout).is_none_or(|(a, b)| a.0.gap(&b.0) <= a.1.max(b.1));
+        !self.may_have_size_of(other) && (has_layout || self.connectivity == other.connectivity)
+    }
+
+    /// Whether a rigid motion could lay one on the other.
     pub fn may_have_size_of(&self, other: &Self) -> bool {
-        (self.radius / other.radius).ln().abs() <= 3.0 * self.leeway_with(other).most
+        self.gaps(other)[COUNT] <= 1.0
     }
 }
 
@@ -85,48 +136,4 @@ fn connectivity(mesh: &Mesh) -> u64 {
         xxh3_64(around.map(u32::to_le_bytes).as_flattened())
     };
     mesh.triangles().iter().map(hash).fold(0, u64::wrapping_add)
-}
-
-/// Integrals over the surface, or sums over a cloud, at position x with normal n.
-#[derive(Default)]
-struct Sums {
-    mass: f64,
-    /// |x|² x
-    third: Vector,
-    /// |x|² x xᵀ
-    fourth: Matrix3<f64>,
-    /// n nᵀ
-    normals: Matrix3<f64>,
-    /// (n · x)²
-    support: f64,
-}
-
-impl Sums {
-    fn over(mesh: &Mesh, position: impl Fn(usize) -> Vector) -> Self {
-        let mut sums = Self::default();
-        for triangle in mesh.triangles() {
-            let corners @ [a, b, c] = triangle.map(|vertex| position(vertex as usize));
-            let doubled = (b - a).cross(&(c - a));
-            let Some(normal) = doubled.try_normalize(0.0) else { continue };
-            let area = doubled.norm() / 2.0;
-            sums.normals += normal * area * normal.transpose();
-            sums.support += normal.dot(&a).powi(2) * area;
-            for (share, weight) in QUADRATURE {
-                for corner in corners {
-                    sums.add((a + b + c) * share + corner * (1.0 - 3.0 * share), weight * area);
-                }
-            }
-        }
-        if sums.mass == 0.0 {
-            (0..mesh.positions().len()).for_each(|vertex| sums.add(position(vertex), 1.0));
-        }
-        sums
-    }
-
-    fn add(&mut self, x: Vector, weight: f64) {
-        let moment = x * (x.norm_squared() * weight);
-        self.mass += weight;
-        self.third += moment;
-        self.fourth += moment * x.transpose();
-    }
 }

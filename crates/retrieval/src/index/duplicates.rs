@@ -1,4 +1,12 @@
-use crate::{DuplicateOptions, Duplicates, Error, Index, Kind, Skipped, find_duplicates};
+use std::cell::LazyCell;
+
+use crate::{
+    DuplicateOptions, Duplicates, Error, Hit, Index, Kind, Measurements, Shape, ShapeRef, Skipped,
+    Subject, duplicates::mirror::Handed, find_duplicates,
+};
+
+/// Facets change the proportions of a shape, as shares of its length, by less than this.
+const PROPORTIONS: f64 = 0.025;
 
 impl Index {
     /// Runs [`find_duplicates`] on the indexed surfaces. It uses no signature, so any method will do.
@@ -16,4 +24,43 @@ impl Index {
         found.skipped.sort();
         Ok(found)
     }
+
+    /// For each hit, whether it is the mirror image of the subject, in any size or colour.
+    ///
+    /// It is verified by alignment, as [`Self::duplicates`] does. A shape that is its own mirror image
+    /// has no other. Only hits with the subject's proportions are read.
+    pub fn mirror_images(&self, subject: Subject, hits: &[Hit]) -> Result<Vec<bool>, Error> {
+        let (size, own_hash) = match subject {
+            Subject::Name(name) => (self.measurements(name)?, Some(self.entry(name)?.hash)),
+            Subject::Shape(ShapeRef::Surface(mesh)) => (Measurements::of(mesh, None), None),
+            Subject::Shape(_) => (None, None),
+        };
+        let query = LazyCell::new(|| match subject {
+            Subject::Name(name) => self.handed(name),
+            Subject::Shape(ShapeRef::Surface(mesh)) => Handed::new(mesh),
+            Subject::Shape(_) => None,
+        });
+        let is_mirror_image = |Hit { name, .. }: &Hit| {
+            let is_alike = size.zip(self.measurements(name)?).is_some_and(have_one_proportion);
+            Ok(is_alike
+                && own_hash != Some(self.entry(name)?.hash)
+                && query.as_ref().zip(self.handed(name)).is_some_and(|(a, b)| a.is_mirrored_by(&b)))
+        };
+        hits.iter().map(is_mirror_image).collect()
+    }
+
+    /// From the file if it is there, since the stored copy of a large shape is simplified.
+    fn handed(&self, name: &str) -> Option<Handed> {
+        match self.original(name) {
+            Ok(Some(Shape::Surface(mesh))) => Handed::new(&mesh),
+            _ => Handed::new(&self.stored_copy(name).ok()?),
+        }
+    }
+}
+
+fn have_one_proportion((a, b): (Measurements, Measurements)) -> bool {
+    let proportions = |Measurements { dimensions: [length, width, height], area, .. }| {
+        [width / length, height / length, area.unwrap_or(0.0).sqrt() / length / 2.0]
+    };
+    proportions(a).into_iter().zip(proportions(b)).all(|(a, b)| (a - b).abs() <= PROPORTIONS)
 }

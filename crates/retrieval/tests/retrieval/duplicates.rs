@@ -5,7 +5,7 @@ use shapeprint_mesh::{Colouring, Mesh, Point, Rgb, primitives};
 use shapeprint_retrieval::{DuplicateOptions, Duplicates, Tolerance, find_duplicates};
 use shapeprint_samples::{
     Transformation::{self, *},
-    transform,
+    machine_parts, transform,
 };
 use tempfile::TempDir;
 
@@ -165,6 +165,16 @@ fn many_sizes_of_one_shape_give_one_pair_each() {
     let found = find(&names.iter().map(String::as_str).zip((0..).map(sized)).collect::<Vec<_>>());
     assert_eq!(found.groups, names.chunks(2).collect::<Vec<_>>());
     assert_eq!(found.related.len(), 9);
+}
+
+#[test]
+fn machine_parts_are_grouped_across_tessellations_and_never_with_their_neighbours() {
+    let parts = machine_parts(14, 3).unwrap();
+    let names = Vec::from_iter((0..28).map(|file| format!("{file:02}.stl")));
+    let meshes = parts.iter().flat_map(|part| [32, 56].map(|sides| part.mesh(sides).unwrap()));
+    let found = find(&names.iter().map(String::as_str).zip(meshes).collect::<Vec<_>>());
+    assert_eq!(found.groups, names.chunks(2).collect::<Vec<_>>());
+    assert_eq!(found.related, []);
 }
 
 #[cfg(unix)]

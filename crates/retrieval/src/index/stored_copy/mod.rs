@@ -26,13 +26,16 @@ pub(crate) fn encode(shape: &Shape) -> Result<Vec<u8>, MethodError> {
     }
 }
 
-fn encode_image(image: &RgbaImage) -> Result<Vec<u8>, MethodError> {
+/// An image as an index keeps it: with at most 256 pixels along its longer side.
+pub fn shrunk_image(image: &RgbaImage) -> RgbaImage {
     let longer = image.width().max(image.height()).max(IMAGE_PIXELS);
     let shrunk = |side: u32| (u64::from(side) * u64::from(IMAGE_PIXELS)).div_ceil(longer.into());
-    let small =
-        imageops::thumbnail(image, shrunk(image.width()) as u32, shrunk(image.height()) as u32);
+    imageops::thumbnail(image, shrunk(image.width()) as u32, shrunk(image.height()) as u32)
+}
+
+fn encode_image(image: &RgbaImage) -> Result<Vec<u8>, MethodError> {
     let mut png = Cursor::new(Vec::new());
-    small.write_to(&mut png, ImageFormat::Png)?;
+    shrunk_image(image).write_to(&mut png, ImageFormat::Png)?;
     Ok(png.into_inner())
 }
 
