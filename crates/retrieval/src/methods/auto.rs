@@ -3,8 +3,8 @@ use serde::{Deserialize, Serialize};
 use shapeprint_descriptors::views::{ViewBasis, ViewHistograms};
 use shapeprint_mesh::Mesh;
 
-use super::{NonRigid, Rigid, nonrigid};
-use crate::{CandidateVector, Method, MethodError};
+use super::{NonRigid, Rigid, design, nonrigid};
+use crate::{CandidateVector, Method, MethodError, moments::Layout};
 
 /// The share of their rigid distance that two poses of one object keep.
 pub(super) const COST_OF_POSE: f32 = 0.25;
@@ -19,6 +19,9 @@ const LEAST_SPREAD: f32 = 0.1;
 /// min(r, r / 4 + 1.5 n / √(s₁ s₂)). A shape's *spread* s is its root mean square non-rigid
 /// distance to the collection. So n counts only where it singles a pair out, which among polygon
 /// soups it seldom does. A shape that `nonrigid` cannot describe is compared by r alone.
+///
+/// Where two CAD parts have their rims and corners in the same places, r is first lowered by what
+/// their facets explain.
 #[derive(Debug, Clone, Default, PartialEq, Serialize, Deserialize)]
 #[serde(default)]
 pub struct Auto {
@@ -32,6 +35,7 @@ pub struct Auto {
 #[derive(Debug, Clone, Serialize, Deserialize)]
 pub struct Features {
     views: ViewHistograms,
+    layout: Layout,
     intrinsic: Option<nonrigid::Features>,
 }
 
@@ -54,7 +58,9 @@ impl Auto {
     /// The rigid distance, and the non-rigid one in spreads if both shapes have that part.
     pub(super) fn gaps(&self, model: &Model, a: &[f32], b: &[f32]) -> (f32, Option<f32>) {
         let ((a_views, a_rest), (b_views, b_rest)) = (parts(a), parts(b));
+        let [(a_views, a_layout), (b_views, b_layout)] = [a_views, b_views].map(design::split);
         let rigid = self.rigid.distance(&model.views, a_views, b_views);
+        let rigid = design::without_facets(rigid, &a_layout, &b_layout);
         let (Some(fitted), [a_spread, a @ ..], [b_spread, b @ ..]) =
             (&model.intrinsic, a_rest, b_rest)
         else {
@@ -94,7 +100,7 @@ impl Method for Auto {
     fn features(&self, shape: &Mesh) -> Result<Features, MethodError> {
         let (views, intrinsic) =
             rayon::join(|| self.rigid.features(shape), || self.nonrigid.features(shape).ok());
-        Ok(Features { views: views?, intrinsic })
+        Ok(Features { views: views?, layout: design::layout(shape), intrinsic })
     }
 
     fn fit(&self, sample: &[&Features]) -> Result<Model, MethodError> {
@@ -105,9 +111,10 @@ impl Method for Auto {
         Ok(Model { views: self.rigid.fit(&views)?, intrinsic: intrinsic.transpose()? })
     }
 
-    /// The length of the rigid signature, that signature, and then any spread and non-rigid one.
+    /// The length of the rigid signature with the layout, those two, and then any spread and non-rigid one.
     fn describe(&self, model: &Model, features: &Features) -> Result<Vec<f32>, MethodError> {
         let mut signature = self.rigid.describe(&model.views, &features.views)?;
+        signature.extend(features.layout.0);
         signature.insert(0, signature.len() as f32);
         if let (Some(fitted), Some(features)) = (&model.intrinsic, &features.intrinsic) {
             let intrinsic = self.nonrigid.describe(&fitted.model, features)?;
@@ -138,7 +145,8 @@ impl Method for Auto {
             let length = model.intrinsic.as_ref().map(|fitted| fitted.mean.len());
             spread > 0.0 && length == Some(rest.len())
         };
-        self.rigid.is_signature(&model.views, views) && rest.split_first().is_none_or(fits)
+        self.rigid.is_signature(&model.views, design::split(views).0)
+            && rest.split_first().is_none_or(fits)
     }
 }
 

@@ -4,6 +4,7 @@ mod atom_book;
 mod auto;
 mod codebook;
 mod contour;
+mod design;
 mod hash;
 mod healing;
 mod metric;

@@ -7,7 +7,9 @@ use shapeprint_retrieval::{
     Method,
     methods::{Auto, NonRigid, Rigid},
 };
-use shapeprint_samples::{CollectionOptions, Placement, collection};
+use shapeprint_samples::{
+    CollectionOptions, Placement, Transformation, collection, machine_parts, transform,
+};
 
 fn distances<M: Method>(shapes: &[Mesh]) -> Array2<f32> {
     let method = M::default();
@@ -62,5 +64,17 @@ fn a_shape_without_a_surface_is_compared_by_its_views() {
     assert!(NonRigid::default().features(&wire).is_err());
     for shapes in [vec![wire.clone()], vec![wire, primitives::sphere(2), primitives::torus(8)]] {
         assert_eq!(distances::<Auto>(&shapes).row(0), distances::<Rigid>(&shapes).row(0));
+    }
+}
+
+#[test]
+fn a_coarse_and_a_fine_tessellation_of_a_machine_part_are_nearest_to_each_other() {
+    let parts = machine_parts(42, 1).unwrap();
+    let meshes = parts.iter().flat_map(|part| [12, 72].map(|sides| part.mesh(sides).unwrap()));
+    let posed = |(mesh, seed)| transform(&mesh, &[Transformation::Rigid], seed).unwrap().mesh;
+    let matrix = distances::<Auto>(&Vec::from_iter(meshes.zip(0..).map(posed)));
+    for (shape, row) in matrix.rows().into_iter().enumerate() {
+        let nearer = row.iter().filter(|&&distance| distance <= row[shape ^ 1]).count();
+        assert_eq!(nearer, 2, "{:?}", parts[shape / 2]);
     }
 }
