@@ -6,7 +6,7 @@ pub use html_escape::encode_quoted_attribute as escape;
 use rayon::prelude::*;
 use shapeprint_retrieval::{Error, Hit, Index, Shape, ShapeRef};
 
-use crate::picture::Picture;
+use crate::{picture::Picture, results::Found};
 
 /// How many stored copies are in memory at once.
 const CARDS_AT_ONCE: usize = 64;
@@ -33,22 +33,17 @@ pub fn page(title: &str, body: &str) -> String {
 pub fn ranking(
     index: &Index,
     (query_name, query): (&str, Option<ShapeRef>),
-    hits: &[Hit],
+    hits: &[Found],
     is_other_class: impl Fn(&Hit) -> bool + Sync,
 ) -> Result<String> {
     let mut cards = card(query, query_name, "query", "query")?;
     for hits in hits.chunks(CARDS_AT_ONCE) {
-        let shapes = hits.iter().map(|hit| shape_if_any(index, &hit.name));
+        let shapes = hits.iter().map(|found| shape_if_any(index, &found.hit.name));
         let shapes = shapes.collect::<Result<Vec<_>, _>>()?;
-        let drawn = hits.par_iter().zip(shapes).map(|(hit, shape)| {
+        let drawn = hits.par_iter().zip(shapes).map(|(found @ Found { hit, .. }, shape)| {
             let (style, remark) =
                 if is_other_class(hit) { ("other", ", other class") } else { ("hit", "") };
-            card(
-                shape.as_ref().map(ShapeRef::from),
-                &hit.name,
-                &format!("#{} at {:.3}{remark}", hit.rank, hit.distance),
-                style,
-            )
+            card(shape.as_ref().map(ShapeRef::from), &hit.name, &(found.caption() + remark), style)
         });
         cards += &drawn.collect::<Result<String>>()?;
     }

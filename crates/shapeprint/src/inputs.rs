@@ -5,7 +5,7 @@ use std::path::{Path, PathBuf};
 use anyhow::{Context, Result, ensure};
 use shapeprint_eval::{GroundTruth, Matching};
 use shapeprint_mesh::Mesh;
-use shapeprint_mesh_io::{Format, ReadOptions, files_in, real_path};
+use shapeprint_mesh_io::{Format, Model, ReadOptions, files_in, real_path};
 use shapeprint_retrieval::{Error, Index, Kind, Reranking, Searcher, Shape};
 use walkdir::WalkDir;
 
@@ -15,9 +15,13 @@ use crate::{
 };
 
 pub fn shape(path: &Path, options: &ReadOptions) -> Result<Mesh> {
+    Ok(model(path, options)?.mesh)
+}
+
+pub fn model(path: &Path, options: &ReadOptions) -> Result<Model> {
     let model = shapeprint_mesh_io::read_with(path, options)?;
     model.warnings.iter().for_each(console::warn);
-    Ok(model.mesh)
+    Ok(model)
 }
 
 /// A file of any kind, with a mesh's warnings.

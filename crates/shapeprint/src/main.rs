@@ -10,6 +10,8 @@ mod output;
 mod paint;
 mod picture;
 mod regions;
+mod results;
+mod sizes;
 mod values;
 mod web;
 

@@ -2,26 +2,27 @@
 
 use serde_json::{Value, json};
 use shapeprint_mesh::{Components, Defects, Mesh};
+use shapeprint_mesh_io::Unit;
 
 /// Keys and values, in the order in which to show them.
 pub struct Measurements {
-    pub facts: [(&'static str, Value); 8],
+    pub facts: [(&'static str, Value); 10],
     pub defects: [(&'static str, Value); 7],
 }
 
 impl Measurements {
-    pub fn of(shape: &Mesh) -> Self {
+    pub fn of(shape: &Mesh, unit: Option<Unit>) -> Self {
         let (defects, components) = rayon::join(|| Defects::new(shape), || Components::new(shape));
-        let is_closed = !shape.is_point_cloud()
-            && defects.boundary_edges + defects.non_manifold_edges + defects.inconsistent_edges
-                == 0;
+        let size = shapeprint_retrieval::Measurements::of(shape, unit);
         let bounds = shape.bounds();
         let facts = [
             ("vertices", json!(shape.positions().len())),
             ("triangles", json!(shape.triangles().len())),
             ("components", json!(components.count)),
+            ("unit", json!(unit.map(Unit::symbol))),
+            ("dimensions", json!(size.map(|size| size.dimensions))),
             ("area", json!(shape.area())),
-            ("volume", json!(is_closed.then(|| shape.volume().abs()))),
+            ("volume", json!(size.and_then(|size| size.volume))),
             ("min", json!(bounds.map(|bounds| <[f64; 3]>::from(bounds.min)))),
             ("max", json!(bounds.map(|bounds| <[f64; 3]>::from(bounds.max)))),
             ("has_colour", json!(shape.colouring().is_some())),

@@ -3,14 +3,17 @@
 use std::fmt::Write;
 
 use anyhow::Result;
-use image::{ExtendedColorType, ImageEncoder, codecs::png::PngEncoder, imageops};
+use image::{ExtendedColorType, ImageEncoder, Rgba, RgbaImage, codecs::png::PngEncoder, imageops};
 use shapeprint_contour::Outline;
 use shapeprint_mesh::Mesh;
 use shapeprint_render::{ThumbnailOptions, thumbnail};
-use shapeprint_retrieval::ShapeRef;
+use shapeprint_retrieval::{ShapeRef, shrunk_image};
 
 /// Twice the size shown, for dense screens.
 const PIXELS: usize = 256;
+/// A pixel with no channel below this is lost on a white page.
+const PALE: u8 = 200;
+const BACKDROP: Rgba<u8> = Rgba([74, 81, 91, 255]);
 
 pub struct Picture {
     pub media_type: &'static str,
@@ -25,10 +28,8 @@ impl Picture {
                 Ok(Self { media_type: "image/svg+xml", bytes: filled(outline)?.into_bytes() })
             }
             ShapeRef::Image(image) => {
-                let longer = image.width().max(image.height()) as usize;
-                let [width, height] = [image.width(), image.height()]
-                    .map(|side| (side as usize * PIXELS).div_ceil(longer.max(PIXELS)) as u32);
-                Self::png(&imageops::thumbnail(image, width, height), width, height)
+                let image = visible(shrunk_image(image));
+                Self::png(&image, image.width(), image.height())
             }
         }
     }
@@ -47,6 +48,19 @@ impl Picture {
         PngEncoder::new(&mut bytes).write_image(pixels, width, height, ExtendedColorType::Rgba8)?;
         Ok(Self { media_type: "image/png", bytes })
     }
+}
+
+/// On a dark backdrop, if most of what is not transparent is pale.
+fn visible(image: RgbaImage) -> RgbaImage {
+    let lead = |&Rgba([red, green, blue, opacity]): &Rgba<u8>| {
+        i64::from(opacity) * if red.min(green).min(blue) >= PALE { 1 } else { -1 }
+    };
+    if image.pixels().map(lead).sum::<i64>() <= 0 {
+        return image;
+    }
+    let mut backed = RgbaImage::from_pixel(image.width(), image.height(), BACKDROP);
+    imageops::overlay(&mut backed, &image, 0, 0);
+    backed
 }
 
 /// An SVG silhouette, centred in a square.
@@ -69,4 +83,19 @@ fn filled(outline: &Outline) -> Result<String> {
         "<svg xmlns='http://www.w3.org/2000/svg' viewBox='-500 -500 1000 1000'>\
          <path fill='#4a515b' fill-rule='evenodd' d='{path}'/></svg>"
     ))
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn only_a_pale_drawing_gets_a_backdrop() {
+        let drawing = |ink| {
+            RgbaImage::from_fn(4, 4, |x, _| Rgba([ink, ink, ink, if x == 0 { 255 } else { 0 }]))
+        };
+        assert_eq!(visible(drawing(20)), drawing(20));
+        let backed = visible(drawing(255));
+        assert_eq!((backed[(0, 0)], backed[(1, 0)]), (Rgba([255; 4]), BACKDROP));
+    }
 }

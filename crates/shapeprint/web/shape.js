@@ -3,6 +3,7 @@
 import { ask, url } from "./api.js";
 import { thumbnail } from "./cards.js";
 import { button, element, heading, note, panel, pending, table } from "./dom.js";
+import { amount, sides } from "./sizes.js";
 import { Viewer } from "./viewer.js";
 
 export async function shape(view) {
@@ -66,13 +67,13 @@ function surface(name, mesh, { methods }, { given, signal, go, remember }) {
     note("Drag or use the arrow keys to turn; scroll, pinch or press + and − to zoom.", hasParts && " Click, or press Enter for the middle, to pick a region."));
 }
 
-function measurements({ vertices, triangles, components, area, volume, min, max, defects, from }) {
-  const number = (value, digits = 4) => Number(value.toPrecision(digits)).toString();
+function measurements({ vertices, triangles, components, unit, dimensions, area, volume, defects, from }) {
   const facts = [
     ...Object.entries({ Vertices: vertices, Triangles: triangles, Components: components }).map(([name, value]) => [name, value.toLocaleString("en")]),
-    ["Size", max.map((high, axis) => number(high - min[axis], 3)).join(" × ")],
-    ["Area", number(area)],
-    ["Volume", volume === null ? "Not closed" : number(volume)],
+    ["Unit", unit ?? "Not stated"],
+    ["Size", dimensions ? sides({ dimensions, unit }) : "None"],
+    ["Area", amount(area, unit, "²")],
+    ["Volume", volume === null ? "Not closed" : amount(volume, unit, "³")],
   ];
   const sentence = (key) => key[0].toUpperCase() + key.slice(1).replaceAll("_", " ");
   const faults = Object.entries(defects).filter(([, found]) => found).map(([key, found]) => [sentence(key), found.toLocaleString("en")]);

@@ -2,25 +2,33 @@
 
 import { ask, url } from "./api.js";
 import { card, grid, thumbnail } from "./cards.js";
-import { button, element, empty, heading, loading } from "./dom.js";
+import { button, element, empty, failure, heading, loading } from "./dom.js";
+import { filterForm, givenFilters, sides } from "./sizes.js";
 
 const STEP = 24;
 
 export async function similar({ given, signal, show, go, summary }) {
   const [name, upload, file, only] = ["name", "upload", "file", "only"].map((key) => given.get(key));
   if (!name && !upload) return show(heading("Search by file"), empty("Drop a file here, or choose one with “By file…”."));
-  const search = { name, upload, only, good: given.getAll("good"), bad: given.getAll("bad"), top: parseInt(given.get("top")) || null };
+  const filters = givenFilters(given);
+  const search = { name, upload, only, ...filters, good: given.getAll("good"), bad: given.getAll("bad"), top: parseInt(given.get("top")) || null };
   const address = (changes) => url("/similar", { ...search, file, ...changes });
   const toggled = (list, name) => (list.includes(name) ? list.filter((other) => other !== name) : [...list, name]);
   const title = heading(`Shapes like ${name ?? file ?? "your file"}`, "Mark results as good or bad to refine the search.", { picture: thumbnail({ name, upload }) });
   show(title, loading("Searching…"));
 
   const top = search.top ?? STEP;
+  const isFiltered = Object.values(filters).some(Boolean);
+  // A mistyped filter must stay on the page, to be corrected.
+  const unlessFiltered = (error) => (isFiltered ? error : Promise.reject(error));
   const [found, query, { counts }] = await Promise.all([
-    ask("search", { ...search, top: top + 1, details: true }, { signal }),
+    ask("search", { ...search, top: top + 1, details: true }, { signal }).catch(unlessFiltered),
     name && ask("shape", { name }, { signal }),
     summary,
   ]);
+  const form = counts.surfaces > 0 && filterForm(filters, (typed) => go(address({ ...typed, top: null }), "filter"));
+  if (found instanceof Error) return show(title, form, failure(found));
+  if (query?.dimensions) title.querySelector("h1").after(element("span", { class: "size" }, sides(query)));
   if (counts.images && counts.surfaces) {
     const kinds = [[null, "Everything"], ["surfaces", "Shapes"], ["images", "Images"]];
     title.append(...kinds.map(([kind, text]) => button(text, address({ only: kind }), kind === only ? "primary" : "")));
@@ -38,9 +46,9 @@ export async function similar({ given, signal, show, go, summary }) {
   const marks = ["good", "bad"].flatMap((sort) => search[sort].map((marked) =>
     element("a", { class: sort, href: address({ [sort]: toggled(search[sort], marked) }), title: "Remove this mark" }, `${sort}: ${marked} ×`)));
   const more = element("button", { id: "more", click: () => go(address({ top: top + STEP }), "more") }, "More results");
-  show(title,
+  show(title, form,
     marks.length > 0 && element("p", { class: "marks" }, marks),
-    hits.length ? grid(hits.map(result)) : empty("The index holds nothing else to find."),
+    hits.length ? grid(hits.map(result)) : empty(isFiltered ? "No other shape has such a size." : "The index holds nothing else to find."),
     found.length > top && element("p", { class: "pager" }, more));
 }
 

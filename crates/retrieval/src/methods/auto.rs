@@ -133,7 +133,7 @@ impl Method for Auto {
     /// Those of the views, and the non-rigid signature as a second aspect.
     fn candidate_vectors(&self, model: &Model, signature: &[f32]) -> Vec<CandidateVector> {
         let (views, rest) = parts(signature);
-        let mut vectors = self.rigid.candidate_vectors(&model.views, views);
+        let mut vectors = self.rigid.candidate_vectors(&model.views, design::split(views).0);
         vectors
             .extend(rest.get(1..).map(|rest| CandidateVector { aspect: 1, numbers: rest.into() }));
         vectors

@@ -12,7 +12,7 @@ use shapeprint_retrieval::{Hit, Index, Searcher, methods};
 use shapeprint_samples::{CollectionOptions, Sample, collection};
 
 use super::{eval, index::update, serve::Serve};
-use crate::{console, html, output::Output};
+use crate::{console, html, output::Output, results::Found};
 
 const POSES: usize = 8;
 /// Individuals differ this much, so that the search is not trivial.
@@ -112,8 +112,10 @@ fn page(
         let mut hits = searcher.search_name(&query, POSES)?.split_off(1);
         hits.iter_mut().for_each(|hit| hit.rank -= 1);
         let is_other = |hit: &Hit| class.iter().all(|sample| file_name(sample) != hit.name);
+        let found =
+            Vec::from_iter(hits.into_iter().map(|hit| Found { hit, size: None, mirrored: None }));
         rankings +=
-            &html::ranking(index, (&query, Some((&class[0].mesh).into())), &hits, is_other)?;
+            &html::ranking(index, (&query, Some((&class[0].mesh).into())), &found, is_other)?;
     }
     let method = &searcher.stamp().name;
     let table = html::table(&eval::table(evaluation));

@@ -18,8 +18,8 @@ pub struct Info {
 
 impl Info {
     pub fn run(self) -> Result<()> {
-        let shape = inputs::shape(&self.file, &ReadOptions::default())?;
-        let found = Measurements::of(&shape);
+        let model = inputs::model(&self.file, &ReadOptions::default())?;
+        let found = Measurements::of(&model.mesh, model.unit);
         if self.json {
             return console::print_json(&found.into_json());
         }

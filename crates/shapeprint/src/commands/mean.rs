@@ -10,13 +10,13 @@ use serde_json::json;
 use shapeprint_contour::{GroupMatching, GroupOptions, Mean, Outline, mean_signature};
 use shapeprint_retrieval::{Index, Method, methods};
 
-use super::search::print_hits;
 use crate::{
     console,
     inputs::{self, Rerank},
     numpy::write_npy,
     outlines::{self, Sampling, blame},
     output::Output,
+    results::{self, Found},
 };
 
 /// Match many 2D outlines at once, and find their mean
@@ -89,10 +89,12 @@ impl Average {
 
     fn search(&self, index: &Path, members: &[Outline], options: &GroupOptions) -> Result<()> {
         let method = methods::Contour::NAME;
-        let searcher = inputs::searcher(&mut Index::open(index)?, Some(method))?;
+        let mut index = Index::open(index)?;
+        let searcher = inputs::searcher(&mut index, Some(method))?;
         let mean = mean_signature(&Vec::from_iter(members), options).map_err(blame)?;
         let ranker = searcher.ranker(self.rerank.into());
-        print_hits(&ranker.search_signature(method, &mean, self.top.get())?, self.json)
+        let hits = ranker.search_signature(method, &mean, self.top.get())?;
+        results::print(&Found::all(&index, None, hits)?, self.json)
     }
 
     fn report(&self, group: &GroupMatching, names: &[impl AsRef<str>]) -> Result<()> {

@@ -5,8 +5,9 @@ use std::{
 
 use anyhow::{Context, Result, ensure};
 use serde_json::{Value, json};
+use shapeprint_mesh_io::{Format, ReadOptions, read_with, real_path};
 use shapeprint_retrieval::{
-    Feedback, Hit, Index, Kind, Progress, Searcher, Shape, ShapeRef, Subject,
+    Feedback, Index, Kind, Measurements, Progress, Searcher, Shape, ShapeRef, Subject,
 };
 
 use super::search_regions::{PartOptions, RegionSearch};
@@ -14,6 +15,8 @@ use crate::{
     console, html,
     inputs::{self, Only, Rerank},
     output::Output,
+    results::{self, Found},
+    sizes::SizeOptions,
 };
 
 /// Rank the shapes of an index by their distance from a query
@@ -21,6 +24,8 @@ use crate::{
 #[command(after_help = "Examples:
   shapeprint search models.index query.stl --top 5 --html hits.html
   shapeprint search models.index query.stl --good chairs/oak.obj --bad tables/low.obj
+  shapeprint search parts.index bracket.stl --same-size 2%
+  shapeprint search parts.index bolt.3mf --length 40..60 --width ..0.5in
   shapeprint search models.index --text 'oak chair'")]
 pub struct Search {
     /// The index file
@@ -30,7 +35,7 @@ pub struct Search {
     query: Option<PathBuf>,
     /// Find these words in names, folders, labels and tags instead
     #[arg(long, value_name = "WORDS")]
-    #[arg(conflicts_with_all = ["query", "method", "rerank", "only", "html", "good", "bad", "PartOptions"])]
+    #[arg(conflicts_with_all = ["query", "method", "rerank", "only", "html", "good", "bad", "PartOptions", "SizeOptions"])]
     text: Option<String>,
     /// An indexed shape that is a good result, to find more like it
     #[arg(long, value_name = "NAME")]
@@ -58,9 +63,11 @@ pub struct Search {
     /// Also write the results as a page of thumbnails
     #[arg(long, value_name = "F.html")]
     html: Option<PathBuf>,
-    /// Print a JSON list of rank, name and distance
+    /// Print a JSON list of rank, name, distance and size
     #[arg(long)]
     json: bool,
+    #[command(flatten)]
+    size: SizeOptions,
 }
 
 impl Search {
@@ -94,8 +101,10 @@ impl Search {
         let mut index = Index::open(&self.index)?;
         let method = self.method.as_deref().or(self.part.are_given().then_some("parts"));
         let searcher = inputs::searcher(&mut index, method)?;
+        let selection = self.size.selection(&index, || measure(query, &index))?;
         let ranker =
             searcher.ranker(self.rerank.into()).exact(self.exact).among(self.only.map(Kind::from));
+        let ranker = ranker.within(selection.as_ref());
         let (name, top) = (query.to_string_lossy(), self.top.get());
         let feedback = Feedback { good: self.good.clone(), bad: self.bad.clone() };
         if self.part.are_given() || searcher.has_regions() {
@@ -104,7 +113,10 @@ impl Search {
             return search.run(&ranker, &feedback, &self.part);
         }
 
-        let (hits, shape) = if shapeprint_mesh_io::real_path(query).is_ok() {
+        let find = |subject: Subject| -> Result<_> {
+            Ok(Found::all(&index, Some(subject), ranker.refine(subject, &feedback, top)?)?)
+        };
+        let (found, shape) = if real_path(query).is_ok() {
             let shape = inputs::any_shape(query, searcher.query_kind(query)?)?;
             let is_plain = matches!(&shape, Shape::Surface(mesh) if mesh.colouring().is_none());
             if is_plain && searcher.uses_colour() {
@@ -118,19 +130,18 @@ impl Search {
                 warm_up(&searcher)?;
             }
             let _spinner = console::spinner("describing the query");
-            let hits =
-                ranker.refine(copy.unwrap_or(Subject::Shape((&shape).into())), &feedback, top);
-            (hits.with_context(|| name.to_string())?, Some(shape))
+            let found = find(copy.unwrap_or(Subject::Shape((&shape).into())));
+            (found.with_context(|| name.to_string())?, Some(shape))
         } else {
             let is_indexed = searcher.position(&name).is_some();
             ensure!(is_indexed, "{name}: neither a file nor a name in {}", self.index.display());
-            (ranker.refine(Subject::Name(&name), &feedback, top)?, None)
+            (find(Subject::Name(&name))?, None)
         };
         if let Some(page) = page {
             let _spinner = console::spinner("drawing");
             let shape = if shape.is_some() { shape } else { html::shape_if_any(&index, &name)? };
             let shape = shape.as_ref().map(ShapeRef::from);
-            let ranking = html::ranking(&index, (&name, shape), &hits, |_| false)?;
+            let ranking = html::ranking(&index, (&name, shape), &found, |_| false)?;
             let is_reranked =
                 ranker.reranking_for(shape.map_or(Kind::Surface, ShapeRef::kind)).is_some();
             let rerank = if is_reranked { self.rerank } else { Rerank::None };
@@ -139,8 +150,18 @@ impl Search {
             let body = format!("<p>Rank and distance by {method}.</p>\n{ranking}");
             page.write_text(&html::page(&format!("Shapes like {name}"), &body))?;
         }
-        print_hits(&hits, self.json)
+        results::print(&found, self.json)
     }
+}
+
+/// The size of a file, or else of a name in the index.
+fn measure(query: &Path, index: &Index) -> Result<Option<Measurements>> {
+    if real_path(query).is_err() {
+        return Ok(index.measurements(&query.to_string_lossy())?);
+    }
+    let read = |_| read_with(query, &ReadOptions::WITHOUT_TEXTURES);
+    let model = Format::from_path(query).map(read).transpose()?;
+    Ok(model.and_then(|model| Measurements::of(&model.mesh, model.unit)))
 }
 
 /// Shows a bar only if something must be downloaded.
@@ -151,19 +172,4 @@ pub fn warm_up(searcher: &Searcher) -> Result<()> {
             console::show_download(&bar, file, received, size);
         }
     })?)
-}
-
-pub fn print_hits(hits: &[Hit], as_json: bool) -> Result<()> {
-    if hits.is_empty() {
-        console::note(format_args!("nothing was found"));
-    }
-    if as_json {
-        return console::print_json(&hits);
-    }
-    console::print(|out| {
-        hits.iter().try_for_each(|hit| {
-            let name = console::printable(&hit.name);
-            writeln!(out, "{:>4}  {:>10.6}  {name}", hit.rank, hit.distance)
-        })
-    })
 }

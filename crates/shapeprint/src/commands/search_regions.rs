@@ -8,11 +8,12 @@ use shapeprint_distinction::Cut;
 use shapeprint_mesh::{Bounds, Frame, Point, Proximity, Rgb};
 use shapeprint_retrieval::{Feedback, Hit, Index, Ranker, Region, RegionPair, Searcher, Subject};
 
-use super::{align::matrix, search::print_hits};
+use super::align::matrix;
 use crate::{
     console, html,
     output::Output,
     regions::{Canvas, Given},
+    results::{self, Found},
 };
 
 /// One for each pair of a match, told apart with any colour vision.
@@ -21,7 +22,7 @@ const COLOURS: [Rgb; 3] = [[213, 94, 0], [0, 114, 178], [0, 158, 115]];
 const NEAR: f64 = 0.1;
 
 #[derive(clap::Args)]
-#[group(multiple = false, conflicts_with_all = ["good", "bad"])]
+#[group(multiple = false, conflicts_with_all = ["good", "bad", "SizeOptions"])]
 pub struct PartOptions {
     /// The query is a fragment: find the shapes that have a part like it (needs the method parts)
     #[arg(long)]
@@ -74,7 +75,7 @@ pub struct RegionSearch<'a> {
 }
 
 struct Results {
-    hits: Vec<Hit>,
+    found: Vec<Found>,
     /// The hits, each with where it matches.
     json: Vec<Value>,
     /// The body of the page, if one is wanted.
@@ -101,32 +102,35 @@ impl RegionSearch<'_> {
         if self.as_json {
             console::print_json(&results.json)
         } else {
-            print_hits(&results.hits, false)
+            results::print(&results.found, false)
         }
     }
 
     fn by_whole(&self, given: &Given, ranker: &Ranker, feedback: &Feedback) -> Result<Results> {
         let hits = ranker.refine(given.subject(), feedback, self.top)?;
         let matches = self.searcher.matched_regions(given.subject(), &hits)?;
+        let found = Found::all(self.index, Some(given.subject()), hits)?;
         let mut page = String::new();
         if self.page.is_some() {
             let query = Canvas::new(self.searcher, given.subject(), &given.mesh)?;
             page += "<p>Each result is shown below the query, with the regions that matched in the \
                      same colours.</p>\n<div class=\"ranking\">\n";
-            for (hit, pairs) in hits.iter().zip(&matches) {
+            for (found @ Found { hit, .. }, pairs) in found.iter().zip(&matches) {
                 let pictures = [
                     query.marked(|point| colour(pairs, |pair| pair.query, point))?,
                     self.canvas(hit)?.marked(|point| colour(pairs, |pair| pair.found, point))?,
                 ];
-                page += &html::figure(&pictures, &hit.name, &detail(hit), "hit");
+                page += &html::figure(&pictures, &hit.name, &found.caption(), "hit");
             }
             page += "</div>\n";
         }
-        Ok(Results { json: with_regions(&hits, &matches), hits, page })
+        Ok(Results { json: with_regions(&found, &matches), found, page })
     }
 
     fn by_part(&self, given: &Given, cut: Option<Cut>) -> Result<Results> {
-        let found = self.searcher.search_part(self.index, &given.mesh, cut.as_ref(), self.top)?;
+        let places = self.searcher.search_part(self.index, &given.mesh, cut.as_ref(), self.top)?;
+        let found =
+            Found::all(self.index, None, places.iter().map(|place| place.hit.clone()).collect())?;
         let mut page = String::new();
         if self.page.is_some() {
             let part = cut.map_or_else(|| Ok(given.mesh.clone()), |cut| cut.apply(&given.mesh))?;
@@ -136,20 +140,18 @@ impl RegionSearch<'_> {
             page += "<p>The part is marked where it lies best on each shape. Distances are mean \
                      gaps, in radii of the part.</p>\n<div class=\"ranking\">\n";
             page += &html::figure(&[query], &self.query.to_string_lossy(), "query", "query");
-            for place in &found {
+            for (place, found) in places.iter().zip(&found) {
                 let back = place.motion.inverse();
                 let picture = self.canvas(&place.hit)?.marked(|point| mark(&back.apply(point)))?;
-                page += &html::figure(&[picture], &place.hit.name, &detail(&place.hit), "hit");
+                page += &html::figure(&[picture], &place.hit.name, &found.caption(), "hit");
             }
             page += "</div>\n";
         }
-        let json =
-            found.iter().map(|place| with(&place.hit, "matrix", json!(matrix(&place.motion))));
-        Ok(Results {
-            json: json.collect(),
-            hits: found.into_iter().map(|place| place.hit).collect(),
-            page,
-        })
+        let json = places
+            .iter()
+            .zip(&found)
+            .map(|(place, found)| with(found, "matrix", json!(matrix(&place.motion))));
+        Ok(Results { json: json.collect(), found, page })
     }
 
     fn canvas(&self, hit: &Hit) -> Result<Canvas> {
@@ -164,15 +166,11 @@ fn colour(pairs: &[RegionPair], side: fn(&RegionPair) -> Region, point: &Point) 
     reaches.min_by(|a, b| a.0.total_cmp(&b.0)).map(|(_, colour)| colour)
 }
 
-fn detail(hit: &Hit) -> String {
-    format!("#{} at {:.3}", hit.rank, hit.distance)
-}
-
-pub fn with_regions(hits: &[Hit], matches: &[Vec<RegionPair>]) -> Vec<Value> {
+pub fn with_regions(hits: &[Found], matches: &[Vec<RegionPair>]) -> Vec<Value> {
     hits.iter().zip(matches).map(|(hit, pairs)| with(hit, "regions", json!(pairs))).collect()
 }
 
-fn with(hit: &Hit, key: &str, value: Value) -> Value {
+fn with(hit: &Found, key: &str, value: Value) -> Value {
     let mut object = json!(hit);
     object[key] = value;
     object

@@ -79,6 +79,11 @@ pub(super) async fn guard(State(server): Shared, request: Request, next: Next) -
         Ok(()) => next.run(request).await,
         Err(refusal) => refusal.into_response(),
     };
+    if let Some(failure) = response.extensions_mut().remove::<Failure>()
+        && !server.access.is_private
+    {
+        response = failure.without_paths(server.index.path()).into_response();
+    }
     for (name, value) in PROTECTIONS.into_iter().chain([("cache-control", "no-cache")]) {
         response.headers_mut().insert(name, HeaderValue::from_static(value));
     }

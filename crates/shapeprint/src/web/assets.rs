@@ -23,6 +23,7 @@ const ASSETS: &[(&str, &str)] = &assets![
     "api.js",
     "dom.js",
     "cards.js",
+    "sizes.js",
     "viewer.js",
     "browse.js",
     "similar.js",

@@ -51,6 +51,14 @@ impl Parameters {
         number.ok_or_else(|| Failure::bad_request(format_args!("{key} takes a number")))
     }
 
+    pub fn parsed<T: FromStr<Err: Display>>(
+        &self,
+        key: &'static str,
+    ) -> Result<Option<T>, Failure> {
+        let value = self.get(key).map(str::parse).transpose();
+        value.map_err(|cause| Failure::bad_request(format_args!("{key}: {cause}")))
+    }
+
     /// One of the words that the command line takes for the same option.
     pub fn choice<T: clap::ValueEnum>(&self, key: &'static str) -> Result<Option<T>, Failure> {
         let choice = self.get(key).map(|word| T::from_str(word, true)).transpose();

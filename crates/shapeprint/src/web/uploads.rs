@@ -13,7 +13,7 @@ use axum::{
 };
 use futures_util::StreamExt;
 use shapeprint_mesh::Colouring;
-use shapeprint_retrieval::Shape;
+use shapeprint_retrieval::{Measurements, Shape};
 use tokio::sync::{Semaphore, SemaphorePermit};
 
 use super::{Failure, lock};
@@ -26,8 +26,13 @@ const AT_ONCE: usize = 4;
 /// The longest silence within an upload.
 const PATIENCE: Duration = Duration::from_secs(30);
 
+pub struct Upload {
+    pub shape: Shape,
+    pub size: Option<Measurements>,
+}
+
 pub struct Uploads {
-    kept: Mutex<VecDeque<(String, Arc<Shape>)>>,
+    kept: Mutex<VecDeque<(String, Arc<Upload>)>>,
     arriving: Semaphore,
 }
 
@@ -69,22 +74,22 @@ impl Uploads {
         if length > LARGEST_BYTES { Err(too_large()) } else { Ok((bytes, turn)) }
     }
 
-    pub fn keep(&self, id: String, shape: Shape) {
+    pub fn keep(&self, id: String, upload: Upload) {
         let mut kept = lock(&self.kept);
         kept.retain(|(other, _)| *other != id);
-        kept.push_front((id, shape.into()));
+        kept.push_front((id, upload.into()));
         let mut total = 0;
-        let fitting = kept.iter().take(KEPT_SHAPES).take_while(|(_, shape)| {
-            total += weight(shape);
+        let fitting = kept.iter().take(KEPT_SHAPES).take_while(|(_, upload)| {
+            total += weight(&upload.shape);
             total <= KEPT_BYTES
         });
         let fitting = fitting.count();
         kept.truncate(fitting.max(1));
     }
 
-    pub fn get(&self, id: &str) -> Result<Arc<Shape>, Failure> {
+    pub fn get(&self, id: &str) -> Result<Arc<Upload>, Failure> {
         let kept = lock(&self.kept);
-        let found = kept.iter().find(|(other, _)| other == id).map(|(_, shape)| shape.clone());
+        let found = kept.iter().find(|(other, _)| other == id).map(|(_, upload)| upload.clone());
         found.ok_or_else(|| {
             Failure::new(StatusCode::NOT_FOUND, "that upload is gone; give the file again")
         })

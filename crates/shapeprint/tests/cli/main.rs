@@ -18,6 +18,7 @@ mod robustness;
 mod server;
 mod shapes;
 mod sharing;
+mod sizes;
 mod sparse;
 #[cfg(target_os = "linux")]
 mod survival;

@@ -196,6 +196,27 @@ fn other_sites_are_refused_and_a_shared_server_is_read_only_without_its_token() 
 }
 
 #[test]
+fn a_shared_server_does_not_say_where_its_index_is() {
+    let folder = Folder::indexed();
+    let mut command = folder.command("serve --port 0 --allow-host shapes.example");
+    let server = Server::start(command.arg(folder.path("i")));
+    let error = |route: &str| server.send(&format!("GET /api/{route}"), "", b"").1["error"].clone();
+    assert_eq!(error("shape?name=x"), "i: no shape is named \"x\"");
+    fs::remove_file(folder.path("i")).unwrap();
+    assert_eq!(error("shapes"), "the server failed; its log has the cause");
+}
+
+#[test]
+fn searches_take_the_size_filters_of_the_command_line() {
+    let folder = crate::sizes::library();
+    let server = Server::of(&folder);
+    let expected = folder.json("search i inch.3mf --same-size 7% --height 26..");
+    assert_eq!(expected[0]["name"], "thick.stl");
+    assert_eq!(server.get("search?name=inch.3mf&same_size=0.07&height=26.."), expected);
+    assert_eq!(server.status("/api/search?name=inch.3mf&length=long"), 400);
+}
+
+#[test]
 fn changes_to_the_index_appear_without_a_restart() {
     let folder = Folder::indexed();
     let server = Server::of(&folder);

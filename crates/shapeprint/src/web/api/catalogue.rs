@@ -6,7 +6,7 @@ use axum::{
     http::{HeaderMap, StatusCode, header},
     response::{IntoResponse, Response},
 };
-use serde::Deserialize;
+use serde::{Deserialize, Serialize};
 use serde_json::{Value, json};
 use shapeprint_distinction::icon_side;
 use shapeprint_render::ThumbnailOptions;
@@ -44,25 +44,35 @@ pub async fn summary(State(server): Shared) -> Answer {
     Ok(Json(summary))
 }
 
-pub(super) fn card(Entry { name, kind, label, missing, .. }: &Entry) -> Value {
-    json!({ "name": name, "kind": kind, "label": label, "missing": missing })
+/// The keys of `rest`, if it has any, and what every view shows of an entry.
+pub(super) fn card(
+    Entry { kind, name, label, missing, .. }: &Entry,
+    rest: impl Serialize,
+) -> Value {
+    let mut card = json!(rest);
+    (card["name"], card["kind"]) = (json!(name), json!(kind));
+    (card["label"], card["missing"]) = (json!(label), json!(missing));
+    card
 }
 
 pub async fn page(State(server): Shared, given: Parameters) -> Answer {
     let text = given.get("text").unwrap_or_default().to_owned();
     let offset = given.number("offset", 0..=u32::MAX as usize, Some(0))?;
     let limit = given.number("limit", 1..=LONGEST_PAGE, Some(60))?;
-    let find =
-        move |index: &mut Index| Ok(index.find(&text, offset..offset.saturating_add(limit))?);
-    let page = server.with_index(&server.lookups, find).await?;
-    Ok(Json(
-        json!({ "total": page.total, "shapes": page.entries.iter().map(card).collect::<Value>() }),
-    ))
+    let find = move |index: &mut Index| {
+        let page = index.find(&text, offset..offset.saturating_add(limit))?;
+        let cards =
+            page.entries.iter().map(|entry| Ok(card(entry, index.measurements(&entry.name)?)));
+        Ok(Json(
+            json!({ "total": page.total, "shapes": cards.collect::<Result<Value, Failure>>()? }),
+        ))
+    };
+    server.with_index(&server.lookups, find).await
 }
 
 fn details(index: &Index, name: &str, with_path: bool) -> Answer {
     let entry = index.entry(name)?;
-    let mut details = card(&entry);
+    let mut details = card(&entry, index.measurements(name)?);
     details["tags"] = json!(index.tags(&entry)?);
     details["path"] = json!(with_path.then(|| entry.path.to_string_lossy()));
     Ok(Json(details))
@@ -119,8 +129,8 @@ pub async fn thumbnail(
 ) -> Result<Response, Failure> {
     let show = |picture: Picture| ([(header::CONTENT_TYPE, picture.media_type)], picture.bytes);
     if let Some(id) = given.get("upload") {
-        let shape = server.uploads.get(id)?;
-        let picture = server.heavy.run(move || Ok(Picture::of((&*shape).into())?)).await?;
+        let upload = server.uploads.get(id)?;
+        let picture = server.heavy.run(move || Ok(Picture::of((&upload.shape).into())?)).await?;
         return Ok(show(picture).into_response());
     }
     let name = given.text("name")?;

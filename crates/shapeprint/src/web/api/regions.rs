@@ -10,6 +10,7 @@ use super::{Answer, search::detailed};
 use crate::{
     commands::align::matrix,
     regions::METHOD,
+    results::Found,
     web::{Failure, Shared, parameters::Parameters},
 };
 
@@ -22,9 +23,11 @@ pub async fn part(State(server): Shared, given: Parameters) -> Answer {
     let cut = Cut::Sphere { centre: Point::new(x?, y?, z?), radius: radius? };
     let searcher = server.index.searcher(Some(METHOD)).await?.searcher;
     let search = move |index: &mut Index| -> Result<_, Failure> {
-        let found = searcher.search_part(index, &index.stored_copy(&name)?, Some(&cut), top)?;
-        let cards = found.iter().filter_map(|place| {
-            let mut card = detailed(&searcher, &place.hit)?;
+        let places = searcher.search_part(index, &index.stored_copy(&name)?, Some(&cut), top)?;
+        let found =
+            Found::all(index, None, places.iter().map(|place| place.hit.clone()).collect())?;
+        let cards = places.iter().zip(&found).filter_map(|(place, found)| {
+            let mut card = detailed(&searcher, found)?;
             card["matrix"] = json!(matrix(&place.motion));
             Some(card)
         });

@@ -24,7 +24,8 @@ pub async fn measurements(State(server): Shared, given: Parameters) -> Answer {
             Some(Shape::Surface(mesh)) => (mesh, "file"),
             _ => (index.stored_copy(&name)?, "copy"),
         };
-        let mut found = Measurements::of(&mesh).into_json();
+        let unit = index.measurements(&name)?.and_then(|size| size.unit);
+        let mut found = Measurements::of(&mesh, unit).into_json();
         found["from"] = json!(from);
         Ok(Json(found))
     };

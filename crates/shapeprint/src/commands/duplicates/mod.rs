@@ -1,0 +1,91 @@
+mod report;
+mod sets;
+
+use std::path::PathBuf;
+
+use anyhow::{Result, ensure};
+use shapeprint_retrieval::{DuplicateOptions, Index, Tolerance};
+
+pub use self::sets::as_json;
+use crate::{
+    console::{self, count},
+    output::Output,
+};
+
+/// Find indexed files that hold the same shape, in any format, position or triangulation
+///
+/// Each pair is verified by aligning the files as they are now. Only shapes of one size, handedness
+/// and colour are grouped; the others are listed apart. No file is changed.
+#[derive(clap::Args)]
+#[command(
+    after_help = "Example:\n  shapeprint duplicates models.index --html duplicates.html --csv duplicates.csv"
+)]
+pub struct FindDuplicates {
+    /// The index file
+    index: PathBuf,
+    /// Accept any deviation up to this share of the radius, such as 0.02 [default: what rounding
+    /// and triangulation explain, at most 0.01]
+    #[arg(long, value_name = "SHARE", value_parser = tolerance)]
+    tolerance: Option<Tolerance>,
+    /// Also write a page that shows each group side by side
+    #[arg(long, value_name = "F.html")]
+    html: Option<PathBuf>,
+    /// Also write a table with a row for each file of each group
+    #[arg(long, value_name = "F.csv")]
+    csv: Option<PathBuf>,
+    /// Print the groups and the pairs as JSON
+    #[arg(long)]
+    json: bool,
+}
+
+fn tolerance(text: &str) -> Result<Tolerance> {
+    Ok(Tolerance::fixed(text.parse()?)?)
+}
+
+impl FindDuplicates {
+    pub fn run(self) -> Result<()> {
+        let page =
+            self.html.as_deref().map(|path| Output::new(path, &["html", "htm"], [&*self.index]));
+        let table = self.csv.as_deref().map(|path| Output::new(path, &["csv"], [&*self.index]));
+        let (page, table) = (page.transpose()?, table.transpose()?);
+        let index = Index::open(&self.index)?;
+        let entries = index.entries()?;
+        table.iter().try_for_each(|table| table.spare(entries.iter().map(|entry| &*entry.path)))?;
+        let bar = console::progress_bar("reading and aligning", 0);
+        let progress = |done: usize, total: usize| {
+            bar.set_length(total as u64);
+            bar.set_position(done as u64);
+        };
+        let tolerance = self.tolerance.unwrap_or_default();
+        let found = index.duplicates(&DuplicateOptions { tolerance, progress: Some(&progress) })?;
+        drop(bar);
+
+        found.warnings.iter().for_each(console::warn);
+        for file in &found.skipped {
+            console::note(format_args!("skipped {}", file.message));
+        }
+        let name = self.index.display();
+        let was_any_read = found.skipped.len() < entries.len();
+        ensure!(
+            was_any_read,
+            "{name}: none of its files can be read; index them where they are now"
+        );
+        let files = count(found.groups.iter().map(Vec::len).sum(), "file");
+        let groups = count(found.groups.len(), "group");
+        let summary = format!("{files} in {groups} of duplicates");
+        console::note(format_args!("{name}: {summary}"));
+        let sets = sets::sets(&found);
+        if page.is_some() || table.is_some() {
+            let _spinner = console::spinner("writing");
+            let report = report::Report::new(&sets, &entries, page.is_some());
+            let title = format!("Duplicates in {name}");
+            page.iter().try_for_each(|page| page.write_text(&report.page(&title, &summary)))?;
+            table.iter().try_for_each(|table| table.write(|out| report.write_table(out)))?;
+        }
+        if self.json {
+            console::print_json(&as_json(&found))
+        } else {
+            console::print(|out| sets::write_text(out, &sets))
+        }
+    }
+}
