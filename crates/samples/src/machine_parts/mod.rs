@@ -67,15 +67,15 @@ impl MachinePart {
     }
 }
 
-/// `count` different parts, up to 200,000, with the families in turn.
+/// `count` different parts, up to 200,000, in about equal shares of the families.
 ///
 /// They come in pairs of near neighbours, which differ in one proportion: a longer bolt, a wider
 /// bore, a hole that has moved. Dimensions are whole or half millimetres.
 ///
 /// ```
-/// let parts = shapeprint_samples::machine_parts(6, 0)?;
-/// assert_eq!(parts[4].family(), "flange");
-/// let (coarse, fine) = (parts[4].mesh(16)?, parts[4].mesh(96)?);
+/// let parts = shapeprint_samples::machine_parts(28, 0)?;
+/// let flange = parts.iter().find(|part| part.family() == "flange").unwrap();
+/// let (coarse, fine) = (flange.mesh(16)?, flange.mesh(96)?);
 /// assert!((coarse.volume() / fine.volume() - 1.0).abs() < 0.04);
 /// # Ok::<(), shapeprint_samples::Error>(())
 /// ```
