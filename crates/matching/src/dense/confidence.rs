@@ -1,7 +1,5 @@
 //! How far each part of a map can be trusted.
 
-use shapeprint_mesh::Point;
-
 use super::{Matchable, pairing::Pairing};
 
 /// Distances to this many samples of the target are compared.
@@ -41,12 +39,13 @@ pub fn confidence([source, target]: [&Matchable; 2], pairing: &Pairing) -> Vec<f
         }
     }
     let kept = source.coarse.smooth(sums.iter().map(|(kept, all)| kept / all).collect(), 2);
-    let of_vertex = |(point, &parent): (&Point, &u32)| {
-        let returned = pairing.back[pairing.forth[parent as usize] as usize] as usize;
-        let astray = (source.fine.points[returned] - point.coords.cast()).norm();
-        (kept[source.to_coarse[parent as usize] as usize] * within_reach(astray)).clamp(0.0, 1.0)
+    let of_vertex = |&parent: &u32| {
+        let parent = parent as usize;
+        let returned = pairing.back[pairing.forth[parent] as usize] as usize;
+        let astray = (source.fine.points[returned] - source.fine.points[parent]).norm();
+        (kept[source.to_coarse[parent] as usize] * within_reach(astray)).clamp(0.0, 1.0)
     };
-    source.surface.positions().iter().zip(&source.to_fine).map(of_vertex).collect()
+    source.to_fine.iter().map(of_vertex).collect()
 }
 
 /// From 0 to 1, what is left of confidence when a point is `distance` from where it should be.

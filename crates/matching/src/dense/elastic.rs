@@ -4,6 +4,7 @@ use rayon::prelude::*;
 
 use super::{
     Matchable, Solution,
+    assembly::rigid_pairing,
     atlas::SAMPLES,
     fit::{Fit, Fitter},
     hypotheses,
@@ -50,6 +51,7 @@ pub fn solve(
         reach: &REACH,
     };
     let found = if rough.is_some() { Vec::new() } else { hypotheses::search(&election) };
+    let rigid = if rough.is_some() { None } else { rigid_pairing(shapes)? };
     let is_doubtful = found.first().is_some_and(|best| best.score < DOUBTFUL);
     let (election, found) = if is_doubtful {
         let election = Election { reach: &SHORT_REACH, ..election };
@@ -67,6 +69,8 @@ pub fn solve(
         };
         zooms.par_iter().map(smooth)
     });
+    // Eigenfunctions know nothing of how pieces lie to each other, so this one is not smoothed.
+    let starts = starts.chain(rigid);
     let reversed = landmarks.iter().map(|&[from, to]| [to, from]).collect();
     let fitters = [Fitter::new(shapes, landmarks)?, Fitter::new([target, source], reversed)?];
     let trials = starts.map(|start| trial(shapes, &election, &fitters, start));

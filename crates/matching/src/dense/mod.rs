@@ -2,6 +2,7 @@
 //!
 //! All lengths in this module are on surfaces scaled to unit area.
 
+mod assembly;
 pub(crate) mod atlas;
 mod basis;
 mod confidence;

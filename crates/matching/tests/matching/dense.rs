@@ -3,7 +3,7 @@ use std::{collections::HashSet, sync::LazyLock};
 use shapeprint_matching::{
     DenseMethod, Error, MatchOptions, Matchable, Mirror, PointMap, Ruler, Sharing, match_shapes,
 };
-use shapeprint_mesh::{Handedness, Mesh, Point, primitives};
+use shapeprint_mesh::{Handedness, Mesh, Point, Vector, primitives};
 use shapeprint_samples::{Creature, Species, Transformation, transform};
 
 pub static CAT: LazyLock<Creature> =
@@ -210,4 +210,23 @@ fn bad_input_is_refused() {
         let point = Mesh::point_cloud(vec![Point::origin(); count]).unwrap();
         assert!(fault(&point, vec![]).to_string().contains("too few"));
     }
+}
+
+#[test]
+fn a_shape_of_many_pieces_is_matched_with_its_moved_copy() {
+    let (ball, mut positions, mut triangles) = (primitives::sphere(2), Vec::new(), Vec::new());
+    // Seven unlike eggs along a spiral; the first is a trinket.
+    for egg in (0..7).map(f64::from) {
+        let (first, size) = (positions.len() as u32, 0.3 + 0.1 * egg);
+        let centre = Point::new(3.0 * egg.cos(), 3.0 * egg.sin(), 0.2 * egg * egg);
+        let place = |p: &Point| centre + Vector::new(p.x, 1.3 * p.y, 0.7 * p.z) * size;
+        positions.extend(ball.positions().iter().map(place));
+        triangles.extend(ball.triangles().iter().map(|corners| corners.map(|v| first + v)));
+    }
+    let eggs = Mesh::new(positions, triangles).unwrap();
+    let moved = transform(&eggs, &[Transformation::Rigid, Transformation::Renumber], 1).unwrap();
+    let map = match_shapes(&eggs, &moved.mesh, &Default::default()).unwrap().map;
+    let exact = map.pairs().filter(|&[from, to]| moved.vertex_map[from as usize] == to).count();
+    assert!(10 * exact > 9 * map.source_count(), "{exact} of {}", map.source_count());
+    assert!(map.mean_confidence().unwrap() > 0.8, "{:?}", map.mean_confidence());
 }
