@@ -2,13 +2,12 @@
 
 use shapeprint_matching::{FrameTruth, ReconstructionScores, reconstruct};
 use shapeprint_mesh::Mesh;
-use shapeprint_samples::{Coordinates, Creature, ScanOptions, Species, scan_animation};
+use shapeprint_samples::{Coordinates, Creature, RangeScan, ScanOptions, Species, scan_animation};
 
 use crate::data;
 
 /// The percentages recovered and genuine, and 100 times the error, from scans as point clouds.
-fn measure(frames: &[Mesh], options: &ScanOptions) -> [f64; 3] {
-    let scans = scan_animation(frames, options).unwrap();
+fn measure(scans: &[RangeScan]) -> [f64; 3] {
     let clouds = scans.iter().map(|scan| Mesh::point_cloud(scan.mesh.positions().into()).unwrap());
     let found = reconstruct(&clouds.collect::<Vec<_>>(), &Default::default()).unwrap();
     let truths =
@@ -32,17 +31,28 @@ fn gallop_is_recovered() {
         |n| shapeprint_mesh_io::read(data("gallop").join(format!("horse-gallop-{n:02}.obj")));
     let frames: Vec<_> = (1..=12).map(|number| read(number).unwrap()).collect();
     let usual = ScanOptions::default();
-    let [recovered, _, error] = report("gallop", &[measure(&frames, &usual)]);
-    let from_four_sides = |name, options: ScanOptions| {
-        let start = |seed: u64| ScanOptions { azimuth: 70.0 * seed as f64, seed, ..options };
-        report(name, &(1..=4).map(|seed| measure(&frames, &start(seed))).collect::<Vec<_>>())
+    let first = report("gallop", &[measure(&scan_animation(&frames, &usual).unwrap())]);
+    let from_four_sides = |name, coordinates, order: [usize; 12]| {
+        let run = |seed: u64| {
+            let options = ScanOptions { azimuth: 70.0 * seed as f64, seed, coordinates, ..usual };
+            let scans = scan_animation(&frames, &options).unwrap();
+            measure(&order.map(|frame| scans[frame].clone()))
+        };
+        report(name, &[1, 2, 3, 4].map(run))
     };
-    let others = from_four_sides("other starts", usual);
-    from_four_sides(
-        "random coordinates",
-        ScanOptions { coordinates: Coordinates::Random, ..usual },
+    let in_order = std::array::from_fn(|frame| frame);
+    let others = from_four_sides("other starts", Coordinates::Camera, in_order);
+    let turned = from_four_sides("random coordinates", Coordinates::Random, in_order);
+    let cut = from_four_sides(
+        "with two cuts",
+        Coordinates::Random,
+        [0, 1, 2, 3, 8, 9, 10, 11, 4, 5, 6, 7],
     );
-    assert!(recovered.min(others[0]) >= 90.0 && error.max(others[2]) <= 4.0);
+    // Across a cut, nothing but the fit tells one leg from its fellow.
+    assert!(cut[0] >= 90.0 && cut[2] <= 4.5);
+    for [recovered, _, error] in [first, others, turned] {
+        assert!(recovered >= 90.0 && error <= 4.0);
+    }
 }
 
 #[test]
@@ -52,7 +62,8 @@ fn creatures_are_recovered() {
         let motion =
             Creature::new(species, &Default::default()).unwrap().motion(&[901, 902, 903, 904], 4);
         // Twelve of the sixteen frames, so that the motion does not return to its start.
-        report(species.name(), &[measure(&motion[..12], &ScanOptions::default())])
+        let scans = scan_animation(&motion[..12], &ScanOptions::default()).unwrap();
+        report(species.name(), &[measure(&scans)])
     };
     let [recovered, ..] = report("creatures", &Species::ALL.iter().map(run).collect::<Vec<_>>());
     assert!(recovered >= 90.0);

@@ -6,9 +6,9 @@
 use nalgebra::{Matrix3, Matrix6, UnitQuaternion, Vector6};
 
 use super::{
-    model::{Model, Pose, Seam},
+    model::{Model, Patch, Pose, Seam},
     scan::Scan,
-    surfel::{Rigid, Surfel, Vec3, carry, taking},
+    surfel::{Rigid, Surfel, Vec3, blend, carry, taking},
 };
 
 /// For each link across a seam: the cost of a gap, of a bend away from rest, and of a bend away from
@@ -94,6 +94,24 @@ fn coupling(a: &Vec3, b: &Vec3) -> Matrix6<f32> {
 fn small_motion(step: &Vector6<f32>, centre: &Vec3) -> Rigid {
     let turn = UnitQuaternion::new(step.xyz().cap_magnitude(0.7));
     taking(centre, &(centre + Vec3::new(step[3], step[4], step[5])), turn)
+}
+
+/// The rigid motion that takes most of one pose to another, whatever the limbs do.
+pub fn common_motion(model: &Model, from: &Pose, to: &Pose) -> Rigid {
+    let ends =
+        |((patch, a), b): ((&Patch, &Rigid), &Rigid)| [a, b].map(|m| carry(m, &patch.centre));
+    let pairs: Vec<_> = model.patches.iter().zip(from).zip(to).map(ends).collect();
+    let each: Vec<_> = from.iter().zip(to).map(|(a, b)| b * a.inverse()).collect();
+    let mut motion = blend(&Vec3::zeros(), each.iter().map(|motion| (motion, 1.0)));
+    for _ in 0..8 {
+        let mut equations = Equations::default();
+        for [start, end] in &pairs {
+            let point = carry(&motion, start);
+            equations.add(&point, &(end - point), (1.0 + (end - point).norm_squared()).recip());
+        }
+        motion = equations.solve(&Vec3::zeros()) * motion;
+    }
+    motion
 }
 
 /// Iterates closest points, once for each of the shrinking `reaches` within which they count.

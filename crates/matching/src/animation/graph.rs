@@ -7,7 +7,7 @@ use shapeprint_mesh::{DisjointSets, nearest_neighbours};
 use super::surfel::Surfel;
 
 const NEIGHBOURS: usize = 10;
-const LONGEST_LINK: f32 = 2.2;
+pub const LONGEST_LINK: f32 = 2.2;
 /// The most that two normals together may lean towards each other; 2 is face to face.
 const FACING: f32 = 0.5;
 
@@ -17,6 +17,11 @@ pub struct Graph(Vec<Vec<(usize, f32)>>);
 impl Graph {
     /// Links near surfels, unless they face each other across a gap, as on two limbs that touch.
     pub fn new(surfels: &[Surfel]) -> Self {
+        Self::without(surfels, |_| false)
+    }
+
+    /// The same without the links for which `is_cut`, which gets the lower number first.
+    pub fn without(surfels: &[Surfel], is_cut: impl Fn([usize; 2]) -> bool) -> Self {
         let positions: Vec<_> = surfels.iter().map(Surfel::position).collect();
         let neighbours = nearest_neighbours(&positions, NEIGHBOURS);
         let mut graph = Self((0..surfels.len()).map(|_| Vec::with_capacity(16)).collect());
@@ -25,7 +30,8 @@ impl Graph {
                 let step = surfels[b].point - here.point;
                 let facing = (here.normal - surfels[b].normal).dot(&step);
                 let is_new = a < b || !neighbours.of(b).contains(&(a as u32));
-                if is_new && step.norm() < LONGEST_LINK && facing <= FACING * step.norm() {
+                let is_near = step.norm() < LONGEST_LINK && facing <= FACING * step.norm();
+                if is_new && is_near && !is_cut([a.min(b), a.max(b)]) {
                     graph.link(a, b, step.norm());
                 }
             }

@@ -1,14 +1,18 @@
 //! One complete mesh, and its pose in every frame, from partial scans of a deforming object.
 //!
 //! Each frame becomes a `Scan`. A `Sequence` takes the scans back to one rest pose, where they make
-//! up a `Model`; a `Tracker` finds that model's pose in the next scan. At the end the scans are meshed
-//! in the rest pose, and the mesh is fitted to each.
+//! up a `Model`; a `Tracker` finds that model's pose in another scan, and `doubt` judges it. At the end
+//! the scans are meshed in the rest pose, and the mesh is fitted to each.
 
 mod chart;
+mod contacts;
+mod doubt;
 mod fit;
 mod graph;
+mod growth;
 mod limbs;
 mod model;
+mod placement;
 mod rematch;
 mod scan;
 mod scores;
@@ -16,6 +20,7 @@ mod sequence;
 mod sight;
 mod surface;
 mod surfel;
+mod template;
 mod tracking;
 
 use rayon::prelude::*;
@@ -26,8 +31,11 @@ use self::{
     model::Model,
     scan::{Points, Scan, median},
     sequence::Sequence,
-    surfel::Surfel,
     tracking::Tracker,
+};
+pub(crate) use self::{
+    surfel::Surfel,
+    template::{Hint, Landing, Located, locate},
 };
 use crate::{Error, PointMap};
 
@@ -64,8 +72,8 @@ pub enum Omission {
     /// It is this many times as long as the usual frame.
     #[error("it is {0:.3} times the size of the other frames; are its units the same?")]
     Size(f64),
-    /// No pose of the object fits it.
-    #[error("it does not fit the object in the other frames")]
+    /// No pose of the object fits it, or it shows too little of what the others do.
+    #[error("it does not fit the object in the other frames, or overlaps them too little")]
     Unrelated,
 }
 
@@ -93,8 +101,8 @@ pub struct Reconstruction {
 /// Reconstructs a deforming object from partial scans, with no template.
 ///
 /// The frames are meshes or point clouds, in the order of time and in the same units. Each may have
-/// its own coordinates, but must overlap what earlier or later frames show. Time and memory are
-/// linear in the number of frames.
+/// its own coordinates, and there may be cuts. A frame that cannot be placed on what the others show
+/// is left out. Time and memory are about linear in the number of frames.
 ///
 /// ```
 /// use shapeprint_matching::reconstruct;

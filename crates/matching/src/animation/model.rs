@@ -20,6 +20,11 @@ const SAME_PLACE: f32 = 2.0;
 /// A motion for each patch, from the rest pose into a scan.
 pub type Pose = Vec<Rigid>;
 
+/// The pose followed by one motion of the whole.
+pub fn moved(pose: &Pose, motion: &Rigid) -> Pose {
+    pose.iter().map(|patch| motion * patch).collect()
+}
+
 pub struct Patch {
     pub centre: Vec3,
     /// The surfel from which it grew.
@@ -47,7 +52,11 @@ pub struct Model {
 impl Model {
     /// Needs at least one surfel.
     pub fn new(surfels: Vec<Surfel>) -> Self {
-        let mut graph = Graph::new(&surfels);
+        let graph = Graph::new(&surfels);
+        Self::with_graph(surfels, graph)
+    }
+
+    pub fn with_graph(surfels: Vec<Surfel>, mut graph: Graph) -> Self {
         let from_trunk = connect(&mut graph, &surfels);
         let mut order: Vec<_> = (0..surfels.len()).collect();
         order.sort_by(|&a, &b| from_trunk.distances[b].total_cmp(&from_trunk.distances[a]));

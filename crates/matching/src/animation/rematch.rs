@@ -23,6 +23,8 @@ const COSINE_BINS: usize = 9;
 const TURN_BINS: usize = 24;
 /// The most popular placements, which are refined.
 const PLACEMENTS: usize = 24;
+/// The angle and the distance within which placements settle alike.
+const SAME_START: [f32; 2] = [0.15, 2.0];
 /// The surfels that a rigid fit looks at, and how far each step looks.
 const PROBES: usize = 900;
 const REACHES: [f32; 10] = [4.0, 4.0, 4.0, 3.0, 3.0, 3.0, 2.0, 2.0, 2.0, 2.0];
@@ -95,17 +97,19 @@ pub fn placements(posed: &[Surfel], scan: &Scan) -> Vec<Rigid> {
     elected.sort_by(|a, b| b.0.total_cmp(&a.0));
     let mut kept: Vec<Rigid> = Vec::new();
     for (_, motion) in elected {
-        if kept.len() < PLACEMENTS && !kept.iter().any(|other| are_alike(other, &motion)) {
+        if kept.len() < PLACEMENTS
+            && !kept.iter().any(|other| are_alike(other, &motion, SAME_START))
+        {
             kept.push(motion);
         }
     }
     kept
 }
 
-/// Whether two placements would lead to the same fit.
-pub fn are_alike(a: &Rigid, b: &Rigid) -> bool {
+/// Whether two placements differ by less than an angle and a distance.
+pub fn are_alike(a: &Rigid, b: &Rigid, [angle, distance]: [f32; 2]) -> bool {
     let difference = a * b.inverse();
-    difference.rotation.angle() < 0.15 && difference.translation.vector.norm() < 2.0
+    difference.rotation.angle() < angle && difference.translation.vector.norm() < distance
 }
 
 /// Refines a placement by closest points, and gives its [`misfit`] for each sample of the scan.

@@ -98,6 +98,8 @@ fn cloud_area(points: &[Point]) -> f64 {
 pub struct Scan {
     pub samples: Vec<Surfel>,
     pub graph: Graph,
+    /// The usual height of a sample over its neighbours, which grows with noise.
+    pub roughness: f32,
     /// None if the frame is not a view from one place.
     sight: Option<Sight>,
     /// Where the origin lies in the frame's own coordinates.
@@ -125,14 +127,22 @@ impl Scan {
         if samples.len() < LEAST_POINTS {
             return Err(Omission::Empty);
         }
+        let graph = Graph::new(&samples);
+        let heights = graph.links().map(|[a, b]| f64::from(samples[a].height(&samples[b]).abs()));
         Ok(Self {
-            graph: Graph::new(&samples),
+            roughness: median(heights.chain([0.0])) as f32,
+            graph,
             sight: viewpoint.map(|viewpoint| Sight::new(viewpoint, &samples)),
             grid: Grid::new(&samples),
             centre: points.centre,
             spacing,
             samples,
         })
+    }
+
+    /// The inverse of [`restore`](Self::restore).
+    pub fn local(&self, point: &Point) -> Vec3 {
+        ((point - self.centre) / self.spacing).cast()
     }
 
     /// A point in the frame's own coordinates.

@@ -3,12 +3,16 @@
 use rayon::prelude::*;
 
 use super::{
-    fit::Equations,
+    contacts::{false_contacts, opening},
+    doubt::{Witness, doubt},
+    fit::common_motion,
     graph::cheapest,
-    model::{Model, Patch, Pose},
+    growth::grow,
+    model::{Model, Pose, moved},
+    placement::Placement,
     scan::{Scan, median, without_strays},
-    surfel::{Finder, Rigid, Surfel, Vec3, blend, carry, merge},
-    tracking::{Fitted, Forecast, Placement, Tracker},
+    surfel::{Finder, Surfel, blend, merge},
+    tracking::{Forecast, Judged, SURE, Tracker},
 };
 
 /// The most frames that make up a model, so that time is linear in the frames.
@@ -20,15 +24,13 @@ const ATTEMPTS: usize = 4;
 const LEAST_SUPPORTS: [f32; 3] = [3.0, 3.0, 0.0];
 /// The samples that one frame outweighs by showing their place to be empty.
 const DENIAL_WEIGHT: f32 = 2.5;
-/// How far from the known surface a scan may add to it: while the model grows, and afterwards.
-const EARLY_GROWTH: f32 = 10.0;
-const LATE_GROWTH: f32 = 4.0;
-/// A fit that costs more may have lost track.
-const DOUBTFUL_COST: f32 = 0.4;
-/// A frame is unrelated if it costs this many times the median, a limit that is kept within a range.
-const COST_RATIO: f32 = 2.0;
-const LOWEST_LIMIT: f32 = 0.45;
-const HIGHEST_LIMIT: f32 = 0.65;
+/// How far from the known surface a revised scan may add to it.
+const GROWTH: f32 = 4.0;
+/// The frames whose empty space a pose is tested against, beside its neighbours.
+const WITNESSES: usize = 6;
+/// A frame is left out if its doubt is this many times the median, a limit that is kept in a range.
+const DOUBT_RATIO: f32 = 2.5;
+const DOUBT_LIMITS: [f32; 2] = [0.47, 0.6];
 
 /// Scans in the order of time, and the place of each that fits the others.
 pub struct Sequence<'a> {
@@ -48,9 +50,10 @@ impl<'a> Sequence<'a> {
             |part: usize| part * scans.len() / attempts..(part + 1) * scans.len() / attempts;
         let firsts: Vec<_> =
             (0..attempts).filter_map(|part| stretch(part).max_by_key(size)).collect();
-        let grown: Vec<_> = firsts.into_par_iter().map(|first| Self::grow(scans, first)).collect();
+        let grown: Vec<_> = firsts.into_par_iter().map(|first| grow(scans, first)).collect();
         let (_, mut best) = cheapest(grown, |attempt| attempt.0).expect("there is a scan");
         for least_support in LEAST_SUPPORTS {
+            best.open_contacts();
             // Frames that were left out come last, when it is known how well a frame can fit.
             let mut frames: Vec<_> = (0..scans.len()).collect();
             frames.sort_by_key(|&frame| best.placements[frame].is_none());
@@ -59,34 +62,28 @@ impl<'a> Sequence<'a> {
         best
     }
 
-    /// Spreads from the `first` frame both ways in time. The cost is about how much surface had to
-    /// be added or went unexplained, so a limb that was lost and grown twice is paid for.
-    fn grow(scans: &'a [Scan], first: usize) -> (f32, Self) {
-        let mut sequence = Self {
+    /// With only the frame that defines the rest pose.
+    pub fn starting_at(scans: &'a [Scan], first: usize) -> Self {
+        let at_rest = |frame| (frame == first).then(|| Placement::at_rest(&scans[first]));
+        Self {
             scans,
             is_steady: is_steady(scans),
-            placements: scans.iter().map(|_| None).collect(),
-        };
-        sequence.placements[first] = Some(Placement::at_rest(&scans[first]));
-        let mut order: Vec<_> = (0..scans.len()).filter(|&frame| frame != first).collect();
-        order.sort_by_key(|frame| frame.abs_diff(first));
-        let mut cost = scans[first].samples.len() as f32;
-        for frame in order {
-            let model = sequence.model_without(frame, 0.0);
-            let fitted = sequence.follow(&model, frame);
-            // A model can be bent onto much that it is not, and would learn from it. So a doubtful
-            // frame is passed over if the one beyond it, although farther away, fits better.
-            let beyond = if frame > first { frame + 1 } else { frame.wrapping_sub(1) };
-            let is_passed_over = fitted.cost > DOUBTFUL_COST
-                && (beyond >= scans.len() || sequence.follow(&model, beyond).cost < fitted.cost);
-            let limit = if is_passed_over { DOUBTFUL_COST } else { HIGHEST_LIMIT };
-            sequence.accept(&model, frame, &fitted, limit, EARLY_GROWTH);
-            cost += fitted.cost.min(1.0) * scans[frame].samples.len() as f32;
+            placements: (0..scans.len()).map(at_rest).collect(),
         }
-        let size = merge(sequence.seen(&sequence.key_frames(KEY_FRAMES)).copied(), FUSION_RADIUS)
-            .0
-            .len() as f32;
-        (cost + size, sequence)
+    }
+
+    /// Changes the rest pose so that parts which touch there, but not in other frames, are apart.
+    fn open_contacts(&mut self) {
+        let frames = self.key_frames(KEY_FRAMES);
+        let model = Model::new(self.fuse(&frames, 0.0));
+        let contacts = false_contacts(&model, &self.witnesses(&model, &frames));
+        if contacts.is_empty() {
+            return;
+        }
+        let (motions, finder) = (opening(&model.surfels, &contacts), Finder::new(&model.surfels));
+        self.placements.par_iter_mut().flatten().for_each(|placement| {
+            placement.rebase(|surfel| motions[finder.nearest(surfel).0]);
+        });
     }
 
     /// A frame is left out of the model that it is matched with, or it would agree with itself.
@@ -94,35 +91,53 @@ impl<'a> Sequence<'a> {
         if self.neighbours(frame).next().is_none() {
             return;
         }
-        let model = self.model_without(frame, least_support);
-        let fitted = match self.pose(&model, frame) {
-            Some(pose) => {
-                let expected = self.expected(&model, frame, &pose);
-                let revised =
-                    Tracker { model: &model, scan: &self.scans[frame] }.revise(pose, &expected);
-                if revised.cost > DOUBTFUL_COST {
-                    let found = self.follow(&model, frame);
-                    if found.cost < revised.cost { found } else { revised }
-                } else {
-                    revised
-                }
+        let (model, scan) = (self.model_without(frame, least_support), &self.scans[frame]);
+        let revised = self.pose(&model, frame).map(|pose| {
+            let expected = self.expected(&model, frame, &pose);
+            let fitted = Tracker { model: &model, scan }.revise(pose, &expected);
+            let doubt = doubt(
+                &model,
+                scan,
+                &fitted.pose,
+                &self.witnesses(&model, &self.others(frame, WITNESSES)),
+            );
+            Judged { fitted, doubt, rank: doubt }
+        });
+        let found = match revised {
+            Some(revised) if revised.doubt <= SURE => revised,
+            revised => {
+                let found = self.follow(&model, frame);
+                revised.filter(|revised| revised.doubt <= found.doubt).unwrap_or(found)
             }
-            None => self.follow(&model, frame),
         };
-        let others = self.placed().filter(|&other| other != frame);
-        let costs: Vec<_> =
-            others.flat_map(|f| &self.placements[f]).map(|p| f64::from(p.cost)).collect();
-        let limit = if costs.len() < 3 { HIGHEST_LIMIT } else { COST_RATIO * median(costs) as f32 };
-        self.accept(&model, frame, &fitted, limit.clamp(LOWEST_LIMIT, HIGHEST_LIMIT), LATE_GROWTH);
+        let limit = self.doubt_limit(frame);
+        if found.doubt <= limit {
+            self.place(&model, frame, &found, GROWTH);
+        } else {
+            self.placements[frame] = None;
+        }
     }
 
-    fn accept(&mut self, model: &Model, frame: usize, fitted: &Fitted, limit: f32, growth: f32) {
-        let tracker = Tracker { model, scan: &self.scans[frame] };
-        self.placements[frame] = (fitted.cost <= limit).then(|| tracker.place(fitted, growth));
+    /// The most doubt with which a frame is placed. Noise and stretching raise that of all frames.
+    pub fn doubt_limit(&self, frame: usize) -> f32 {
+        let others = self.placed().filter(|&other| other != frame);
+        let doubts: Vec<_> =
+            others.filter_map(|f| self.placements[f].as_ref()?.doubt).map(f64::from).collect();
+        let [lowest, highest] = DOUBT_LIMITS;
+        if doubts.is_empty() {
+            lowest
+        } else {
+            (DOUBT_RATIO * median(doubts) as f32).clamp(lowest, highest)
+        }
+    }
+
+    /// The scan may add surface up to `growth` from where it lies on the model.
+    pub fn place(&mut self, model: &Model, frame: usize, found: &Judged, growth: f32) {
+        self.placements[frame] = Some(Placement::new(model, &self.scans[frame], found, growth));
     }
 
     /// Tracks a frame from the nearest other one.
-    fn follow(&self, model: &Model, frame: usize) -> Fitted {
+    pub fn follow(&self, model: &Model, frame: usize) -> Judged {
         let from = self.neighbours(frame).min_by_key(|other| other.abs_diff(frame));
         let from = from.expect("the model came from other frames");
         let pose = self.pose(model, from).expect("neighbours are placed");
@@ -134,17 +149,31 @@ impl<'a> Sequence<'a> {
             motions
                 .push(motions[0] * step * self.scans[from].same_coordinates(&self.scans[before]));
         }
-        let forecast =
-            Forecast { motions, side: self.scans[from].side(), is_steady: self.is_steady };
-        Tracker { model, scan: &self.scans[frame] }.follow(&pose, &forecast)
+        let forecast = Forecast {
+            from: &Witness { scan: &self.scans[from], pose },
+            gap: from.abs_diff(frame),
+            motions,
+            is_steady: self.is_steady,
+        };
+        let witnesses = self.witnesses(model, &self.others(frame, WITNESSES));
+        Tracker { model, scan: &self.scans[frame] }.follow(&forecast, &witnesses)
+    }
+
+    fn witnesses(&self, model: &Model, frames: &[usize]) -> Vec<Witness<'a>> {
+        let witness = |f| Some(Witness { scan: &self.scans[f], pose: self.pose(model, f)? });
+        frames.iter().copied().filter_map(witness).collect()
+    }
+
+    /// The number of surfels that the frames add up to.
+    pub fn size(&self) -> usize {
+        merge(self.seen(&self.key_frames(KEY_FRAMES)).copied(), FUSION_RADIUS).0.len()
     }
 
     /// The mean of the poses before and after, laid on the frame's `own`.
     pub fn expected(&self, model: &Model, frame: usize, own: &Pose) -> Pose {
         let laid = |other: usize| {
             let pose = self.pose(model, other)?;
-            let motion = common_motion(model, &pose, own);
-            Some(pose.iter().map(|patch| motion * patch).collect::<Pose>())
+            Some(moved(&pose, &common_motion(model, &pose, own)))
         };
         let poses: Vec<_> = self.neighbours(frame).filter_map(laid).collect();
         if poses.is_empty() {
@@ -173,12 +202,17 @@ impl<'a> Sequence<'a> {
             .chain((frame + 1..self.scans.len()).find(is_placed))
     }
 
-    fn model_without(&self, frame: usize, least_support: f32) -> Model {
-        let others: Vec<_> = self.placed().filter(|&other| other != frame).collect();
-        let mut keys: Vec<_> = spread(&others, KEY_FRAMES).chain(self.neighbours(frame)).collect();
-        keys.sort_unstable();
-        keys.dedup();
-        Model::new(self.fuse(&keys, least_support))
+    /// The neighbours of a frame, and up to `count` more placed frames from the whole time.
+    fn others(&self, frame: usize, count: usize) -> Vec<usize> {
+        let placed: Vec<_> = self.placed().filter(|&other| other != frame).collect();
+        let mut others: Vec<_> = spread(&placed, count).chain(self.neighbours(frame)).collect();
+        others.sort_unstable();
+        others.dedup();
+        others
+    }
+
+    pub fn model_without(&self, frame: usize, least_support: f32) -> Model {
+        Model::new(self.fuse(&self.others(frame, KEY_FRAMES), least_support))
     }
 
     /// The surface that some frames agree on. What few of them saw, or several saw to be empty, is
@@ -186,9 +220,9 @@ impl<'a> Sequence<'a> {
     fn fuse(&self, frames: &[usize], least_support: f32) -> Vec<Surfel> {
         let least_support = least_support.min(0.25 * frames.len() as f32);
         let (surfels, supports) = merge(self.seen(frames).copied(), FUSION_RADIUS);
+        let refuted: Vec<_> = self.placements_of(frames).map(Placement::refuted).collect();
         let is_trusted = |&(surfel, support): &(&Surfel, f32)| {
-            let denials =
-                self.placements_of(frames).filter(|placement| placement.refutes(surfel)).count();
+            let denials = refuted.iter().filter(|places| places.nearest(surfel).1 < 1.0).count();
             support >= least_support && (denials < 2 || support > DENIAL_WEIGHT * denials as f32)
         };
         let trusted = surfels.iter().zip(supports).filter(is_trusted);
@@ -231,22 +265,4 @@ fn is_steady(scans: &[Scan]) -> bool {
 fn spread(frames: &[usize], count: usize) -> impl Iterator<Item = usize> {
     let count = count.min(frames.len());
     (0..count).map(move |key| frames[key * frames.len() / count])
-}
-
-/// The rigid motion that takes most of one pose to another, whatever the limbs do.
-fn common_motion(model: &Model, from: &Pose, to: &Pose) -> Rigid {
-    let ends =
-        |((patch, a), b): ((&Patch, &Rigid), &Rigid)| [a, b].map(|m| carry(m, &patch.centre));
-    let pairs: Vec<_> = model.patches.iter().zip(from).zip(to).map(ends).collect();
-    let each: Vec<_> = from.iter().zip(to).map(|(a, b)| b * a.inverse()).collect();
-    let mut motion = blend(&Vec3::zeros(), each.iter().map(|motion| (motion, 1.0)));
-    for _ in 0..8 {
-        let mut equations = Equations::default();
-        for [start, end] in &pairs {
-            let point = carry(&motion, start);
-            equations.add(&point, &(end - point), (1.0 + (end - point).norm_squared()).recip());
-        }
-        motion = equations.solve(&Vec3::zeros()) * motion;
-    }
-    motion
 }

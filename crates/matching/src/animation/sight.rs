@@ -12,14 +12,16 @@ use super::{
 /// The lines of sight that the search starts from.
 const DIRECTIONS: usize = 96;
 /// How many of them are refined.
-const STARTS: usize = 5;
-/// The origin may have this many times the contradictions of the best of them, and this many more.
-const ORIGIN_RATIO: f32 = 1.3;
-const ORIGIN_SLACK: f32 = 0.02;
+const STARTS: usize = 4;
+/// The most moves with each length of step.
+const MOVES: usize = 3;
+/// The cosine within which the line to the origin confirms the best line of sight.
+const SAME_LINE: f32 = 0.99;
 const GOLDEN_ANGLE: f32 = 2.399_963;
 /// The cosine from which a sample counts as seen edge-on.
-const GRAZING: f32 = 0.3;
-/// The difference in depth from which one sample hides another.
+const GRAZING: f32 = 0.4;
+/// A sample hides another that is this near in the image, and this far behind it.
+const HIDING_WIDTH: f32 = 0.8;
 const HIDING_DEPTH: f32 = 4.0;
 /// A scan is not one view if even the best viewpoint has more contradictions for each sample.
 const MOST_CONTRADICTIONS: f32 = 0.12;
@@ -53,7 +55,7 @@ impl Viewpoint {
     /// normals may have either sign.
     ///
     /// Scanners put themselves at the origin of their coordinates, which is at `origin` here. That
-    /// is taken if it does about as well as the best.
+    /// is taken if it lies on the best line of sight, or does as well.
     pub fn find(samples: &[Surfel], origin: Vec3) -> Option<Self> {
         let radius = samples.iter().map(|sample| sample.point.norm()).fold(1.0, f32::max);
         let judged = |view: Self| (view.contradictions(samples), view);
@@ -65,32 +67,44 @@ impl Viewpoint {
         });
         let mut axes: Vec<_> = spiral.collect();
         axes.sort_by(|a, b| a.0.total_cmp(&b.0));
-        let scanner = (origin.norm() > 1.2 * radius)
-            .then(|| judged(Self::new(origin, origin.norm().recip())));
-        if let Some((_, view)) = scanner.filter(|scanner| {
-            scanner.0 < (ORIGIN_RATIO * axes[0].0 + ORIGIN_SLACK).min(MOST_CONTRADICTIONS)
-        }) {
-            return Some(view);
-        }
-        let descend = |best: (f32, Self), &step: &f32| {
-            let Self { axes: [right, up, side], nearness } = best.1;
-            let turned = (0..6).map(|sixth| {
-                let (sine, cosine) = (sixth as f32 * FRAC_PI_3 + 20.0 * step).sin_cos();
-                Self::new(side + (right * cosine + up * sine) * step, nearness)
-            });
-            let moved = [-step, step]
-                .map(|by| Self::new(side, (nearness + by / radius).clamp(0.0, 0.7 / radius)));
-            turned.chain(moved).map(judged).fold(best, |a, b| if b.0 < a.0 { b } else { a })
-        };
         let unsigned: Vec<_> =
             samples.iter().map(|s| Surfel { normal: Vec3::zeros(), ..*s }).collect();
         let graph = Graph::new(&unsigned);
         let rough = axes[..STARTS].iter().map(|(_, axis)| {
             let start = Self::new(axis.side() * axis.bulge(samples, &graph).signum(), 0.2 / radius);
-            [0.15, 0.1].iter().fold(judged(start), descend)
+            start.descend(samples, radius, &[0.15, 0.1])
         });
-        let best = [0.1, 0.05, 0.05, 0.03].iter().fold(cheapest(rough, |trial| trial.0)?, descend);
-        (best.0 < MOST_CONTRADICTIONS).then_some(best.1)
+        let (_, rough) = cheapest(rough, |trial| trial.0)?;
+        let best = rough.descend(samples, radius, &[0.1, 0.05, 0.03]);
+        let scanner = (origin.norm() > 1.2 * radius)
+            .then(|| judged(Self::new(origin, origin.norm().recip())));
+        let is_confirmed = |(count, view): &(f32, Self)| {
+            *count <= best.0 || view.side().dot(&best.1.side()).abs() > SAME_LINE
+        };
+        let (count, view) = scanner.filter(is_confirmed).unwrap_or(best);
+        (count < MOST_CONTRADICTIONS).then_some(view)
+    }
+
+    /// The nearby viewpoint with the fewest contradictions, and their share. `steps` are in radians.
+    fn descend(self, samples: &[Surfel], radius: f32, steps: &[f32]) -> (f32, Self) {
+        let judged = |view: Self| (view.contradictions(samples), view);
+        let mut best = judged(self);
+        for &step in steps {
+            for _ in 0..MOVES {
+                let Self { axes: [right, up, side], nearness } = best.1;
+                let turned = (0..6).map(|sixth| {
+                    let (sine, cosine) = (sixth as f32 * FRAC_PI_3 + 20.0 * step).sin_cos();
+                    Self::new(side + (right * cosine + up * sine) * step, nearness)
+                });
+                let moved = [-step, step]
+                    .map(|by| Self::new(side, (nearness + by / radius).clamp(0.0, 0.7 / radius)));
+                match cheapest(turned.chain(moved).map(judged), |trial| trial.0) {
+                    Some(trial) if trial.0 < best.0 => best = trial,
+                    _ => break,
+                }
+            }
+        }
+        best
     }
 
     /// The surfel with its normal turned to the camera.
@@ -132,9 +146,11 @@ impl Viewpoint {
         let mut image: Vec<_> = samples.iter().map(|sample| self.project(&sample.point)).collect();
         image.sort_unstable_by(|a, b| a.x.total_cmp(&b.x));
         let hidden = |(place, here): (usize, &Vec3)| {
-            let near = image[place + 1..].iter().take_while(|other| other.x - here.x < 1.0);
+            let near =
+                image[place + 1..].iter().take_while(|other| other.x - here.x < HIDING_WIDTH);
             let behind = near.filter(|other| (other.z - here.z).abs() > HIDING_DEPTH);
-            behind.map(|other| (1.0 - (other - here).xy().norm_squared()).max(0.0)).sum::<f32>()
+            let squares = behind.map(|other| (other - here).xy().norm_squared());
+            squares.map(|square| (1.0 - square / HIDING_WIDTH.powi(2)).max(0.0)).sum::<f32>()
         };
         let hidden: f32 = image.iter().enumerate().map(hidden).sum();
         (samples.iter().map(edge_on).sum::<f32>() + 0.5 * hidden) / samples.len() as f32

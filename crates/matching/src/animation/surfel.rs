@@ -30,12 +30,17 @@ impl Surfel {
         self.point.cast().into()
     }
 
+    /// The offset to `other` across the surface, which vanishes on a sphere as on a plane.
+    #[inline]
+    pub fn height(&self, other: &Self) -> f32 {
+        0.5 * (other.point - self.point).dot(&(self.normal + other.normal))
+    }
+
     /// 1 if the two lie on one surface, falling to 0. An offset along the surface counts little,
     /// since two samplings never coincide.
     #[inline]
     pub fn likeness(&self, other: &Self) -> f32 {
-        let offset = other.point - self.point;
-        let height = 0.5 * offset.dot(&(self.normal + other.normal));
+        let (offset, height) = (other.point - self.point, self.height(other));
         let tilt = (self.normal - other.normal).norm_squared();
         (1.0 - HEIGHT_COST * height * height
             - OFFSET_COST * offset.norm_squared()

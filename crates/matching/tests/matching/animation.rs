@@ -55,14 +55,42 @@ fn clouds_in_random_coordinates_give_one_closed_mesh_and_its_maps() {
 }
 
 #[test]
-fn tracking_is_found_again_after_the_scanner_is_turned_over() {
+fn tracking_is_found_again_when_the_scanner_is_turned_over_at_any_view() {
     let mut scans = scans(Species::Cat, Coordinates::Camera);
     let turned = |mesh: &Mesh| mesh.map_positions(|p| Point::new(-p.x, -p.y, p.z)).unwrap();
-    for scan in &mut scans[7..] {
+    // Frames 0, 4 and 5 are seen end-on.
+    for frame in [1, 2, 5, 6] {
+        let scan = &mut scans[frame];
         (scan.mesh, scan.whole) = (turned(&scan.mesh), turned(&scan.whole));
     }
     let meshes: Vec<_> = scans.iter().map(|scan| scan.mesh.clone()).collect();
     assert_good(&reconstruct(&meshes, &QUICK).unwrap(), &scans);
+}
+
+#[test]
+fn takes_are_joined_across_cuts_to_another_side_and_pose() {
+    let scans = scans(Species::Dinosaur, Coordinates::Random);
+    let scans = [1, 2, 3, 7, 8, 0, 4, 5, 6].map(|frame| scans[frame].clone());
+    assert_good(&reconstruct(&clouds(&scans), &QUICK).unwrap(), &scans);
+}
+
+#[test]
+fn a_take_of_the_other_side_alone_is_left_out_not_laid_on_the_first() {
+    let motion = Creature::new(Species::Cat, &Default::default()).unwrap().motion(&[71, 72, 73], 4);
+    let scans = scan_animation(&motion, &ScanOptions::default()).unwrap();
+    let frames = clouds(&[2, 3, 4, 9, 10].map(|frame| scans[frame].clone()));
+    let found = reconstruct(&frames, &Default::default()).unwrap();
+    let is_posed: Vec<_> = found.frames.iter().map(Result::is_ok).collect();
+    assert_eq!(is_posed, [true, true, true, false, false]);
+}
+
+#[test]
+fn a_stranger_of_like_build_is_left_out_of_a_short_take() {
+    let mut frames = clouds(&scans(Species::Cat, Coordinates::Camera)[1..5]);
+    frames.insert(2, clouds(&scans(Species::Giraffe, Coordinates::Camera)).remove(2));
+    let found = reconstruct(&frames, &QUICK).unwrap();
+    let is_posed: Vec<_> = found.frames.iter().map(Result::is_ok).collect();
+    assert_eq!(is_posed, [true, true, false, true, true]);
 }
 
 #[test]
