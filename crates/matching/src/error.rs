@@ -65,6 +65,8 @@ pub enum Error {
     LandmarkTwice { side: Side, vertex: u32 },
     #[error("the landmark at {side} vertex {vertex} is not on the largest piece of the {side}")]
     LandmarkApart { side: Side, vertex: u32 },
+    #[error("the part is larger than the whole; give the part first")]
+    PartLarger,
     #[error("the map matches no vertex")]
     EmptyMap,
 }

@@ -85,7 +85,7 @@ pub fn match_part<'py>(
     mirror: bool,
 ) -> PyResult<Object<'py>> {
     let (part, whole) = (mesh(part)?, mesh(whole)?);
-    let options = PartOptions { share, mirror: mirror_if(mirror) };
+    let options = PartOptions { share, mirror: mirror_if(mirror), ..Default::default() };
     let found =
         compute(py, Effort::LONG, move || Ok(library::match_part(&part, &whole, &options)?))?;
     let (map, mirrored) = (&found.map, found.handedness == Handedness::Mirrored);

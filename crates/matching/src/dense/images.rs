@@ -90,6 +90,11 @@ impl Images {
         }
     }
 
+    /// Puts one image elsewhere, `beside` a vertex of the target's fine level.
+    pub fn redirect(&mut self, vertex: usize, point: Point, normal: Vec3, beside: u32) {
+        (self.points[vertex], self.normals[vertex], self.beside[vertex]) = (point, normal, beside);
+    }
+
     /// How badly a vertex of the repaired target suits an image, as a squared distance.
     pub fn cost(&self, vertex: usize, target: &Matchable, partner: usize) -> f32 {
         let gap = (self.points[vertex] - target.surface.positions()[partner]).norm_squared() as f32;

@@ -7,6 +7,7 @@ use super::{
     charts::PART_SAMPLES,
     field::frame,
     growth::Guess,
+    landmarks::{Landmarks, Pin},
     resized::{Layer, Resized},
 };
 use crate::{
@@ -58,6 +59,8 @@ pub struct Fitter<'a> {
     pub part: Resized<'a>,
     whole: &'a Matchable,
     coarse_sites: Vec<Site>,
+    coarse_pins: Vec<Pin>,
+    fine_pins: Vec<Pin>,
     stiff: Springs,
     supple: Springs,
 }
@@ -80,11 +83,18 @@ struct Stage<'a> {
     part: &'a Layer,
     whole: &'a Level,
     whole_sites: &'a [Site],
+    pins: &'a [Pin],
 }
 
 impl<'a> Fitter<'a> {
-    pub fn new(part: Resized<'a>, whole: &'a Matchable) -> Result<Self, Error> {
+    pub fn new(
+        part: Resized<'a>,
+        whole: &'a Matchable,
+        landmarks: &Landmarks,
+    ) -> Result<Self, Error> {
         Ok(Self {
+            coarse_pins: landmarks.pins(&[&part.fine, &part.coarse]),
+            fine_pins: landmarks.pins(&[&part.fine]),
             coarse_sites: Site::at_rest(&whole.coarse, &whole.coarse_relief),
             stiff: Springs::new(&part.coarse.level, STIFF)?,
             supple: Springs::new(&part.coarse.level, SUPPLE)?,
@@ -123,7 +133,7 @@ impl<'a> Fitter<'a> {
             contacts: fit.contacts.refined([&coarse.merged_into, &whole.to_coarse]),
         };
         let whole_sites = &Site::at_rest(&whole.fine, &whole.fine_relief);
-        let stage = Stage { part: fine, whole: &whole.fine, whole_sites };
+        let stage = Stage { part: fine, whole: &whole.fine, whole_sites, pins: &self.fine_pins };
         let springs = Springs::new(&fine.level, FINE)?;
         let around = [&fine.level, &whole.fine].map(contacts::surroundings);
         for _ in 0..FINE_STEPS {
@@ -140,6 +150,7 @@ impl<'a> Fitter<'a> {
             part: &self.part.coarse,
             whole: &self.whole.coarse,
             whole_sites: &self.coarse_sites,
+            pins: &self.coarse_pins,
         }
     }
 
@@ -208,11 +219,9 @@ impl Stage<'_> {
         };
         let covered: Vec<_> = contacts.back.iter().enumerate().map(covered_area).collect();
         let sites = [&self.sites(deformation)[..], self.whole_sites];
-        deformation.relax(
-            level,
-            springs,
-            &contacts::pulls(sites, [&level.areas, &covered], contacts, range),
-        )?;
+        let mut pulls = contacts::pulls(sites, [&level.areas, &covered], contacts, range);
+        self.pins.iter().for_each(|pin| pin.drag(self.part, &deformation.points, &mut pulls));
+        deformation.relax(level, springs, &pulls)?;
         let growth = growth(level, deformation);
         deformation.scales.fill(growth.clamp(MOST_GROWTH.recip(), MOST_GROWTH));
         Ok(())

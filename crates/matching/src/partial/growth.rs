@@ -7,7 +7,8 @@ use shapeprint_mesh::with_simd;
 
 use super::{
     charts::{Flat, PART_SAMPLES, PartCharts, Sighting, direction},
-    likeness::{Likeness, Row},
+    landmarks::Landmarks,
+    likeness::{Likeness, Row, UNLIKE},
     sizes::Sizes,
 };
 use crate::{
@@ -27,8 +28,6 @@ const QUOTA: usize = 3;
 const SAME: f32 = 0.1;
 /// Votes under this share of the mean are not cast.
 const LEAST_VOTE: f32 = 0.5;
-/// Likeness is added to this before it multiplies the votes for a pair.
-const UNLIKE: f32 = 0.02;
 /// A sighting at distance d may be off by `SLACK` + `STRETCH` · d, in the part's units, and by
 /// `CELL` for the spacing of the whole's samples.
 const SLACK: f32 = 0.05;
@@ -68,11 +67,11 @@ impl<'a> Growth<'a> {
     }
 
     /// Distinct guesses, the best first. There is at least one.
-    pub fn search(&self) -> Vec<Guess> {
+    pub fn search(&self, landmarks: &Landmarks) -> Vec<Guess> {
         let seeds = |rung| {
             let scale = self.sizes.scale(rung);
             let start = move |seed| Guess { anchors: vec![seed], scale, score: 0.0 };
-            self.likeness.seeds(rung, self.whole).into_iter().map(start)
+            self.likeness.seeds(rung, self.whole).into_iter().chain(landmarks.seeds()).map(start)
         };
         let mut pool: Vec<_> = (0..self.sizes.count()).flat_map(seeds).collect();
         for (samples, rounds, survivors) in STAGES {
@@ -118,7 +117,7 @@ impl<'a> Growth<'a> {
             }
             let worth = unit / if voters.len() == 1 { 1.0 } else { possible };
             for t in 0..SAMPLES {
-                support[t] = f32::from(totals[t]) * worth * (UNLIKE + row.likeness[t]);
+                support[t] = f32::from(totals[t]) * worth * row.appeal[t];
             }
         }
         support
@@ -139,7 +138,7 @@ impl<'a> Growth<'a> {
                 let [cos, sin] = directions[angles[other.target as usize] as usize];
                 let turn = Flat::new(cos, sin) * seen.direction.conj();
                 let distance = distances[other.target as usize];
-                let sharpness = (CELL + scale * (SLACK + STRETCH * seen.distance)).powi(-2);
+                let sharpness = tolerance(scale, seen.distance).powi(-2);
                 let miss = (distance - scale * seen.distance).powi(2) * sharpness;
                 sum += turn * (other.weight * seen.weight * distance / (1.0 + miss));
                 *view = (turn, distance, sharpness);
@@ -153,7 +152,7 @@ impl<'a> Growth<'a> {
                 (ours, theirs) = (ours + agreement * distance, theirs + agreement * view.1);
             }
             anchors[number].turn = atlas::angle(turn.re, turn.im);
-            score += agreed / possible * (UNLIKE + rows[number].likeness[target]) / (UNLIKE + 1.0);
+            score += agreed / possible * rows[number].appeal[target] / (UNLIKE + 1.0);
         }
         Guess {
             score: score / anchors.len() as f32,
@@ -180,6 +179,12 @@ impl<'a> Growth<'a> {
         }
         kept
     }
+}
+
+/// By how much a sighting at `distance` may be off, in the whole's units.
+#[inline(always)]
+pub fn tolerance(scale: f32, distance: f32) -> f32 {
+    CELL + scale * (SLACK + STRETCH * distance)
 }
 
 /// Each sample of the part takes its best supported partner.

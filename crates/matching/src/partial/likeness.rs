@@ -27,6 +27,8 @@ const PRIOR_COST: f32 = 0.6;
 const DETOUR: f32 = 2.0;
 /// The share of the worst cost at which likeness has fallen to 1/e.
 const FALL: f32 = 0.25;
+/// Likeness is added to this before it multiplies the votes for a pair.
+pub const UNLIKE: f32 = 0.02;
 /// The seeds at each scale, and the most from one sample of the part.
 const SEEDS: usize = 48;
 const SEEDS_OF_SAMPLE: usize = 2;
@@ -42,7 +44,9 @@ struct Probe {
 /// One sample of the part at one scale, against each sample of the whole.
 pub struct Row {
     /// From 0 to 1, at the best vertex of the sample's cell and the best turn.
-    pub likeness: [f32; SAMPLES],
+    likeness: [f32; SAMPLES],
+    /// What multiplies the votes for the pair.
+    pub appeal: [f32; SAMPLES],
     /// That vertex, and the turn in sectors.
     best: [(u16, u8); SAMPLES],
 }
@@ -150,8 +154,10 @@ fn compare(probes: &[Vec<Probe>], field: &[Block], cells: &[u8]) -> Vec<Row> {
     let row = |(probes, best): (&Vec<Probe>, [(u32, u16); SAMPLES])| {
         let count = probes.len() as f32 + PRIOR_PROBES;
         let cost = |key: u32| ((key >> 8) as f32 / WORST + PRIOR_PROBES * PRIOR_COST) / count;
+        let likeness = best.map(|(key, _)| (-cost(key).min(1.0) / FALL).exp());
         Row {
-            likeness: best.map(|(key, _)| (-cost(key).min(1.0) / FALL).exp()),
+            likeness,
+            appeal: likeness.map(|likeness| UNLIKE + likeness),
             best: best.map(|(key, vertex)| (vertex, key as u8 % SECTORS as u8)),
         }
     };

@@ -8,14 +8,17 @@ mod charts;
 mod field;
 mod fit;
 mod growth;
+mod landmarks;
 mod likeness;
 mod region;
 mod resized;
 mod sizes;
+mod view;
 
 use charts::PartCharts;
 use fit::Fitter;
 use growth::Growth;
+use landmarks::Landmarks;
 use likeness::Likeness;
 use rayon::prelude::*;
 use resized::Resized;
@@ -23,20 +26,26 @@ use shapeprint_mesh::{Handedness, Mesh, repair};
 use sizes::Sizes;
 
 use crate::{
-    Error, Matchable, Mirror, PointMap, Side,
+    Error, MatchOptions, Matchable, Mirror, PointMap, Side,
     dense::{MIRROR_MARGIN, level::laplacian},
 };
 
 /// So many trials go on to the fine level, if they have this share of the best merit.
 const FINALISTS: usize = 3;
 const RIVAL: f32 = 0.7;
+/// The shapes were given the wrong way round if the other way has this much more confidence, with
+/// a part that covers no more than this.
+const SWAP_MARGIN: f64 = 0.1;
+const SWAP_SHARE: f64 = 0.85;
 
 /// Options of [`match_part`].
-#[derive(Debug, Clone, Copy, Default, PartialEq)]
+#[derive(Debug, Clone, Default, PartialEq)]
 pub struct PartOptions {
     /// About how much of the whole's area the part covers, from 0.001 to 1.25. By default it is
     /// found, from 0.08 up. For shapes in the same units, pass their [`area_share`].
     pub share: Option<f64>,
+    /// Vertices of the part with their vertices on the whole. They steer the map, and are part of it.
+    pub landmarks: Vec<[u32; 2]>,
     /// By default, forbidden.
     pub mirror: Mirror,
 }
@@ -57,13 +66,18 @@ pub struct PartMatch {
 impl PartMatch {
     /// Well placed parts score above this mean confidence, and unrelated shapes below.
     pub const DOUBTFUL: f64 = 0.45;
+
+    fn confidence(&self) -> f64 {
+        self.map.mean_confidence().unwrap_or(0.0)
+    }
 }
 
 /// Maps every vertex of `part` to a vertex of `whole`, and finds the region that it covers.
 ///
 /// The part may be cut off, full of holes, or seen from one side. Either shape may be a mesh or a
 /// point cloud, and they need share no pose, position, orientation, scale or meshing. In errors,
-/// the part is the source and the whole is the target.
+/// the part is the source and the whole is the target. If the whole turns out to be a piece of the
+/// part, that is [`Error::PartLarger`].
 ///
 /// ```
 /// use shapeprint_matching::match_part;
@@ -93,27 +107,43 @@ pub fn area_share(part: &Mesh, whole: &Mesh) -> Result<f64, Error> {
 impl Matchable {
     /// [`match_part`] for prepared shapes, of which this is the part.
     pub fn match_into(&self, whole: &Self, options: &PartOptions) -> Result<PartMatch, Error> {
-        let sizes = Sizes::new(options.share)?;
-        let (plain, merit) = solve(self, whole, &sizes)?;
+        let (sizes, landmarks) = (Sizes::new(options.share)?, &options.landmarks);
+        MatchOptions { landmarks: landmarks.clone(), ..Default::default() }
+            .check([self.vertex_count(), whole.vertex_count()])?;
+        let (mut found, merit) = solve(self, whole, &sizes, landmarks)?;
         if options.mirror == Mirror::Allowed {
-            let (mirrored, its_merit) = solve(&self.mirrored()?, whole, &sizes)?;
+            let (mirrored, its_merit) = solve(&self.mirrored()?, whole, &sizes, landmarks)?;
             if its_merit > MIRROR_MARGIN * merit {
-                return Ok(PartMatch { handedness: Handedness::Mirrored, ..mirrored });
+                found = PartMatch { handedness: Handedness::Mirrored, ..mirrored };
             }
         }
-        Ok(plain)
+        if options.share.is_none() && found.confidence() < PartMatch::DOUBTFUL {
+            let (swapped, _) = solve(whole, self, &sizes, &[])?;
+            let enough = PartMatch::DOUBTFUL.max(found.confidence() + SWAP_MARGIN);
+            if swapped.share < SWAP_SHARE && swapped.confidence() > enough {
+                return Err(Error::PartLarger);
+            }
+        }
+        Ok(found)
     }
 }
 
-/// The best match that keeps left on the left, and its merit.
-fn solve(part: &Matchable, whole: &Matchable, sizes: &Sizes) -> Result<(PartMatch, f32), Error> {
-    let (charts, likeness) =
+/// The best match that keeps left on the left, and its merit. `pairs` are the landmarks.
+fn solve(
+    part: &Matchable,
+    whole: &Matchable,
+    sizes: &Sizes,
+    pairs: &[[u32; 2]],
+) -> Result<(PartMatch, f32), Error> {
+    let (charts, mut likeness) =
         rayon::join(|| PartCharts::new(part), || Likeness::new(part, whole, sizes));
-    let guesses = Growth::new(&charts, whole, &likeness, sizes).search();
+    let landmarks = &Landmarks::new(part, whole, pairs);
+    landmarks.steer(&mut likeness, &charts, whole, sizes);
+    let guesses = Growth::new(&charts, whole, &likeness, sizes).search(landmarks);
 
     let fitter = |rung: usize| {
         let is_needed = guesses.iter().any(|guess| sizes.nearest(guess.scale) == rung);
-        let build = || Fitter::new(Resized::new(part, whole, sizes.scale(rung))?, whole);
+        let build = || Fitter::new(Resized::new(part, whole, sizes.scale(rung))?, whole, landmarks);
         is_needed.then(build).transpose()
     };
     let fitters = (0..sizes.count()).into_par_iter().map(fitter).collect::<Result<Vec<_>, _>>()?;
@@ -131,5 +161,5 @@ fn solve(part: &Matchable, whole: &Matchable, sizes: &Sizes) -> Result<(PartMatc
     let finished = finished.collect::<Result<Vec<_>, Error>>()?.into_iter();
     let (fitter, best) =
         finished.max_by(|a, b| a.1.merit.total_cmp(&b.1.merit)).expect("there is always a guess");
-    Ok((region::conclude(&fitter.part, whole, &best)?, best.merit))
+    Ok((region::conclude(&fitter.part, whole, &best, pairs)?, best.merit))
 }

@@ -24,6 +24,7 @@ impl Sizes {
             Some(share) if SHARES.contains(&share) => {
                 Ok(Self { largest: share.sqrt() as f32, count: 1 })
             }
+            Some(share) if share > *SHARES.end() => Err(Error::PartLarger),
             Some(value) => {
                 let (name, expected) = ("the part's area over the whole's", "from 0.001 to 1.25");
                 Err(Error::BadOption { name, value, expected })

@@ -2,11 +2,14 @@
 
 use std::sync::LazyLock;
 
+use nalgebra::Rotation3;
 use shapeprint_matching::{
     Error, Matchable, Mirror, PartMatch, PartOptions, Ruler, Side, area_share, match_part,
 };
-use shapeprint_mesh::{Handedness, KdTree, Mesh, primitives};
-use shapeprint_samples::{Creature, Species, Transformation, transform};
+use shapeprint_mesh::{Handedness, KdTree, Mesh, Vector, primitives};
+use shapeprint_samples::{
+    Creature, ScanOptions, Species, Transformation, scan_animation, transform,
+};
 
 static CAT: LazyLock<Creature> =
     LazyLock::new(|| Creature::new(Species::Cat, &Default::default()).unwrap());
@@ -71,8 +74,52 @@ fn a_mirrored_part_of_known_size_is_recognised_if_allowed() {
     let share = area_share(&cut, &CAT.pose(2)).unwrap();
     assert!((share - cut.area() / CAT.pose(2).area()).abs() < 1e-3);
     let image = transform(&cut, &[Transformation::Mirror], 0).unwrap().mesh;
-    let options = PartOptions { share: Some(share), mirror: Mirror::Allowed };
+    let options = PartOptions { share: Some(share), mirror: Mirror::Allowed, ..Default::default() };
     assert_eq!(find(&image, &options).handedness, Handedness::Mirrored);
+}
+
+#[test]
+fn limbs_that_shadows_cut_off_are_placed() {
+    let options = ScanOptions { azimuth: 60.0, ..Default::default() };
+    let scan = scan_animation(&[CAT.pose(1)], &options).unwrap().remove(0);
+    let truth: Vec<_> = (0..).zip(scan.sources).map(Into::into).collect();
+    let found = find(&scan.mesh, &Default::default());
+    assert!(error(&found, &truth) < 0.03, "{}", error(&found, &truth));
+}
+
+#[test]
+fn landmarks_choose_among_like_arms() {
+    let starfish = Creature::new(Species::Starfish, &Default::default()).unwrap();
+    let whole = starfish.rest();
+    let part = transform(whole, &[Transformation::Cut { share: 0.5 }], 3).unwrap().mesh;
+    let (tree, prepared) = (KdTree::new(whole.positions()), Matchable::new(whole).unwrap());
+    for fifths in [1.0, 3.0] {
+        let turn = Rotation3::new(Vector::y() * fifths * std::f64::consts::TAU / 5.0);
+        let partners = part.positions().iter().map(|point| tree.nearest(&(turn * point)).unwrap());
+        let truth: Vec<[u32; 2]> = (0..).zip(partners).map(Into::into).collect();
+        let landmarks: Vec<_> = truth.iter().copied().step_by(truth.len() / 2 + 1).collect();
+        let options = PartOptions { landmarks: landmarks.clone(), ..Default::default() };
+        let map = Matchable::new(&part).unwrap().match_into(&prepared, &options).unwrap().map;
+        assert!(landmarks.iter().all(|&[from, to]| map.targets()[from as usize] == Some(to)));
+        let some: Vec<_> = truth.iter().copied().step_by(10).collect();
+        let error = Ruler::new(whole).unwrap().errors(&map, &some).unwrap().mean().unwrap();
+        assert!(error < 0.04, "{error}");
+    }
+    let options = PartOptions { landmarks: vec![[0, u32::MAX]], ..Default::default() };
+    assert!(matches!(WHOLE.match_into(&WHOLE, &options), Err(Error::NoSuchVertex { .. })));
+}
+
+#[test]
+fn the_whole_is_refused_as_a_part_of_its_half() {
+    let half = Matchable::new(&part(&[Transformation::Cut { share: 0.5 }]).0).unwrap();
+    for share in [None, Some(2.0)] {
+        let found = WHOLE.match_into(&half, &PartOptions { share, ..Default::default() });
+        assert!(
+            matches!(found, Err(Error::PartLarger)),
+            "{:?}",
+            found.map(|f| f.map.mean_confidence())
+        );
+    }
 }
 
 #[test]
@@ -87,7 +134,7 @@ fn what_is_no_part_has_low_confidence() {
 #[test]
 fn impossible_shares_and_shapes_are_refused() {
     let whole = CAT.pose(2);
-    for share in [0.0, 2.0, f64::NAN] {
+    for share in [0.0, f64::NAN] {
         let options = PartOptions { share: Some(share), ..Default::default() };
         assert!(matches!(match_part(&whole, &whole, &options), Err(Error::BadOption { .. })));
     }

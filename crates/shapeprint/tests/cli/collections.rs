@@ -27,7 +27,12 @@ fn a_part_in_other_units_is_placed_with_its_region() {
     assert!(folder.text("map.txt").lines().all(|line| region[line.parse::<usize>().unwrap()]));
     assert!(folder.text("map.html").contains("grey is not covered"));
 
-    folder.refuses(1, &format!("{command} --same-scale"), "part.ply: the part's area");
+    folder.refuses(1, &format!("{command} --same-scale"), "check the units");
+    folder.refuses(1, "match --partial cats/2.off part.ply", "give the part first");
+    let nearby = folder.text("map.txt").lines().nth(1).unwrap().to_owned();
+    folder.write("known.txt", &format!("0 {nearby}\n"));
+    let steered = folder.json(&format!("{command} --landmarks known.txt"));
+    assert_eq!(steered["map"][0].to_string(), nearby);
     folder.refuses(2, &format!("{command} --bijective"), "cannot be used with");
     folder.refuses(2, &format!("{command} -o a.txt --region a.txt"), "a file each");
     folder.refuses(2, "match part.ply cats/2.off --region a.txt", "--partial");

@@ -132,12 +132,14 @@ impl MatchShapes {
 
         let paths = [&*self.source, &*self.target];
         let [source, target] = read_pair(paths, &ReadOptions::WITHOUT_TEXTURES)?;
-        let (Match { map, handedness }, place) = if self.partial.is_asked {
-            let (found, place) = self.partial.solve(paths, [&source, &target], self.mirror())?;
-            (found, Some(place))
+        let options = self.options([&source, &target])?;
+        let found = if self.partial.is_asked {
+            let found = self.partial.solve([&source, &target], options);
+            found.map(|(found, place)| (found, Some(place)))
         } else {
-            (self.solve(&source, &target).inspect(|found| warn_if_doubtful(&found.map))?, None)
+            self.solve(&source, &target, options).map(|found| (found, None))
         };
+        let (Match { map, handedness }, place) = found.map_err(|error| self.explain(error))?;
         if let Some((file, place)) = region.zip(place.as_ref()) {
             place.write_region(&file)?;
         }
@@ -181,36 +183,45 @@ impl MatchShapes {
         path.as_deref().map(|path| Output::new(path, extensions, inputs.map(|p| &**p))).transpose()
     }
 
-    fn mirror(&self) -> Mirror {
-        if self.allow_mirror { Mirror::Allowed } else { Mirror::Forbidden }
-    }
-
-    fn solve(&self, source: &Mesh, target: &Mesh) -> Result<Match> {
-        let counts = [source, target].map(|shape| shape.positions().len());
+    fn options(&self, shapes: [&Mesh; 2]) -> Result<MatchOptions> {
+        let counts = shapes.map(|shape| shape.positions().len());
         let landmarks = match &self.landmarks {
             Some(path) => read_vertex_pairs(path, Numbering::FromZero, counts)?,
             None => Vec::new(),
         };
-        let options = MatchOptions {
+        Ok(MatchOptions {
             method: match self.method {
                 Method::Zoomout => DenseMethod::ZoomOut,
                 _ => DenseMethod::Elastic,
             },
             landmarks,
-            mirror: self.mirror(),
+            mirror: if self.allow_mirror { Mirror::Allowed } else { Mirror::Forbidden },
             sharing: if self.bijective { Sharing::OneToOne } else { Sharing::ManyToOne },
-        };
-        let _spinner = console::spinner("matching");
+        })
+    }
+
+    fn solve(&self, source: &Mesh, target: &Mesh, options: MatchOptions) -> Result<Match, Error> {
+        let spinner = console::spinner("matching");
         let found = match self.method.sparse() {
             Some(method) => match_sparsely(source, target, &self.sparse.options(method, options)),
             None => match_shapes(source, target, &options),
         };
-        found.map_err(|error| match (error, &self.landmarks) {
+        drop(spinner);
+        found.inspect(|found| warn_if_doubtful(&found.map))
+    }
+
+    /// Names the file that an error is about.
+    fn explain(&self, error: Error) -> anyhow::Error {
+        match (error, &self.landmarks) {
             (error @ (Error::LandmarkTwice { .. } | Error::LandmarkApart { .. }), Some(path)) => {
                 anyhow!("{}: {error}", path.display())
             }
+            (error @ (Error::PartLarger | Error::BadOption { .. }), _) if self.partial.is_asked => {
+                let advice = if self.partial.same_scale { "; check the units too" } else { "" };
+                anyhow!("{}: {error}{advice}", self.source.display())
+            }
             (error, _) => with_file(error, [&self.source, &self.target]),
-        })
+        }
     }
 
     fn print_json(

@@ -1,26 +1,24 @@
 //! `match --partial`: the source is a part of the target.
 
-use std::{
-    io::Write,
-    path::{Path, PathBuf},
-};
+use std::{io::Write, path::PathBuf};
 
-use anyhow::{Result, anyhow};
-use shapeprint_matching::{Error, Match, Mirror, PartMatch, PartOptions, area_share, match_part};
+use anyhow::Result;
+use shapeprint_matching::{
+    Error, Match, MatchOptions, PartMatch, PartOptions, area_share, match_part,
+};
 use shapeprint_mesh::Mesh;
 
-use super::with_file;
 use crate::{console, numpy, output::Output};
 
 #[derive(clap::Args)]
 #[command(next_help_heading = "Parts")]
 pub struct Partial {
     /// The source is a part of the target: cut off, with holes, or scanned from one side
-    #[arg(id = "partial", long = "partial", conflicts_with_all = ["method", "landmarks", "bijective"])]
+    #[arg(id = "partial", long = "partial", conflicts_with_all = ["method", "bijective"])]
     pub is_asked: bool,
     /// The two files are in the same units. Faster and surer, and needed below 8% of the area
     #[arg(long, requires = "partial")]
-    same_scale: bool,
+    pub same_scale: bool,
     /// Write 1 for each target vertex that the part covers and 0 for the rest, as .txt or .npy
     #[arg(long, value_name = "FILE", requires = "partial")]
     pub region: Option<PathBuf>,
@@ -33,22 +31,17 @@ pub struct Place {
 }
 
 impl Partial {
+    /// Of `options`, the landmarks and the mirror count.
     pub fn solve(
         &self,
-        paths: [&Path; 2],
         [part, whole]: [&Mesh; 2],
-        mirror: Mirror,
-    ) -> Result<(Match, Place)> {
+        MatchOptions { landmarks, mirror, .. }: MatchOptions,
+    ) -> Result<(Match, Place), Error> {
         let spinner = console::spinner("matching");
-        let share = self.same_scale.then(|| area_share(part, whole)).transpose();
-        let found = share.and_then(|share| match_part(part, whole, &PartOptions { share, mirror }));
+        let share = self.same_scale.then(|| area_share(part, whole)).transpose()?;
+        let PartMatch { map, region, share, handedness } =
+            match_part(part, whole, &PartOptions { share, landmarks, mirror })?;
         drop(spinner);
-        let PartMatch { map, region, share, handedness } = found.map_err(|error| match error {
-            Error::BadOption { .. } => {
-                anyhow!("{}: {error}; give the part first, and check the units", paths[0].display())
-            }
-            error => with_file(error, paths),
-        })?;
         if let Some(mean) = map.mean_confidence().filter(|&mean| mean < PartMatch::DOUBTFUL) {
             console::warn(format_args!(
                 "low confidence, {mean:.2}: the source may be no part of the target"
