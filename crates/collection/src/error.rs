@@ -12,6 +12,8 @@ pub enum Error {
     #[error(transparent)]
     Vectors(#[from] shapeprint_vectors::Error),
     #[error(transparent)]
+    Clustering(#[from] shapeprint_bof::Error),
+    #[error(transparent)]
     Render(#[from] shapeprint_render::Error),
     #[error("shape {shape}: {cause}")]
     Shape { shape: usize, cause: Box<Error> },

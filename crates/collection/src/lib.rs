@@ -4,6 +4,7 @@
 //! little that needs to stay in memory. [`co_align`] gives each a [`Placement`] in a common frame,
 //! where a [`Reference`] can place more. A [`Labeller`] then spreads a few labels over the whole
 //! collection, and its [`Labelling`] points out those that look wrong; [`label`] does both steps.
+//! A [`Segmenter`] divides every shape into the same [`Parts`], from a few [`Example`]s or none.
 //!
 //! ```
 //! use shapeprint_collection::{CoAlignOptions, Sampled, label};
@@ -25,12 +26,15 @@ mod align;
 mod error;
 mod labelling;
 mod minimise;
+mod segmentation;
 mod style;
 
 pub use align::{CoAlignOptions, Placement, Reference, Sampled, co_align};
 pub use error::Error;
 pub use labelling::{Assigned, Class, Labeller, Labelling, Suspect, label};
+pub use segmentation::{Example, Guidance, Parts, Segmenter, parts_from_edges};
 pub use style::{
-    Catalogue, Description, Elements, Explanation, Item, MatchedElement, Piece, Similarity,
-    SimilarityOptions, StyleMeasure, StyleModel, Suggestion, Triplet, agreement, scene_objects,
+    Catalogue, Compatibility, Description, Elements, Explanation, Item, MatchedElement, Piece,
+    Similarity, SimilarityOptions, StyleMeasure, StyleModel, Suggestion, Triplet, agreement,
+    scene_objects,
 };

@@ -38,14 +38,21 @@ impl Placement {
         point + self.lattice.displacement(&point.coords.cast()).cast()
     }
 
-    /// The shape's points after all three steps.
-    pub(crate) fn surfels(&self, shape: &Sampled) -> impl ExactSizeIterator<Item = Surfel> {
+    /// The shape's points after the similarity.
+    pub(crate) fn moved(&self, shape: &Sampled) -> impl ExactSizeIterator<Item = Surfel> {
         let motion = (self.similarity * shape.similarity().inverse()).cast::<f32>().isometry;
         let rotation = motion.rotation.to_rotation_matrix().into_inner();
-        let scales = self.stretch.matrix().diagonal().xyz().cast();
         shape.surfels().map(move |point| {
             let Surfel { position, normal } = point.turned(&rotation);
-            let position = (position + motion.translation.vector).component_mul(&scales);
+            Surfel { position: position + motion.translation.vector, normal }
+        })
+    }
+
+    /// The shape's points after all three steps.
+    pub(crate) fn surfels(&self, shape: &Sampled) -> impl ExactSizeIterator<Item = Surfel> {
+        let scales = self.stretch.matrix().diagonal().xyz().cast();
+        self.moved(shape).map(move |Surfel { position, normal }| {
+            let position = position.component_mul(&scales);
             Surfel { position: position + self.lattice.displacement(&position), normal }
         })
     }

@@ -12,7 +12,7 @@ mod probes;
 mod reference;
 mod rotations;
 mod sampled;
-mod turns;
+pub(crate) mod turns;
 pub(crate) mod voxels;
 
 use rayon::prelude::*;

@@ -23,7 +23,7 @@ const STEPS: usize = 8;
 pub(super) type Sketch = Vec<f32>;
 
 /// The 24 rotations of a cube or, for upright shapes, the four about y. The first is the identity.
-pub(super) struct Turns {
+pub(crate) struct Turns {
     pub matrices: Vec<Matrix3<f32>>,
     /// The vertical, in the files' coordinates.
     pub up: Option<Vector>,

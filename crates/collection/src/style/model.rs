@@ -7,7 +7,7 @@
 use serde::{Deserialize, Serialize};
 use xxhash_rust::xxh3::xxh3_64;
 
-use super::{Catalogue, Similarity};
+use super::{Catalogue, Compatibility, Similarity};
 use crate::Error;
 
 const MAGIC: &[u8] = b"shapeprint style";
@@ -18,6 +18,8 @@ const FORMAT: u32 = 1;
 pub enum StyleModel {
     /// Shapes are compared by the elements that they share.
     Similarity(Box<Catalogue<Similarity>>),
+    /// Shapes are compared by their parts, under a map for each type.
+    Compatibility(Box<Catalogue<Compatibility>>),
 }
 
 impl StyleModel {

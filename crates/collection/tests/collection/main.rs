@@ -1,5 +1,7 @@
 //! Tests of the public interface.
 
 mod align;
+mod compatibility;
 mod labelling;
+mod segmentation;
 mod style;

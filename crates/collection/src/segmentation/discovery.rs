@@ -1,0 +1,119 @@
+//! Parts without examples: clusters of like points over the most typical shapes.
+
+use ndarray::{Array1, Array2, Axis, s};
+use rayon::prelude::*;
+use shapeprint_bof::{KMeansOptions, kmeans};
+use shapeprint_vectors::{Metric, nearest_of};
+
+use super::{
+    lesson::Lesson,
+    links::winner,
+    mixture::Mixture,
+    survey::{Survey, folded},
+};
+use crate::Error;
+
+/// The numbers of parts that are tried when none is given.
+const COUNTS: std::ops::RangeInclusive<usize> = 2..=6;
+/// One point in this many is clustered.
+const STRIDE: usize = 12;
+const STARTS: u64 = 4;
+/// Sampling alone sets an outline about half this far from its mirror image.
+const ASYMMETRY: f32 = 0.3;
+/// How far features are smoothed along the surface.
+const REACH: f32 = 5.0;
+/// A part that leaks more than this was cut out of a smooth surface.
+const MOST_LEAK: f32 = 0.125;
+
+/// Keeps the three fifths of the shapes that lie closest to a third of the others. Odd shapes and
+/// misplaced ones would otherwise get parts of their own.
+pub(super) fn typical(surveys: Vec<Survey>) -> Vec<Survey> {
+    let outlines: Vec<_> = surveys.iter().map(|survey| survey.outline(None)).collect();
+    let remoteness = |outline: &Vec<f32>| {
+        let distances = outlines.iter().map(|other| Metric::Euclidean.distance(outline, other));
+        nearest_of(distances, 1 + outlines.len() / 3).last().map_or(0.0, |other| other.distance)
+    };
+    let mut ranked: Vec<_> = outlines.iter().map(remoteness).zip(surveys).collect();
+    ranked.sort_by(|a, b| a.0.total_cmp(&b.0));
+    ranked.into_iter().take((3 * outlines.len()).div_ceil(5)).map(|(_, survey)| survey).collect()
+}
+
+/// A first division of each shape, and its number of parts. The largest part is 0.
+///
+/// Without a number of `parts`, it is the most that still end at creases.
+pub(super) fn divide(
+    surveys: Vec<Survey>,
+    parts: Option<usize>,
+) -> Result<(Vec<Lesson>, usize), Error> {
+    let smooth = comparable_features(&surveys);
+    let mut count = parts.unwrap_or(1);
+    let mut scores = cluster(&smooth, count)?;
+    for more in COUNTS.take_while(|_| parts.is_none()) {
+        // It fails only if the shapes have fewer distinct points than that.
+        let Ok(finer) = cluster(&smooth, more) else { break };
+        if count > 1 && worst_leak(&surveys, &finer) > MOST_LEAK {
+            break;
+        }
+        (count, scores) = (more, finer);
+    }
+    let lesson = |(survey, scores): (Survey, &Array2<f32>)| Lesson {
+        survey,
+        parts: scores.outer_iter().map(winner).collect(),
+    };
+    Ok((surveys.into_iter().zip(&scores).map(lesson).collect(), count))
+}
+
+/// The largest share of itself that a part loses to the others when it is smoothed.
+fn worst_leak(surveys: &[Survey], scores: &[Array2<f32>]) -> f32 {
+    let (mut kept, mut sizes) = (Array1::<f32>::zeros(1), Array1::<f32>::zeros(1));
+    for (survey, scores) in surveys.iter().zip(scores) {
+        let mut members = Array2::zeros(scores.dim());
+        for (mut member, scores) in members.outer_iter_mut().zip(scores.outer_iter()) {
+            member[usize::from(winner(scores))] = 1.0;
+        }
+        kept = &kept + &(survey.links.spread(&members, REACH, 12) * &members).sum_axis(Axis(0));
+        sizes = &sizes + &members.sum_axis(Axis(0));
+    }
+    kept.iter().zip(&sizes).map(|(kept, size)| 1.0 - kept / size.max(1.0)).fold(0.0, f32::max)
+}
+
+/// Whether most shapes are their own mirror images along an axis, as tables are along two.
+fn is_symmetric(surveys: &[Survey], axis: usize) -> bool {
+    let is_even = |survey: &&Survey| {
+        Metric::Euclidean.distance(&survey.outline(None), &survey.outline(Some(axis))) < ASYMMETRY
+    };
+    2 * surveys.iter().filter(is_even).count() > surveys.len()
+}
+
+/// Features less their mean over the shape, so that clusters divide shapes and not the collection,
+/// then scaled to equal spread and smoothed up to the creases.
+fn comparable_features(surveys: &[Survey]) -> Vec<Array2<f32>> {
+    let mirrors: Vec<_> = (0..3).filter(|&axis| axis == 0 || is_symmetric(surveys, axis)).collect();
+    let centred = |survey: &Survey| {
+        let features = mirrors.iter().copied().fold(survey.features.clone(), folded);
+        let mean = features.sum_axis(Axis(0)) / features.nrows() as f32;
+        features - mean
+    };
+    let centred: Vec<_> = surveys.par_iter().map(centred).collect();
+    let variances = centred.iter().map(|features| features.var_axis(Axis(0), 0.0));
+    let sum = variances.reduce(|sum, variance| sum + variance).unwrap_or_default();
+    let spreads = sum.mapv(|sum| (sum / surveys.len() as f32 + 1e-6).sqrt());
+    let smooth = |(survey, features): (&Survey, Array2<f32>)| {
+        survey.links.spread(&(features / &spreads), REACH, 12)
+    };
+    surveys.par_iter().zip(centred).map(smooth).collect()
+}
+
+/// For each point of each shape, how likely it is in each of `count` clusters.
+fn cluster(shapes: &[Array2<f32>], count: usize) -> Result<Vec<Array2<f32>>, Error> {
+    let stride = STRIDE.min(shapes.len());
+    let rows: Vec<_> = shapes.iter().map(|rows| rows.slice(s![..;stride, ..])).collect();
+    let rows = ndarray::concatenate(Axis(0), &rows).expect("all surveys have the same features");
+    let start = |seed| kmeans(rows.view(), &KMeansOptions { seed, ..KMeansOptions::new(count) });
+    let tries = (0..STARTS).map(start).collect::<Result<Vec<_>, _>>()?;
+    let best =
+        tries.iter().min_by(|a, b| a.inertia.total_cmp(&b.inertia)).expect("there are starts");
+
+    let mixture = Mixture::fit(rows.view(), &best.labels, count);
+    Ok(shapes.par_iter().map(|rows| mixture.scores(rows.view())).collect())
+}
