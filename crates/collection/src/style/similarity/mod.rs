@@ -43,7 +43,7 @@ use crate::Error;
 /// Options of [`Similarity::learn`].
 #[derive(Debug, Clone, Copy, PartialEq)]
 pub struct SimilarityOptions {
-    /// The weight of the L1 penalty, against the mean loss of a triplet. Default: 0.001.
+    /// The weight of the L1 penalty, against the mean loss of a triplet. Default: 0.0001.
     pub sparsity: f64,
     /// Whether to add a learned embedding of whole shapes to the paper's terms. Default: true.
     pub embedding: bool,
@@ -51,7 +51,7 @@ pub struct SimilarityOptions {
 
 impl Default for SimilarityOptions {
     fn default() -> Self {
-        Self { sparsity: 1e-3, embedding: true }
+        Self { sparsity: 1e-4, embedding: true }
     }
 }
 
