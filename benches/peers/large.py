@@ -6,9 +6,12 @@ Each step keeps its results in the scratch folder, and a later run reuses them.
 import argparse
 import json
 import os
+import sqlite3
 import statistics
 import subprocess
+import tempfile
 import time
+from contextlib import closing
 from pathlib import Path
 
 import faiss
@@ -34,7 +37,7 @@ def shapeprint(*arguments: object) -> str:
 
 
 class Collection:
-    """Signatures of one method, derived from those of real shapes."""
+    """Signatures of one method, derived from those of real shapes; or those, less the queries."""
 
     def __init__(self, data: Path, scratch: Path, method: str, count: int) -> None:
         self.data, self.method, self.count = data, method, count
@@ -52,8 +55,14 @@ class Collection:
             folders = (self.data / name for name in SETS)
             shapeprint("index", *folders, "-o", self.real, "--method", self.method)
             shapeprint("export", self.real, "-o", table)
-        np.save(self.rows, derive(self.method, np.load(table), self.count, seed=1))
-        np.save(self.queries, derive(self.method, np.load(table), QUERIES, seed=2))
+        real = np.load(table)
+        if self.count == 0:
+            queries, rows = np.split(np.random.default_rng(0).permutation(real), [QUERIES])
+        else:
+            rows = derive(self.method, real, self.count, seed=1)
+            queries = derive(self.method, real, QUERIES, seed=2)
+        np.save(self.rows, rows)
+        np.save(self.queries, queries)
 
     def build_ours(self) -> None:
         if not self.index.exists():
@@ -64,8 +73,15 @@ class Collection:
                 json.dumps(run_driver("large", self.index, self.queries, "exact"))
             )
 
+        if self.count == 0:
+            # The truth has come from exact lists; now link the same rows as a large index would.
+            with closing(sqlite3.connect(self.index)) as database, database:
+                database.execute("DELETE FROM graphs")
+            with tempfile.TemporaryDirectory() as nothing:
+                shapeprint("index", nothing, "-o", self.index, "--exact-limit", 0)
+
     def build_peer(self) -> None:
-        if self.method != "nonrigid" or self.hnsw.exists():
+        if self.method != "nonrigid" or self.count == 0 or self.hnsw.exists():
             return
         rows, start = np.load(self.rows, mmap_mode="r"), time.process_time()
         index = faiss.index_factory(rows.shape[1], "HNSW32,Flat")
@@ -143,7 +159,7 @@ OCTAHEDRON = [
     (4, 3, 5),
     (0, 4, 5),
 ]
-STEPS = ["derive", "build_ours", "build_peer", "measure", "measure_command"]
+STEPS = ["derive", "build_ours", "measure_command", "build_peer", "measure"]
 
 
 def main() -> None:
@@ -151,7 +167,7 @@ def main() -> None:
     parser.add_argument("data", type=Path, help="the folder of data sets")
     parser.add_argument("scratch", type=Path, help="a folder with 5 GB free for each million")
     parser.add_argument("--method", default="nonrigid")
-    parser.add_argument("--count", type=int, default=1_000_000)
+    parser.add_argument("--count", type=int, default=1_000_000, help="0 takes the real ones")
     parser.add_argument("--steps", nargs="+", choices=STEPS, default=STEPS)
     parser.add_argument("--files", action="store_true", help="index that many small meshes instead")
     parser.add_argument("--no-build", action="store_true")
