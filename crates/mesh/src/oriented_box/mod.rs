@@ -1,4 +1,4 @@
-//! The smallest box around a shape, in any orientation.
+//! A tight box around a shape, in any orientation.
 
 mod rectangle;
 
@@ -12,6 +12,10 @@ const CELLS: usize = 8;
 /// Flat faces that may carry the box: how many, and the least share of the area.
 const FACES: usize = 6;
 const LEAST_FACE: f64 = 0.02;
+/// A box may be larger by this share if all of the surface is parallel to its sides.
+const WORTH_OF_FACES: f64 = 1.5;
+/// Directions that differ by more radians are not parallel.
+const ASKEW: f64 = 1e-3;
 /// How many of the starts are turned until they shrink no more, and in how many steps at most.
 const FINALISTS: usize = 4;
 const STEPS: usize = 15;
@@ -19,6 +23,9 @@ const STEPS: usize = 15;
 const GAIN: f64 = 1e-6;
 
 /// A tight box around a shape: the dimensions that a drawing or a packing list would give.
+///
+/// It is the box of least volume, except that one along the flat faces may be up to 2.5 times as large:
+/// an angle is measured along its legs, though a diagonal box is smaller.
 ///
 /// The search starts from the shape's own [`Frame`] and from its largest flat faces, so pose and
 /// numbering play no part. It turns the box about one axis at a time to the rectangle of least area,
@@ -54,15 +61,17 @@ impl OrientedBox {
         let used = shape.positions().iter().zip(is_used).filter(|(_, is_used)| *is_used);
         let points: Vec<Point> = used.map(|(point, _)| *point).collect();
 
-        let outermost = outermost(&points, &frame);
-        let starts = lattice(1).chain(flat_faces(&shape));
-        let mut trials: Vec<Trial> = starts.map(|axis| Trial::about(axis, &outermost)).collect();
+        let faces = flat_faces(&shape);
+        let (rough, exact) =
+            (outermost(&points, &frame), Search { points: &points, faces: &faces });
+        let rough = Search { points: &rough, faces: &faces };
+        let mut trials: Vec<Trial> = rough.starts().collect();
         // Rounded, so that starts that tie keep their order in every pose.
-        trials.sort_by_key(|trial| (trial.volume().ln() * 1e3).round() as i64);
+        trials.sort_by_key(|trial| (trial.cost.ln() * 1e3).round() as i64);
         trials.dedup_by(|a, b| (a.axes * b.axes.transpose()).abs().sum() < 3.001);
-        let finalists = trials.iter().take(FINALISTS).map(|trial| trial.shrunk(&outermost));
-        let best = finalists.map(|trial| Trial::along(trial.axes, &points)).reduce(Trial::smaller);
-        let Trial { axes, sides } = best.ok_or(Error::NoExtent)?.shrunk(&points);
+        let finalists = trials.into_iter().take(FINALISTS).map(|trial| rough.shrunk(trial));
+        let best = finalists.map(|trial| exact.along(trial.axes)).reduce(Trial::better);
+        let Trial { axes, sides, .. } = exact.shrunk(best.ok_or(Error::NoExtent)?);
 
         let mut order = [0, 1, 2];
         order.sort_by(|&i, &j| sides[j].total_cmp(&sides[i]));
@@ -78,46 +87,69 @@ impl OrientedBox {
 struct Trial {
     axes: Matrix3<f64>,
     sides: Vector,
+    cost: f64,
 }
 
 impl Trial {
-    fn along(axes: Matrix3<f64>, points: &[Point]) -> Self {
-        let bounds = Bounds::around(points.iter().map(|point| axes * point));
-        Self { axes, sides: bounds.map_or(Vector::zeros(), |bounds| bounds.extent()) }
+    fn better(self, other: Self) -> Self {
+        if other.cost < (1.0 - GAIN) * self.cost { other } else { self }
+    }
+}
+
+/// A unit normal, and the share of the area that has it.
+type Face = (Vector, f64);
+
+struct Search<'a> {
+    points: &'a [Point],
+    faces: &'a [Face],
+}
+
+impl Search<'_> {
+    /// Along two flat faces, and about each flat face and each of 13 fixed directions.
+    fn starts(&self) -> impl Iterator<Item = Trial> {
+        let normals = || self.faces.iter().take(FACES).map(|(normal, _)| *normal);
+        let pairs =
+            normals().enumerate().flat_map(move |(i, b)| normals().take(i).map(move |a| (a, b)));
+        let square = pairs.filter(|(a, b)| a.dot(b).abs() < ASKEW);
+        let square = square.map(|(a, b)| self.along(axes_from(a.cross(&b).normalize(), a)));
+        square.chain(normals().chain(lattice(1)).map(|axis| self.about(axis.normalize())))
     }
 
-    /// The smallest box whose last axis is this one.
-    fn about(axis: Vector, points: &[Point]) -> Self {
-        let axis = axis.normalize();
+    fn along(&self, axes: Matrix3<f64>) -> Trial {
+        let bounds = Bounds::around(self.points.iter().map(|point| axes * point));
+        let sides = bounds.map_or(Vector::zeros(), |bounds| bounds.extent());
+        let is_parallel = |(normal, _): &&Face| (axes * normal).abs().sum() < 1.0 + ASKEW;
+        let parallel: f64 = self.faces.iter().filter(is_parallel).map(|(_, share)| share).sum();
+        // Up to half of the area may be facets of a cylinder that happen to lie so.
+        let allowance = 1.0 + WORTH_OF_FACES * (2.0 * parallel - 1.0).max(0.0);
+        Trial { axes, sides, cost: sides.add_scalar(MARGIN).product() / allowance }
+    }
+
+    /// The smallest box that has this axis.
+    fn about(&self, axis: Vector) -> Trial {
         let [u, v] = plane_across(axis);
-        let shadow = points.iter().map(|p| Vector2::new(u.dot(&p.coords), v.dot(&p.coords)));
+        let shadow = self.points.iter().map(|p| Vector2::new(u.dot(&p.coords), v.dot(&p.coords)));
         let side = tightest_side(shadow.collect());
-        let side = u * side.x + v * side.y;
-        Self::along(Matrix3::from_columns(&[side, axis.cross(&side), axis]).transpose(), points)
-    }
-
-    fn volume(&self) -> f64 {
-        self.sides.add_scalar(MARGIN).product()
-    }
-
-    fn smaller(self, other: Self) -> Self {
-        if other.volume() < (1.0 - GAIN) * self.volume() { other } else { self }
+        self.along(axes_from(u * side.x + v * side.y, axis))
     }
 
     /// Turns about each axis until none gains.
-    fn shrunk(mut self, points: &[Point]) -> Self {
+    fn shrunk(&self, mut trial: Trial) -> Trial {
         let mut settled = 0;
         for _ in 0..STEPS {
-            let turned = Self::about(self.axes.row(settled).transpose(), points);
-            let best = self.smaller(turned);
-            settled = if best.axes == self.axes { settled + 1 } else { 0 };
-            self = best;
+            let best = trial.better(self.about(trial.axes.row(settled).transpose()));
+            settled = if best.axes == trial.axes { settled + 1 } else { 0 };
+            trial = best;
             if settled == 3 {
                 break;
             }
         }
-        self
+        trial
     }
+}
+
+fn axes_from(first: Vector, last: Vector) -> Matrix3<f64> {
+    Matrix3::from_columns(&[first, last.cross(&first), last]).transpose()
 }
 
 /// One of each opposite pair of the whole-numbered vectors up to `reach`, the axes first.
@@ -154,7 +186,7 @@ fn outermost(points: &[Point], frame: &Frame) -> Vec<Point> {
 }
 
 /// The normals that most area shares, each taken from the largest triangle that has it.
-fn flat_faces(shape: &Mesh) -> Vec<Vector> {
+fn flat_faces(shape: &Mesh) -> Vec<Face> {
     const SIDE: usize = 2 * CELLS + 1;
     let mut cells = vec![(0.0, Vector::zeros()); 3 * SIDE * SIDE];
     for normal in shape.triangles().iter().map(|triangle| shape.area_vector(triangle)) {
@@ -167,8 +199,8 @@ fn flat_faces(shape: &Mesh) -> Vec<Vector> {
             *largest = normal;
         }
     }
-    let least = LEAST_FACE * cells.iter().map(|(area, _)| area).sum::<f64>();
-    cells.retain(|(area, _)| *area > least);
+    let whole: f64 = cells.iter().map(|(area, _)| area).sum();
+    cells.retain(|(area, _)| *area > LEAST_FACE * whole);
     cells.sort_by(|a, b| b.0.total_cmp(&a.0));
-    cells.into_iter().take(FACES).map(|(_, normal)| normal).collect()
+    cells.into_iter().map(|(area, normal)| (normal.normalize(), area / whole)).collect()
 }

@@ -26,6 +26,10 @@ fn posed(shape: &Mesh, turn: u32) -> Mesh {
 #[test]
 fn known_dimensions_are_found_in_any_pose() {
     let angle = together(&block([0.0; 3], [50.0, 3.0, 20.0]), &block([0.0; 3], [3.0, 35.0, 20.0]));
+    let cross = together(
+        &block([0.0, 22.0, 0.0], [60.0, 6.0, 8.0]),
+        &block([27.0, 0.0, 0.0], [6.0, 50.0, 8.0]),
+    );
     let corners = [[0.0; 3], [4.0, 0.0, 0.0], [0.0, 3.0, 0.0]].map(Point::from).to_vec();
     let line = Mesh::point_cloud((0..5).map(|i| Point::new(0.0, i.into(), 0.0)).collect()).unwrap();
     let cases = [
@@ -34,6 +38,7 @@ fn known_dimensions_are_found_in_any_pose() {
         ("sheet", block([0.0; 3], [200.0, 199.0, 0.5]), [200.0, 199.0, 0.5]),
         ("bar", block([0.0; 3], [5.0, 900.0, 5.0]), [900.0, 5.0, 5.0]),
         ("angle", angle, [50.0, 35.0, 20.0]),
+        ("cross", cross, [60.0, 50.0, 8.0]),
         ("square", square(9), [1.0, 1.0, 0.0]),
         ("triangle", Mesh::new(corners, vec![[0, 1, 2]]).unwrap(), [4.0, 3.0, 0.0]),
         ("line", line, [4.0, 0.0, 0.0]),

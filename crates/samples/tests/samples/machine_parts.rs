@@ -25,6 +25,17 @@ fn parts_are_closed_solids_whose_size_does_not_depend_on_the_tessellation() {
 }
 
 #[test]
+fn a_bent_bracket_is_measured_along_its_legs() {
+    for part in machine_parts(70, 1).unwrap().iter().filter(|part| part.family() == "bracket") {
+        let mesh = part.mesh(24).unwrap();
+        let mut drawn: [f64; 3] = mesh.bounds().unwrap().extent().into();
+        drawn.sort_by(|a, b| b.total_cmp(a));
+        let sides = OrientedBox::around(&mesh).unwrap().sides;
+        assert_relative_eq!(&sides[..], &drawn[..], max_relative = 1e-6);
+    }
+}
+
+#[test]
 fn only_chiral_parts_differ_from_their_mirror_images() {
     for part in machine_parts(28, 2).unwrap() {
         let mesh = part.mesh(24).unwrap();
