@@ -5,6 +5,7 @@ mod animation;
 mod collections;
 mod dense_maps;
 mod distinction;
+mod labelling;
 mod outlines;
 mod part_maps;
 mod real_retrieval;

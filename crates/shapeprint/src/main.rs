@@ -1,5 +1,7 @@
 //! The `shapeprint` command line. Each command is one module; the algorithms are in the libraries.
 
+mod batch;
+mod collection;
 mod commands;
 mod console;
 mod html;

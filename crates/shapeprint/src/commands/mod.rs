@@ -3,6 +3,7 @@
 pub mod align;
 mod animation;
 mod classify;
+mod co_align;
 mod completions;
 mod convert;
 mod demo;
@@ -19,6 +20,7 @@ mod icon;
 mod import;
 pub mod index;
 mod info;
+mod label;
 mod list;
 mod match_collection;
 mod matching;
@@ -53,6 +55,8 @@ pub enum Command {
     Classify(classify::Classify),
     Match(matching::MatchShapes),
     MatchCollection(match_collection::MatchCollection),
+    CoAlign(co_align::CoAlign),
+    Label(label::Label),
     Transfer(transfer::Transfer),
     EvalMap(eval_map::EvalMap),
     Scan(animation::Scan),
@@ -93,6 +97,8 @@ impl Command {
             Self::Classify(command) => command.run(),
             Self::Match(command) => command.run(),
             Self::MatchCollection(command) => command.run(),
+            Self::CoAlign(command) => command.run(),
+            Self::Label(command) => command.run(),
             Self::Transfer(command) => command.run(),
             Self::EvalMap(command) => command.run(),
             Self::Scan(command) => command.run(),

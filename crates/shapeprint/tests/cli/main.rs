@@ -9,6 +9,7 @@ mod conventions;
 mod duplicates;
 mod folder;
 mod geometry;
+mod labelling;
 mod matching;
 mod outlines;
 mod persistence;
