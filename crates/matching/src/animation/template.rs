@@ -18,14 +18,14 @@ use super::{
 /// About how many surfels stand for the whole, and how many samples for the scan.
 const SURFELS: f64 = 2500.0;
 const SAMPLES: usize = 1000;
-/// The sizes at which the whole is tried, and whether it starts bent as the hints say, or at rest. A
-/// scan with misplaced limbs is mostly taken too large.
-const STARTS: [(f32, bool); 6] =
-    [(0.95, false), (1.0, false), (1.0, true), (1.06, false), (1.12, false), (1.19, false)];
+/// The sizes at which the whole is tried, from each kind of start. A scan with misplaced limbs is
+/// mostly taken too large.
+const STARTS: [(Start, &[f32]); 2] =
+    [(Start::AtRest, &[1.0, 1.07, 1.15]), (Start::Bent, &[1.0, 1.1])];
 /// In each, the limbs swing on from where the last left them.
-const REVISIONS: usize = 2;
+const REVISIONS: usize = 3;
 /// A piece that was cut off, not hidden, leaves the whole in empty space and so costs more.
-const MOST_COST: f32 = 0.35;
+const MOST_COST: f32 = 0.45;
 
 /// A rough match, from which the search starts.
 pub struct Hint {
@@ -50,6 +50,13 @@ pub struct Located {
     pub excess: f32,
 }
 
+/// Hints follow large changes of pose, but also carry the faults that are to be mended.
+#[derive(Clone, Copy, PartialEq)]
+enum Start {
+    AtRest,
+    Bent,
+}
+
 /// The whole at one size, posed in the scan.
 struct Trial {
     size: f32,
@@ -68,7 +75,7 @@ pub fn locate(whole: &[Surfel], view: &Mesh, hints: &[Hint]) -> Option<Located> 
     let spacing = spacing as f32;
     let scaled = |surfel: &Surfel, by: f32| Surfel { point: surfel.point * by, ..*surfel };
     let (at_rest, _) = merge(whole.iter().map(|surfel| scaled(surfel, spacing.recip())), 1.0);
-    let trial = |(size, is_bent): (f32, bool)| {
+    let trial = |size: f32, kind: Start| {
         let model = Model::new(at_rest.iter().map(|surfel| scaled(surfel, size)).collect());
         let hinted = |hint: &Hint| {
             let surfel = scaled(&hint.on_whole, size / spacing);
@@ -76,17 +83,22 @@ pub fn locate(whole: &[Surfel], view: &Mesh, hints: &[Hint]) -> Option<Located> 
         };
         let (surfels, motions): (Vec<_>, Vec<_>) = hints.iter().map(hinted).unzip();
         let mut start = model.adopt(&surfels, &motions);
-        if !is_bent {
+        if kind == Start::AtRest {
             let motion = common_motion(&model, &vec![Rigid::identity(); start.len()], &start);
             start.fill(settle(&model.surfels, scan, motion).1);
         }
         Trial { size, fitted: Tracker { model: &model, scan }.bend(&start, &start), model }
     };
-    let trials: Vec<_> = STARTS.into_par_iter().map(trial).collect();
-    let Trial { size, model, fitted } = cheapest(trials, |trial| trial.fitted.cost)?;
-    let tracker = Tracker { model: &model, scan };
-    let improve = |last: Fitted, _| tracker.revise(last.pose.clone(), &last.pose);
-    let Fitted { pose, cost, .. } = (0..REVISIONS).fold(fitted, improve);
+    let best_from = |(kind, sizes): (Start, &[f32])| {
+        let trials: Vec<_> = sizes.par_iter().map(|&size| trial(size, kind)).collect();
+        let Trial { size, model, fitted } = cheapest(trials, |trial| trial.fitted.cost)?;
+        let tracker = Tracker { model: &model, scan };
+        let improve = |last: Fitted, _| tracker.revise(last.pose.clone(), &last.pose);
+        Some(Trial { size, fitted: (0..REVISIONS).fold(fitted, improve), model })
+    };
+    let finalists: Vec<_> = STARTS.into_par_iter().filter_map(best_from).collect();
+    let Trial { size, model, fitted: Fitted { pose, cost, .. } } =
+        cheapest(finalists, |trial| trial.fitted.cost)?;
     if cost > MOST_COST {
         return None;
     }
