@@ -11,6 +11,7 @@ mod part_maps;
 mod real_retrieval;
 mod real_spectra;
 mod sparse_maps;
+mod style;
 
 use std::path::PathBuf;
 

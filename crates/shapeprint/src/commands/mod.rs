@@ -35,6 +35,7 @@ pub mod search_regions;
 mod serve;
 mod simplify;
 mod spectrum;
+mod style;
 mod transfer;
 mod transform;
 
@@ -71,6 +72,7 @@ pub enum Command {
     Serve(serve::Serve),
     Distinction(distinction::Distinction),
     Icon(icon::Icon),
+    Style(style::Style),
     Simplify(simplify::Simplify),
     Duplicates(duplicates::FindDuplicates),
     Distances(distances::Distances),
@@ -113,6 +115,7 @@ impl Command {
             Self::Serve(command) => command.run(),
             Self::Distinction(command) => command.run(),
             Self::Icon(command) => command.run(),
+            Self::Style(command) => command.run(),
             Self::Simplify(command) => command.run(),
             Self::Duplicates(command) => command.run(),
             Self::Distances(command) => command.run(),

@@ -21,6 +21,7 @@ mod shapes;
 mod sharing;
 mod sizes;
 mod sparse;
+mod style;
 #[cfg(target_os = "linux")]
 mod survival;
 mod textured;
