@@ -18,6 +18,8 @@ pub(super) struct Chords {
     tensors: Vec<Matrix3<f64>>,
     /// For each vertex, the square of the sharpest turn at it that is no corner.
     pub squared_turns: Vec<f64>,
+    /// For each triangle, the largest sag across its own sides.
+    pub bends: Vec<f64>,
     /// For each vertex, whether a sharp edge ends there.
     pub is_corner: Vec<bool>,
     /// Whether each edge has two triangles, and each vertex one fan of them.
@@ -37,6 +39,7 @@ impl Chords {
             tensors[vertex as usize] += turn * (reach * reach) * turn.transpose();
         };
         let (mut boundary, mut is_corner) = (Vec::new(), vec![false; mesh.positions().len()]);
+        let mut bends = vec![0.0_f64; mesh.triangles().len()];
         for (edge, &[a, b]) in edges.ends().iter().enumerate() {
             let along = (at(b) - at(a)).normalize();
             let wing = |side: u32| {
@@ -46,7 +49,12 @@ impl Chords {
             match *edges.sides(edge) {
                 [_] => boundary.extend([(a, b), (b, a)]),
                 [first, ref others @ ..] => {
-                    for sag in others.iter().map(|&other| sag(wing(first), wing(other))) {
+                    for &other in others {
+                        let sag = sag(wing(first), wing(other));
+                        let bend = sag.map_or(0.0, |(turn, reach)| turn.norm() * reach);
+                        for triangle in [first, other].map(|side| side as usize / 3) {
+                            bends[triangle] = bends[triangle].max(bend);
+                        }
                         for end in [a, b] {
                             match sag {
                                 Some(sag) => add(end, sag),
@@ -71,7 +79,7 @@ impl Chords {
         let curved: f64 = (0..areas.len()).filter(is_curved).map(|v| areas[v]).sum();
         let is_free_form = curved > areas.iter().sum::<f64>() / 2.0;
         let is_closed = is_closed_manifold(mesh, &edges);
-        Self { tensors, squared_turns, is_corner, is_closed, is_free_form }
+        Self { tensors, squared_turns, bends, is_corner, is_closed, is_free_form }
     }
 
     /// No less than the sag anywhere, in any direction.

@@ -6,6 +6,7 @@ mod colour;
 mod comparison;
 mod files;
 mod gaps;
+mod gauges;
 mod grouping;
 mod invariants;
 pub(crate) mod mirror;

@@ -7,6 +7,7 @@ use xxhash_rust::xxh3::xxh3_64;
 
 use super::{
     comparison::Shape,
+    gauges::Gauges,
     invariants::{self, COUNT, Curvature, OF_AREA},
     tolerance::{Leeway, Tolerance},
 };
@@ -30,6 +31,7 @@ pub(super) struct Summary {
     /// The same, if they are joined alike.
     rounding: Key,
     layout: Option<(Layout, f32)>,
+    gauges: Option<Gauges>,
     leeway: Leeway,
     pub elements: usize,
     is_cloud: bool,
@@ -38,7 +40,8 @@ pub(super) struct Summary {
 }
 
 impl Summary {
-    pub fn new(Shape { alignable, chords, .. }: &Shape, tolerance: Tolerance) -> Self {
+    pub fn new(shape: &Shape, tolerance: Tolerance) -> Self {
+        let Shape { alignable, chords, .. } = shape;
         let (mesh, frame, radius) = (alignable.mesh(), alignable.frame(), alignable.radius());
         let positions =
             Vec::from_iter(mesh.positions().iter().map(|p| (p - frame.centre) / frame.scale));
@@ -61,11 +64,13 @@ impl Summary {
         let is_designed =
             chords.is_closed && !chords.is_free_form && tolerance == Tolerance::AUTOMATIC;
         let curvature = is_designed.then(|| Curvature::new(mesh, &positions, chords, frame.scale));
+        let mut gauges = None;
         if let Some(Curvature { moments, weight, sag, .. }) = curvature {
+            let facets = invariants::area_slack(mesh, chords, frame.scale);
+            gauges = Some(Gauges::new(shape, leeway.rounding * radius, facets[0] * frame.scale));
             // The flank of a coarse tooth is one flat facet, which does not show how far it sags.
             let teeth = ((weight - moments[0].abs()) / 4.0).clamp(1.0, MOST_FOR_TEETH);
-            let facets =
-                invariants::area_slack(mesh, chords, frame.scale).map(|slack| teeth * slack);
+            let facets = facets.map(|slack| teeth * slack);
             let base = ROUNDING * (1.0 + weight / 4.0);
             // The centroid and the unit of length move with the facets too.
             let shift = |i: usize| facets[0] * (1.0 + 2.0 * moments[i].abs() + moments[0].abs());
@@ -86,6 +91,7 @@ impl Summary {
             slack,
             rounding,
             layout: curvature.map(|curvature| curvature.layout),
+            gauges,
             leeway,
             elements: mesh.elements(),
             is_cloud: mesh.is_point_cloud(),
@@ -124,6 +130,7 @@ impl Summary {
     /// Whether a rigid motion could lay one on the other.
     pub fn may_have_size_of(&self, other: &Self) -> bool {
         self.gaps(other)[COUNT] <= 1.0
+            && self.gauges.zip(other.gauges).is_none_or(|(a, b)| a.agree(&b))
     }
 }
 
