@@ -30,7 +30,10 @@ pub fn exception(failure: Failure) -> PyErr {
     match (failure.downcast_ref(), failure.downcast_ref(), failure.downcast_ref()) {
         (Some(ReadError::Io { path, cause }), ..)
         | (_, Some(EvalError::Io { path, cause }), _)
-        | (.., Some(IndexError::Io { path, cause })) => os_error(path, cause),
+        | (
+            ..,
+            Some(IndexError::Io { path, cause } | IndexError::Write(ReadError::Io { path, cause })),
+        ) => os_error(path, cause),
         (.., Some(IndexError::UnknownName { .. })) => PyKeyError::new_err(message),
         (.., Some(IndexError::ReadOnly { .. })) => PyPermissionError::new_err(message),
         (.., Some(IndexError::Busy { .. })) => PyBlockingIOError::new_err(message),

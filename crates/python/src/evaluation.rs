@@ -7,7 +7,7 @@ use pyo3::{
 };
 use shapeprint_eval::{Evaluation, GroundTruth, Labels, Summary};
 use shapeprint_matching::{PointMap, Ruler};
-use shapeprint_vectors::{Reranking, rerank_matrix};
+use shapeprint_vectors::{Reach, Reranking};
 
 use crate::{
     Object,
@@ -78,7 +78,9 @@ pub fn rerank<'py>(distances: &Object<'py>, method: &str) -> PyResult<Bound<'py,
     let (py, method) = (distances.py(), choice("method", method, &RERANKINGS)?);
     let distances = Table::new(convert(py, "singles", ("distances", distances))?)?;
     let effort = distances.effort().times(20);
-    let found = compute(py, effort, move || Ok(rerank_matrix(distances.view(), method)?))?;
+    let found = compute(py, effort, move || {
+        Ok(method.within(Reach::Near).apply_to_matrix(distances.view())?)
+    })?;
     Ok(found.into_pyarray(py))
 }
 

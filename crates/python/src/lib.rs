@@ -55,7 +55,7 @@ mod _shapeprint {
             bottleneck, graph_persistence, grid_persistence, landscapes, persistence,
             persistence_image, wasserstein,
         },
-        spectral::{Prepared, eigenpairs, heat_kernel, laplacian, spectrum},
+        spectral::{Prepared, eigenpairs, eigenvalues, heat_kernel, laplacian, spectrum},
         threads::{get_threads, set_threads},
     };
 

@@ -6,8 +6,9 @@ use numpy::{IntoPyArray, PyArray1};
 use pyo3::{IntoPyObjectExt, prelude::*, types::PyType};
 use shapeprint_mesh::Mesh;
 use shapeprint_spectral::{
-    CloudOptions, EigenOptions, MeshLaplacian, PreparedShape, ShapeOptions, Spectrum,
-    cotangent_laplacian, lowest_eigenpairs, point_cloud_laplacian, robust_laplacian,
+    Boundary, CloudOptions, Discretisation, EigenOptions, EigenvalueOptions, MeshLaplacian,
+    Normalisation, PreparedShape, ShapeOptions, Spectrum, cotangent_laplacian, lowest_eigenpairs,
+    point_cloud_laplacian, robust_laplacian,
 };
 use sprs::CsMat;
 
@@ -63,6 +64,38 @@ fn spectrum_record(py: Python, found: Spectrum) -> PyResult<Object> {
         [found.values, found.mass, found.residuals].map(|list| list.into_pyarray(py));
     let vectors = found.vectors.into_pyarray(py);
     record(py, "Spectrum", (values, vectors, mass, residuals, found.components))
+}
+
+/// The k lowest Laplace-Beltrami eigenvalues alone, zeros included.
+///
+/// laplacian is "robust", or "cotangent" for linear finite elements with the consistent mass matrix.
+/// boundary is "neumann" or "dirichlet". normalise is None, "area" or "volume".
+#[pyfunction]
+#[pyo3(signature = (shape, k=100, *, laplacian="robust", boundary="neumann", normalise=None))]
+pub fn eigenvalues<'py>(
+    py: Python<'py>,
+    shape: &Object,
+    k: i64,
+    laplacian: &str,
+    boundary: &str,
+    normalise: Option<&str>,
+) -> PyResult<Bound<'py, PyArray1<f64>>> {
+    let kinds = [("robust", Discretisation::Robust), ("cotangent", Discretisation::Cotangent)];
+    let borders = [("neumann", Boundary::Neumann), ("dirichlet", Boundary::Dirichlet)];
+    let sizes = [("area", Normalisation::Area), ("volume", Normalisation::Volume)];
+    let size = normalise.map(|size| choice("normalise", size, &sizes)).transpose()?;
+    let options = EigenvalueOptions {
+        count: count("k", k)?,
+        discretisation: choice("laplacian", laplacian, &kinds)?,
+        boundary: choice("boundary", boundary, &borders)?,
+        normalisation: size.unwrap_or(Normalisation::None),
+        ..EigenvalueOptions::default()
+    };
+    let mesh = mesh(shape)?;
+    let found = compute(py, effort(&mesh).times(options.count.max(10)), move || {
+        Ok(shapeprint_spectral::eigenvalues(&mesh, &options)?.values)
+    })?;
+    Ok(found.into_pyarray(py))
 }
 
 /// The k lowest eigenvalues, ascending, and the (n, k) eigenvectors of stiffness x = λ mass x.

@@ -166,7 +166,9 @@ def sparse_parts(name: str, value: Any) -> tuple[Any, Any, Any, Any]:
     """The shape, row starts, columns and entries, sorted and without repeats."""
     from scipy import sparse  # Slow to import, and seldom needed.
 
-    matrix = sparse.csr_array(value if sparse.issparse(value) else reals(name, value, 2))
+    if not sparse.issparse(value):
+        value = reals(name, value, 2)
+    matrix = sparse.csr_array(value)
     if not matrix.has_canonical_format:
         matrix = matrix.copy()
         matrix.sum_duplicates()

@@ -186,7 +186,8 @@ class Report:
     """What a change of an index did.
 
     shapes is how many it now holds. fitted names the methods whose model is new. skipped has each
-    bad file with the reason, and unsupported counts the other files by extension.
+    bad file with the reason, unsupported counts the other files by extension, and pending lists
+    what fit_only has left to describe.
     """
 
     shapes: int
@@ -197,3 +198,4 @@ class Report:
     fitted: list[str]
     skipped: list[tuple[Path, str]]
     unsupported: dict[str, int]
+    pending: list[Path]

@@ -3,7 +3,7 @@
 use std::collections::BTreeMap;
 
 use ndarray::Array2;
-use numpy::{IntoPyArray, PyArray2};
+use numpy::{IntoPyArray, PyArray1, PyArray2};
 use pyo3::{exceptions::PyMemoryError, prelude::*};
 use rayon::prelude::*;
 use shapeprint_retrieval::{AnyMethod, FittedMethod, ShapeRef, methods::all};
@@ -26,16 +26,6 @@ pub fn methods() -> BTreeMap<&'static str, &'static str> {
     all().iter().map(|method| (method.name(), method.summary())).collect()
 }
 
-/// One table of signatures, with NaN for those that are missing.
-pub fn stacked(rows: &[Option<&[f32]>]) -> Outcome<Array2<f32>> {
-    let width = rows.iter().flatten().next().map_or(0, |row| row.len());
-    if rows.iter().flatten().any(|row| row.len() != width) {
-        return Err("the signatures of this method differ in length".into());
-    }
-    let number = |(row, column): (usize, usize)| rows[row].map_or(f32::NAN, |row| row[column]);
-    Ok(Array2::from_shape_fn((rows.len(), width), number))
-}
-
 /// Room for the distances among so many shapes.
 pub fn square(shapes: usize) -> Outcome<Vec<f32>> {
     let (mut numbers, size) = (Vec::new(), shapes.saturating_mul(shapes));
@@ -45,35 +35,36 @@ pub fn square(shapes: usize) -> Outcome<Vec<f32>> {
     Ok(numbers)
 }
 
-/// Fits a method on the shapes, describes them, and makes a table of that.
-fn describe<'py>(
-    shapes: &Object<'py>,
+/// Fits a method on the shapes, describes them, and passes both results to `finish`.
+fn describe<T: Send + 'static>(
+    shapes: &Object,
     method: &str,
-    tabulate: fn(FittedMethod, Vec<Vec<f32>>) -> Outcome<Array2<f32>>,
-) -> PyResult<Bound<'py, PyArray2<f32>>> {
+    finish: fn(FittedMethod, Vec<Vec<f32>>) -> Outcome<T>,
+) -> PyResult<T> {
     let (method, meshes) = (named(method)?, each(shapes, mesh)?);
-    let table = compute(shapes.py(), Effort::LONG, move || {
+    compute(shapes.py(), Effort::LONG, move || {
         let shapes = Vec::from_iter(meshes.iter().map(|mesh| ShapeRef::Surface(mesh)));
         let fitted = method.fit_on(&shapes)?;
         let signatures = shapes.par_iter().enumerate().map(|(place, &shape)| {
             fitted.describe(shape).map_err(|cause| format!("shapes[{place}]: {cause}"))
         });
         let signatures = signatures.collect::<Result<_, _>>()?;
-        tabulate(fitted, signatures)
-    })?;
-    Ok(table.into_pyarray(shapes.py()))
+        finish(fitted, signatures)
+    })
 }
 
-/// A row for each shape, by one of `methods()`, which is first fitted on these shapes.
+/// An array for each shape, by one of `methods()`, which is first fitted on these shapes.
 ///
-/// Rows of different calls are comparable only if the method learns nothing. Use an `Index` to keep
-/// a fitted model.
+/// Most methods give arrays of one length, for `numpy.stack`. Those of different calls are
+/// comparable only if the method learns nothing: use an `Index` to keep a fitted model.
 #[pyfunction]
 #[pyo3(signature = (shapes, method="auto"))]
-pub fn signatures<'py>(shapes: &Object<'py>, method: &str) -> PyResult<Bound<'py, PyArray2<f32>>> {
-    describe(shapes, method, |_, rows| {
-        stacked(&Vec::from_iter(rows.iter().map(|row| Some(&row[..]))))
-    })
+pub fn signatures<'py>(
+    shapes: &Object<'py>,
+    method: &str,
+) -> PyResult<Vec<Bound<'py, PyArray1<f32>>>> {
+    let rows = describe(shapes, method, |_, rows| Ok(rows))?;
+    Ok(rows.into_iter().map(|row| row.into_pyarray(shapes.py())).collect())
 }
 
 /// The distances among shapes by one of `methods()`, which is first fitted on them.
@@ -83,7 +74,7 @@ pub fn distance_matrix<'py>(
     shapes: &Object<'py>,
     method: &str,
 ) -> PyResult<Bound<'py, PyArray2<f32>>> {
-    describe(shapes, method, |fitted, rows| {
+    let table = describe(shapes, method, |fitted, rows| {
         let (shapes, mut numbers) = (rows.len(), square(rows.len())?);
         numbers.par_iter_mut().enumerate().for_each(|(cell, distance)| {
             let (from, to) = (cell / shapes, cell % shapes);
@@ -92,5 +83,6 @@ pub fn distance_matrix<'py>(
             }
         });
         Ok(Array2::from_shape_vec((shapes, shapes), numbers)?)
-    })
+    })?;
+    Ok(table.into_pyarray(shapes.py()))
 }

@@ -10,10 +10,10 @@ use std::{
 };
 
 use ndarray::Array2;
-use numpy::{IntoPyArray, PyArray2};
+use numpy::{IntoPyArray, PyArray1, PyArray2};
 use pyo3::{prelude::*, types::PyType};
 use rayon::prelude::*;
-use shapeprint_retrieval::{self as library, DuplicateOptions, Feedback, Searcher};
+use shapeprint_retrieval::{self as library, DuplicateOptions, Feedback, ImportOptions, Searcher};
 
 use self::{
     reading::{Cache, Query},
@@ -30,7 +30,7 @@ use crate::{
 
 /// A collection's names, labels and signatures, in the file that `shapeprint index` makes.
 ///
-/// The file is created by the first `update`. Every call sees its present contents.
+/// The file is created when shapes are first added. Every call sees its present contents.
 #[pyclass(module = "shapeprint", frozen)]
 pub struct Index {
     /// The index file.
@@ -71,8 +71,12 @@ impl Index {
     /// or a mapping from name to class. images adds pictures, for a method that takes them.
     /// model_from is another index, whose fitted model is used. progress is called now and then
     /// with the stage, the steps done and the steps in all.
+    ///
+    /// To share the work among machines, fit_only fits the model and lists the files left in the
+    /// report's pending, and only adds just those files. See `merge`.
     #[pyo3(signature = (
-        paths=None, *, method=None, labels=None, images=false, model_from=None, progress=None
+        paths=None, *, method=None, labels=None, images=false, model_from=None, fit_only=false,
+        only=None, progress=None
     ))]
     #[allow(clippy::too_many_arguments, reason = "they are Python's keywords")]
     fn update<'py>(
@@ -83,6 +87,8 @@ impl Index {
         labels: Option<&Object>,
         images: bool,
         model_from: Option<PathBuf>,
+        fit_only: bool,
+        only: Option<&Object>,
         progress: Option<&Object>,
     ) -> PyResult<Object<'py>> {
         let update = Update {
@@ -91,8 +97,61 @@ impl Index {
             labels: labels.map(evaluation::labels).transpose()?,
             images,
             model_from,
+            fit_only,
+            only: only.map(arguments::paths).transpose()?,
         };
         let report = write(py, self, progress, move |path, notify| update.run(path, notify))?;
+        writing::report_record(py, report)
+    }
+
+    /// Adds the shapes of other indexes, which must share one fitted model with this one.
+    ///
+    /// No shape file is read. progress is as for `update`.
+    #[pyo3(signature = (indexes, *, progress=None))]
+    fn merge<'py>(
+        &self,
+        indexes: &Object<'py>,
+        progress: Option<&Object>,
+    ) -> PyResult<Object<'py>> {
+        let (py, sources) = (indexes.py(), arguments::paths(indexes)?);
+        let report = write(py, self, progress, move |path, notify| {
+            // A slip in the arguments must not leave an empty index.
+            sources.iter().try_for_each(|source| library::Index::open(source).map(drop))?;
+            Ok(library::Index::open_or_create(path)?.merge(&sources, Some(notify))?)
+        })?;
+        writing::report_record(py, report)
+    }
+
+    /// Writes names, labels and signatures to a .parquet, .npz or .npy file, and counts the rows.
+    #[pyo3(signature = (path, method=None))]
+    fn export_signatures(
+        &self,
+        py: Python,
+        path: PathBuf,
+        method: Option<String>,
+    ) -> PyResult<usize> {
+        self.read(py, move |index| Ok(index.export(path, method.as_deref())?))
+    }
+
+    /// Adds the rows of a file such as `export_signatures` writes: all, or none if one is unsound.
+    ///
+    /// They need the model that made them: this index's, or that of the index model_from. With the
+    /// method "vectors" they are compared as plain vectors instead.
+    #[pyo3(signature = (path, *, method=None, model_from=None))]
+    fn import_signatures<'py>(
+        &self,
+        py: Python<'py>,
+        path: PathBuf,
+        method: Option<String>,
+        model_from: Option<PathBuf>,
+    ) -> PyResult<Object<'py>> {
+        path.metadata().map_err(|cause| os_error(&path, &cause))?;
+        let report = write(py, self, None, move |own, notify| {
+            let lender = model_from.map(|lender| writing::open_lender(&lender, own)).transpose()?;
+            let (method, model_from) = (method.as_deref(), lender.as_ref());
+            let options = ImportOptions { method, model_from, progress: Some(notify) };
+            Ok(library::Index::open_or_create(own)?.import(path, &options)?)
+        })?;
         writing::report_record(py, report)
     }
 
@@ -145,19 +204,19 @@ impl Index {
         fields.map(|fields| record(py, "Entry", fields)).collect()
     }
 
-    /// A row for each of `names()`; NaN where the method could not describe the shape.
+    /// An array for each of `names()`, or None where the method could not describe the shape.
     #[pyo3(signature = (method=None))]
     fn signatures<'py>(
         &self,
         py: Python<'py>,
         method: Option<&str>,
-    ) -> PyResult<Bound<'py, PyArray2<f32>>> {
+    ) -> PyResult<Vec<Option<Bound<'py, PyArray1<f32>>>>> {
         let searcher = self.searcher(py, method)?;
-        let table = compute(py, Effort::LONG, move || {
-            let rows = (0..searcher.entries().len()).map(|shape| searcher.signature(shape));
-            methods::stacked(&Vec::from_iter(rows))
+        let rows = compute(py, Effort::LONG, move || {
+            let shapes = 0..searcher.entries().len();
+            Ok(Vec::from_iter(shapes.map(|shape| searcher.signature(shape).map(Vec::from))))
         })?;
-        Ok(table.into_pyarray(py))
+        Ok(rows.into_iter().map(|row| row.map(|row| row.into_pyarray(py))).collect())
     }
 
     /// The square matrix of distances among `names()`. Row i is a search by shape i.

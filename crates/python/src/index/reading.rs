@@ -11,6 +11,7 @@ use std::{
 use pyo3::{exceptions::PyKeyError, prelude::*, types::PyString};
 use shapeprint_contour::Outline;
 use shapeprint_mesh::Mesh;
+use shapeprint_mesh_io::real_path;
 use shapeprint_retrieval::{Feedback, Hit, Index, Kind, Reranking, Searcher, Shape, Subject};
 
 use crate::{
@@ -90,6 +91,11 @@ impl Cache {
     }
 }
 
+/// On disk, or in an archive.
+fn is_file(path: &Path) -> bool {
+    real_path(path).is_ok_and(|real| !real.is_dir())
+}
+
 pub enum Query {
     Name(String),
     File(PathBuf),
@@ -100,7 +106,7 @@ pub enum Query {
 impl Query {
     pub fn new(query: &Object, searcher: &Searcher) -> PyResult<Self> {
         match as_path(query)? {
-            Some(path) if path.is_file() || !query.is_instance_of::<PyString>() => {
+            Some(path) if is_file(&path) || !query.is_instance_of::<PyString>() => {
                 Ok(Self::File(path))
             }
             Some(_) => match query.extract::<String>()? {

@@ -1,7 +1,7 @@
 //! Changing an index, with progress, and stopping when the caller is interrupted.
 
 use std::{
-    fs, panic,
+    panic,
     path::{Path, PathBuf},
     process,
     sync::{Arc, Mutex, Weak},
@@ -10,7 +10,8 @@ use std::{
 
 use pyo3::prelude::*;
 use shapeprint_eval::Labels;
-use shapeprint_retrieval::{AnyMethod, Index, Progress, Report, Skipped, UpdateOptions};
+use shapeprint_mesh_io::real_path;
+use shapeprint_retrieval::{AnyMethod, Index, Progress, Report, Scope, Skipped, UpdateOptions};
 
 use crate::{
     Object,
@@ -35,6 +36,7 @@ impl State {
             Progress::Downloading(_, done, total) => ("downloading", done, total),
             Progress::Hashing(files) => ("hashing", 0, files as u64),
             Progress::Describing(_, shapes) => ("describing", 0, shapes as u64),
+            Progress::Merging(indexes) => ("merging", 0, indexes as u64),
             Progress::Linking(_, shapes) => ("linking", 0, shapes as u64),
             Progress::Step | Progress::Linked => return self.done += 1,
             _ => return,
@@ -100,13 +102,21 @@ pub struct Update {
     pub labels: Option<Labels>,
     pub images: bool,
     pub model_from: Option<PathBuf>,
+    pub fit_only: bool,
+    pub only: Option<Vec<PathBuf>>,
 }
 
 impl Update {
     pub fn run(self, path: &Path, notify: Notify) -> Outcome<Report> {
         // A slip in the arguments must not leave an empty index.
+        let scope = match (self.fit_only, &self.only) {
+            (false, None) => Scope::All,
+            (true, None) => Scope::Model,
+            (false, Some(files)) => Scope::Files(files),
+            (true, Some(_)) => return Err(invalid("fit_only and only exclude each other").into()),
+        };
         for path in &self.paths {
-            fs::metadata(path).map_err(|cause| os_error(path, &cause))?;
+            real_path(path).map_err(|cause| os_error(path, &cause))?;
         }
         let lender = self.model_from.map(|lender| open_lender(&lender, path)).transpose()?;
         let mut index =
@@ -121,7 +131,7 @@ impl Update {
             method = index.held_method(named.name())?.or(method);
         }
         let (images, labels, progress) = (self.images, self.labels.as_ref(), Some(notify));
-        Ok(index.update(&self.paths, &UpdateOptions { method, images, labels, progress })?)
+        Ok(index.update(&self.paths, &UpdateOptions { method, images, labels, scope, progress })?)
     }
 }
 
@@ -144,9 +154,10 @@ pub fn report_record(py: Python, report: Report) -> PyResult<Object> {
             format!("{plain} of the shapes have no colour, and are compared by geometry alone"),
         )?;
     }
-    let Report { shapes, added, changed, moved, missing, fitted, unsupported, .. } = report;
+    let Report { shapes, added, changed, moved, missing, fitted, unsupported, pending, .. } =
+        report;
     let skipped = Vec::from_iter(report.skipped.into_iter().map(|file| (file.path, file.message)));
-    let fields = (shapes, added, changed, moved, missing, fitted, skipped, unsupported);
+    let fields = (shapes, added, changed, moved, missing, fitted, skipped, unsupported, pending);
     record(py, "Report", fields)
 }
 

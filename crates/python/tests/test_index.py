@@ -1,0 +1,110 @@
+import pickle
+
+import numpy as np
+import pytest
+from numpy.testing import assert_allclose, assert_array_equal
+from shapes import collection, lump, shuffled, torus
+
+import shapeprint as sp
+
+
+@pytest.fixture
+def index(folder):
+    index = sp.Index(folder.parent / "models.index")
+    assert index.update(folder, method="shapedna").added == 12
+    return index
+
+
+def test_a_folder_is_indexed_and_searched(folder, monkeypatch):
+    monkeypatch.chdir(folder.parent)
+    (folder / "bad.obj").write_text("f 1 2 3\n")
+    (folder / "notes.txt").touch()
+    index, stages = sp.Index("models.index"), set()
+    with pytest.warns(UserWarning, match="skipped.*bad.obj"):
+        report = index.update("models", progress=lambda stage, done, total: stages.add(stage))
+    assert (report.shapes, report.fitted, report.unsupported) == (12, ["auto"], {"txt": 1})
+    assert [path.name for path, _ in report.skipped] == ["bad.obj"]
+    assert stages and stages <= {"hashing", "describing", "linking"}
+
+    monkeypatch.chdir(folder)
+    assert index.names() == list(collection()) and len(index) == 12
+    hits = index.search(shuffled(torus(9, 0.35), scale=10)[0], top=4)
+    assert [(hit.rank, hit.name[:5]) for hit in hits] == [(rank, "rings") for rank in (1, 2, 3, 4)]
+    assert index.evaluate().scores["mAP"] == 1
+
+
+def test_names_files_and_rows_give_one_ranking(index, folder):
+    hits = index.search("lumps/1.ply", 12, rerank=None)
+    assert hits == index.search(folder / "lumps/1.ply", 12, rerank=None)
+    names, distances = index.names(), index.distances()
+    assert_allclose([hit.distance for hit in hits], np.sort(distances[names.index("lumps/1.ply")]))
+    shapes = collection().values()
+    assert_allclose(sp.distance_matrix(shapes, "shapedna"), distances, atol=1e-6)
+    assert_allclose(sp.signatures(shapes, "shapedna"), index.signatures(), atol=1e-6)
+    assert (
+        pickle.loads(pickle.dumps((index, hits)))[0].search("lumps/1.ply", 12, rerank=None) == hits
+    )
+
+
+def test_searches_see_changes_from_any_handle(index, folder):
+    assert index.search(lump(333), 1)[0].name != "new.ply"
+    sp.write(folder / "new.ply", lump(333))
+    assert sp.Index(index).update(folder).added == 1
+    assert index.search(lump(333), 1)[0].name == "new.ply"
+    index.remove("new.ply")
+    assert index.search(lump(333), 1)[0].name != "new.ply"
+
+
+def test_labels_text_and_duplicates(index, folder):
+    index.update(labels={name: "round" if "ball" in name else 7 for name in collection()})
+    assert [entry.label for entry in index.entries()] == ["round"] * 4 + ["7"] * 8
+    assert set(index.evaluate().classes) == {"round", "7"}
+    assert sorted(index.find("ROUND")) == index.names()[:4]
+    sp.write(folder / "copy.obj", shuffled(collection()["lumps/2.ply"])[0])
+    index.update(folder)
+    assert ["copy.obj", "lumps/2.ply"] in index.duplicates()
+
+
+def test_a_model_is_borrowed(folder, tmp_path):
+    first, second = sp.Index(tmp_path / "a.index"), sp.Index(tmp_path / "b.index")
+    first.update(folder, method="shape-google")
+    assert second.update(folder / "rings", model_from=first).fitted == []
+    assert_array_equal(second.signatures(), first.signatures()[8:])
+    with pytest.raises(ValueError, match="another index"):
+        first.update(folder, model_from=first)
+
+
+def test_slips_raise_ordinary_errors_and_leave_no_file(index, folder, tmp_path):
+    new = sp.Index(tmp_path / "new.index")
+    for call in [new.names, new.update, lambda: new.update(tmp_path / "none")]:
+        with pytest.raises(FileNotFoundError):
+            call()
+    with pytest.raises(ValueError, match="'auto'.*not 'best'"):
+        new.update(folder, method="best")
+    assert not new.path.exists()
+    with pytest.raises(KeyError, match="neither a file nor a name"):
+        index.search("none.ply")
+    with pytest.raises(KeyError, match="none.ply"):
+        index.remove(["balls/0.ply", "none.ply"])
+    with pytest.raises(ValueError, match="not a shapeprint index"):
+        sp.Index(folder / "balls/0.ply").update(folder)
+    assert len(index) == 12
+
+
+def test_shards_merge_into_the_whole(folder, tmp_path):
+    whole, joined, *shards = (sp.Index(tmp_path / f"{name}.index") for name in "abcd")
+    whole.update(folder, method="shape-google")
+    pending = joined.update(folder, method="shape-google", fit_only=True).pending
+    for number, shard in enumerate(shards):
+        assert shard.update(folder, model_from=joined, only=pending[number::2]).added == 6
+    assert joined.merge(shards).added == 12
+    assert joined.entries() == whole.entries()
+    assert_array_equal(joined.signatures(), whole.signatures())
+
+
+@pytest.mark.parametrize("extension", ["npz", "parquet"])
+def test_signatures_go_out_and_come_back(index, tmp_path, extension):
+    table, copy = tmp_path / f"table.{extension}", sp.Index(tmp_path / "copy.index")
+    assert index.export_signatures(table) == 12
+    assert copy.import_signatures(table, model_from=index).added == 12
+    assert copy.search(lump()) == index.search(lump())
