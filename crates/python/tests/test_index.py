@@ -35,7 +35,7 @@ def test_a_folder_is_indexed_and_searched(folder, monkeypatch):
 
 def test_names_files_and_rows_give_one_ranking(index, folder):
     hits = index.search("lumps/1.ply", 12, rerank=None)
-    assert hits == index.search(folder / "lumps/1.ply", 12, rerank=None)
+    assert hits == index.search(folder / "lumps/1.ply", 12, rerank=None, exact=True)
     names, distances = index.names(), index.distances()
     assert_allclose([hit.distance for hit in hits], np.sort(distances[names.index("lumps/1.ply")]))
     shapes = collection().values()

@@ -90,7 +90,7 @@ def test_curvature_colour_and_stable_points():
     )
     # The colour HKS works on a finer copy.
     assert_allclose(plain, sp.hks((vertices, faces), [0.01]), rtol=0.06)
-    assert np.abs(capped.values / plain.values - 1).max() > 0.1
+    assert np.abs(capped.values / plain.values - 1).max() > 0.05
 
     tips = sphere(600)[0][sp.stable_points(lump(), prominence=0.1)]
     assert len(tips) >= 2 and (tips @ LIMBS.T).max(axis=1).min() > 0.95

@@ -159,11 +159,13 @@ impl Index {
     ///
     /// query is a shape, an `Outline`, a file, or else a name in the index. method is one that the
     /// index holds, or "a+b" to fuse two. rerank is "diffusion", "transduction" or None. good and
-    /// bad name results to find more and fewer of.
-    #[pyo3(signature = (query, top=10, *, method=None, rerank=Some("diffusion"), good=None, bad=None))]
+    /// bad name results to find more and fewer of. exact compares with every shape even in an
+    /// index that is large enough to be searched approximately.
+    #[pyo3(signature = (query, top=10, *, method=None, rerank=Some("diffusion"), good=None, bad=None, exact=false))]
     #[pyo3(
-        text_signature = "($self, query, top=10, *, method=None, rerank='diffusion', good=None, bad=None)"
+        text_signature = "($self, query, top=10, *, method=None, rerank='diffusion', good=None, bad=None, exact=False)"
     )]
+    #[allow(clippy::too_many_arguments, reason = "they are Python's keywords")]
     fn search<'py>(
         &self,
         query: &Object<'py>,
@@ -172,6 +174,7 @@ impl Index {
         rerank: Option<&str>,
         good: Option<&Object>,
         bad: Option<&Object>,
+        exact: bool,
     ) -> PyResult<Vec<Object<'py>>> {
         let (py, top, rerank) = (query.py(), count("top", top)?, reranking(rerank)?);
         let listed = |given: Option<&Object>| given.map_or(Ok(Vec::new()), names);
@@ -179,7 +182,8 @@ impl Index {
         let loaded = self.cache.load(py, &self.path, method)?;
         let query = Query::new(query, &loaded.searcher)?;
         let hits = compute(py, query.effort(loaded.shapes), move || {
-            query.search(&loaded.searcher, rerank, &feedback, top)
+            let ranker = loaded.searcher.ranker(rerank).exact(exact);
+            query.search(&loaded.searcher, &ranker, &feedback, top)
         })?;
         hits.into_iter().map(|hit| record(py, "Hit", (hit.rank, hit.name, hit.distance))).collect()
     }

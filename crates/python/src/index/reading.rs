@@ -12,7 +12,7 @@ use pyo3::{exceptions::PyKeyError, prelude::*, types::PyString};
 use shapeprint_contour::Outline;
 use shapeprint_mesh::Mesh;
 use shapeprint_mesh_io::real_path;
-use shapeprint_retrieval::{Feedback, Hit, Index, Kind, Reranking, Searcher, Shape, Subject};
+use shapeprint_retrieval::{Feedback, Hit, Index, Kind, Ranker, Searcher, Shape, Subject};
 
 use crate::{
     Object,
@@ -129,7 +129,7 @@ impl Query {
     pub fn search(
         &self,
         searcher: &Searcher,
-        rerank: Option<Reranking>,
+        ranker: &Ranker,
         feedback: &Feedback,
         top: usize,
     ) -> Outcome<Vec<Hit>> {
@@ -149,6 +149,6 @@ impl Query {
                 }
             },
         };
-        Ok(searcher.ranker(rerank).refine(subject, feedback, top)?)
+        Ok(ranker.refine(subject, feedback, top)?)
     }
 }
