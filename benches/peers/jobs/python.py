@@ -1,5 +1,6 @@
 """Calls from Python against the same calls from Rust, which stands in the peer's column."""
 
+import multiprocessing
 import os
 import subprocess
 import sys
@@ -26,10 +27,12 @@ TABLES = {
 ON_MESHES = ["read", "laplacian", "spectrum", "hks", "geodesic_distances"]
 # Each side gets this long, twice, in turns.
 SECONDS = 0.1
-# Otherwise the driver, with its small heap, faults its scratch memory in again at every round.
+# For both sides. Otherwise glibc returns scratch memory after a call or not, by what the process
+# did before, and either side may spend half its time faulting it in again.
 KEEP_FREED_MEMORY = {
     "MALLOC_TRIM_THRESHOLD_": str(1 << 30),
     "MALLOC_MMAP_THRESHOLD_": str(32 << 20),
+    "MALLOC_ARENA_MAX": "1",
 }
 
 Call = tuple[Callable[[], Any], Callable[[Any], Any]]
@@ -62,11 +65,10 @@ def calls(stem: str, shape: Any, table: NDArray[np.float64]) -> dict[str, Call]:
 
 def compare(name: str, size: str, stem: str, call: Call) -> Row:
     job, total = call
-    rounds = int(np.clip(SECONDS / best_time(1, job)[0], 2, 5000))
+    rounds = int(np.clip(SECONDS / best_time(2, job)[0], 3, 5000))
     rust = python = float("inf")
     for _ in range(2):
-        with mock.patch.dict(os.environ, KEEP_FREED_MEMORY):
-            report = run_driver("python", name, stem, rounds)
+        report = run_driver("python", name, stem, rounds)
         seconds, result = best_time(rounds, job)
         rust, python = min(rust, report["seconds"]), min(python, seconds)
     np.testing.assert_allclose(total(result), report["sum"], rtol=1e-9)
@@ -74,11 +76,11 @@ def compare(name: str, size: str, stem: str, call: Call) -> Row:
     return Row(f"`{name}`, {size}", "Rust", rust, python, extra)
 
 
-def measure(bench: Bench) -> Iterator[Row]:
+def compare_all(bench: Bench) -> list[Row]:
     import shapeprint as sp
 
     sp.set_threads(1)
-    random = np.random.default_rng(0)
+    random, found = np.random.default_rng(0), []
     real = (sp.repair(bench.data / path).mesh for path in (SMALL, LARGE))
     for place, mesh in enumerate([sp.Mesh(TINY_VERTICES, TINY_FACES), *real]):
         # As arrays, which every call must first check and copy.
@@ -91,4 +93,13 @@ def measure(bench: Bench) -> Iterator[Row]:
             table = np.sort(table) if name == "bottleneck" else table
             np.save(f"{stem}.table.npy", table)
             size = f"{rows:,} × {columns:,}" if name in TABLES else f"{len(shape[0]):,} vertices"
-            yield compare(name, size, stem, calls(stem, shape, table)[name])
+            found.append(compare(name, size, stem, calls(stem, shape, table)[name]))
+    return found
+
+
+def measure(bench: Bench) -> Iterator[Row]:
+    # The allocator reads its settings when a process starts.
+    with mock.patch.dict(os.environ, KEEP_FREED_MEMORY):
+        with multiprocessing.get_context("spawn").Pool(1) as pool:
+            found = pool.apply(compare_all, (bench,))
+    yield from found
