@@ -79,7 +79,6 @@ def compare(name: str, size: str, stem: str, call: Call) -> Row:
 def compare_all(bench: Bench) -> list[Row]:
     import shapeprint as sp
 
-    sp.set_threads(1)
     random, found = np.random.default_rng(0), []
     real = (sp.repair(bench.data / path).mesh for path in (SMALL, LARGE))
     for place, mesh in enumerate([sp.Mesh(TINY_VERTICES, TINY_FACES), *real]):
@@ -93,6 +92,8 @@ def compare_all(bench: Bench) -> list[Row]:
             table = np.sort(table) if name == "bottleneck" else table
             np.save(f"{stem}.table.npy", table)
             size = f"{rows:,} × {columns:,}" if name in TABLES else f"{len(shape[0]):,} vertices"
+            # A new thread, as the driver has: one that has multiplied matrices stays slower.
+            sp.set_threads(1)
             found.append(compare(name, size, stem, calls(stem, shape, table)[name]))
     return found
 
