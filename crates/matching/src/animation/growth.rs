@@ -11,8 +11,10 @@ const GROWTH: f32 = 10.0;
 /// tried only a few times.
 const RETRY: f32 = 1.5;
 
-/// Frames far from the placed ones are tried if no neighbour has this rank, and taken at once with it.
+/// Frames far from the placed ones are tried if no neighbour has this rank: at most so many, spread
+/// over the whole time.
 const FAIR: f32 = 0.65;
+const FAR_FRAMES: usize = 16;
 
 /// For each sample, the cost of a frame that is left out: nothing explained, and some doubt.
 const LEFT_OUT: f32 = 1.5;
@@ -48,7 +50,9 @@ impl Agenda {
         let rank = |&frame: &usize| self.attempts[frame].map_or(f32::INFINITY, |last| last.rank);
         let best = cheapest(open(), rank).filter(|frame| rank(frame).is_finite());
         let is_stuck = best.is_none_or(|best| rank(&best) > FAIR);
-        let due = open().filter(|&f| (is_stuck || self.gaps[f] == 1) && self.is_due(f));
+        let stride = self.gaps.len().div_ceil(FAR_FRAMES);
+        let is_wanted = |f: usize| self.gaps[f] == 1 || (is_stuck && f.is_multiple_of(stride));
+        let due = open().filter(|&frame| is_wanted(frame) && self.is_due(frame));
         due.min_by_key(|&frame| (self.gaps[frame], frame.abs_diff(self.first))).or(best)
     }
 
