@@ -127,6 +127,8 @@ fn describe_refuses_what_a_kind_cannot_use() {
     );
     folder.refuses(1, "describe a.off --kind volumetric-hks -o a.npy", "open along 16 edges");
     folder.refuses(1, "describe a.off --kind spin-image --radius nan -o a.npy", "`radius` is NaN");
+    folder.refuses(1, "describe a.off --kind spin-image --radius=-1e300 -o a.npy", "is -1e300,");
+    folder.refuses(2, "describe a.off --kind curvature -k 5 -o a.npy", "uses no eigenpairs");
     folder.refuses(2, "describe a.off --kind wks --radius 0.1 -o a.npy", "--radius is for --kind");
     folder.refuses(2, "describe a.off --column 2 -o a.npy", "--column is for");
     folder.refuses(2, "describe a.off --kind stable-points --column 0 -o a.ply", "--column is for");

@@ -1,5 +1,7 @@
 //! From a kind and its options to a function of the library.
 
+use std::num::NonZeroUsize;
+
 use anyhow::{Result, bail};
 use clap::ValueEnum;
 use ndarray::{Array1, Array2, ArrayD};
@@ -13,7 +15,7 @@ use shapeprint_descriptors::{
     },
     scale_invariant_hks, shape_dna, stable_points, wks,
 };
-use shapeprint_spectral::PreparedShape;
+use shapeprint_spectral::{PreparedShape, ShapeOptions};
 
 use crate::Usage;
 
@@ -49,6 +51,10 @@ pub enum Kind {
 
 #[derive(clap::Args)]
 pub struct Parameters {
+    /// How many eigenpairs to build it from; not for curvature, spin-image or shape-context
+    /// [default: 100]
+    #[arg(short)]
+    k: Option<NonZeroUsize>,
     /// Times of hks, colour-hks or volumetric-hks, or the one of stable-points. Give the same for
     /// shapes that are to be compared [default: 100 from the shape's spectrum, or 0.01]
     #[arg(long, value_delimiter = ',', value_name = "T,...")]
@@ -90,10 +96,18 @@ impl Parameters {
                 bail!(Usage(format!("--{option} is for --kind {}", kinds.join(" or "))));
             }
         }
+        if self.k.is_some() && [Curvature, SpinImage, ShapeContext].contains(&kind) {
+            bail!(Usage("-k is not for this kind, which uses no eigenpairs".into()));
+        }
         if kind == StablePoints && self.times.as_ref().is_some_and(|times| times.len() != 1) {
             bail!(Usage("--kind stable-points takes one time".into()));
         }
         Ok(())
+    }
+
+    pub fn shape_options(&self) -> ShapeOptions {
+        let default = ShapeOptions::default();
+        ShapeOptions { eigenpairs: self.k.map_or(default.eigenpairs, NonZeroUsize::get), ..default }
     }
 
     fn heat(&self) -> HksOptions {

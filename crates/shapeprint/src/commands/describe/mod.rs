@@ -1,6 +1,6 @@
 mod kinds;
 
-use std::{num::NonZeroUsize, path::PathBuf};
+use std::path::PathBuf;
 
 use anyhow::{Context, Result, ensure};
 use kinds::{Description, Kind, Parameters};
@@ -8,7 +8,7 @@ use ndarray::{Array1, ArrayD, arr0};
 use serde_json::{Value, json};
 use shapeprint_mesh::{Colouring, Mesh, Rgb};
 use shapeprint_mesh_io::ReadOptions;
-use shapeprint_spectral::{PreparedShape, ShapeOptions};
+use shapeprint_spectral::PreparedShape;
 
 use crate::{Usage, console, inputs, numpy, output::Output, paint};
 
@@ -31,9 +31,6 @@ pub struct Describe {
     /// with one column
     #[arg(short, long, value_name = "F")]
     output: PathBuf,
-    /// How many eigenpairs to build it from
-    #[arg(short, default_value = "100")]
-    k: NonZeroUsize,
     #[command(flatten)]
     parameters: Parameters,
     /// The column to paint, counted from 0 [default: 0, or a histogram's bin at the vertex]
@@ -85,7 +82,7 @@ impl Describe {
 
     fn compute(&self, shape: &Mesh) -> Result<Description> {
         let spinner = console::spinner("describing");
-        let options = ShapeOptions { eigenpairs: self.k.get(), ..ShapeOptions::default() };
+        let options = self.parameters.shape_options();
         let found = self.kind.compute(&PreparedShape::new(shape, &options)?, &self.parameters)?;
         drop(spinner);
         if let Some(components @ 2..) = found.facts["components"].as_u64() {
