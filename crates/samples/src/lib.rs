@@ -10,6 +10,7 @@
 //! partial range scans, with ground truth, of a creature's [`motion`](Creature::motion) or any other.
 //! [`furniture()`] makes chairs, tables and more, with sub-classes, parts and styles.
 //! [`machine_parts()`] makes families of parts, tessellated as a CAD program would.
+//! [`specimens()`] makes bones or teeth of one [`Organ`], whose landmarks [`landmark_error`] scores.
 //!
 //! ```
 //! use shapeprint_samples::{CollectionOptions, Creature, Species, collection};
@@ -35,6 +36,7 @@ mod scanner;
 mod skeleton;
 mod skin;
 mod species;
+mod specimens;
 mod surface_nets;
 mod textured;
 mod transform;
@@ -48,5 +50,6 @@ pub use machine_parts::{MachinePart, machine_parts};
 pub use proportions::Proportions;
 pub use scanner::{Coordinates, RangeScan, ScanOptions, scan_animation};
 pub use species::Species;
+pub use specimens::{Organ, Specimen, SpecimenOptions, landmark_error, specimens};
 pub use textured::{Canvas, Painted, PaintedOptions, Pattern, painted_creatures, recapture};
 pub use transform::{Distortion, Transformation, Transformed, transform};

@@ -5,6 +5,7 @@ mod figures;
 mod furniture;
 mod machine_parts;
 mod scanner;
+mod specimens;
 mod textured;
 mod transform;
 
