@@ -1,9 +1,15 @@
-//! Parts against wholes, and collections of growing size.
+//! Parts against wholes, and collections of poses and of specimens, of growing size.
 
 use criterion::{Criterion, criterion_group, criterion_main};
 use rayon::prelude::*;
-use shapeprint_matching::{Matchable, PartOptions, match_collection, match_part, match_shapes};
-use shapeprint_samples::{Creature, CreatureOptions, Species, Transformation, transform};
+use shapeprint_matching::{
+    CollectionOptions, Landmarks, Matchable, Mirror, PartOptions, match_collection, match_part,
+    match_shapes,
+};
+use shapeprint_samples::{
+    Creature, CreatureOptions, Organ, Species, SpecimenOptions, Transformation, specimens,
+    transform,
+};
 
 fn cat(vertices: usize) -> Creature {
     Creature::new(Species::Cat, &CreatureOptions { vertices, ..Default::default() }).unwrap()
@@ -44,5 +50,23 @@ fn collections(criterion: &mut Criterion) {
     }
 }
 
-criterion_group!(benches, parts, collections);
+fn landmarks(criterion: &mut Criterion) {
+    let crown = Organ::Crown.ancestor(0).unwrap();
+    let either = CollectionOptions { mirror: Mirror::Allowed, ..Default::default() };
+    let mut group = criterion.benchmark_group("landmarks");
+    group.sample_size(10);
+    for count in [20, 200] {
+        group.bench_function(format!("{count} crowns"), |b| {
+            let options = SpecimenOptions { count, vertices: 5_000, ..Default::default() };
+            let teeth = specimens(&crown, &options).unwrap();
+            b.iter(|| {
+                let shapes = teeth.par_iter().map(|tooth| Matchable::new(&tooth.mesh).unwrap());
+                let shapes: Vec<_> = shapes.collect();
+                Landmarks::new(&match_collection(&shapes, &either).unwrap(), &shapes, 256).unwrap()
+            })
+        });
+    }
+}
+
+criterion_group!(benches, parts, collections, landmarks);
 criterion_main!(benches);

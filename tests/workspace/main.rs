@@ -12,6 +12,7 @@ mod real_retrieval;
 mod real_spectra;
 mod sparse_maps;
 mod style;
+mod specimens;
 
 use std::path::PathBuf;
 

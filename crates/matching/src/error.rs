@@ -47,6 +47,10 @@ pub enum Error {
     NoSuchPair { pair: [usize; 2], count: usize },
     #[error("no two of the shapes resemble each other")]
     NothingAlike,
+    #[error("the landmarks of specimen {specimen} (counted from 0) coincide, or are not finite")]
+    NoSize { specimen: usize },
+    #[error("{wanted} landmarks are wanted, but the template has only {points} points")]
+    TooManyLandmarks { wanted: usize, points: usize },
     #[error("no vertex {vertex}: the {side} has {count} vertices, numbered from 0")]
     NoSuchVertex { side: Side, vertex: u32, count: usize },
     #[error("{found} {what}, where there should be {expected}")]

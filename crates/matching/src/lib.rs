@@ -6,7 +6,7 @@
 //! way. A [`Ruler`] scores it. [`align_rigidly`] lays one rigid shape on another.
 //! [`match_sparsely`] finds a map from the geodesic distances among a few hundred samples alone.
 //! [`match_part`] places a cut, holed or scanned piece on the whole, and [`match_collection`] finds
-//! consistent maps among many shapes.
+//! consistent maps among many shapes, from which come [`Landmarks`] and their [`Procrustes`] analysis.
 //! [`reconstruct`] makes one mesh and its poses from partial scans of a deforming object.
 //!
 //! ```
@@ -30,6 +30,7 @@ mod colours;
 mod dense;
 mod error;
 mod flood;
+mod morphometrics;
 mod partial;
 mod point_map;
 mod rigid;
@@ -42,12 +43,13 @@ pub use animation::{
     reconstruct,
 };
 pub use collection::{
-    Collection, CollectionOptions, Member, PairMap, PairReport, Verdict, match_collection,
-    match_pairs, synchronise,
+    Collection, CollectionMethod, CollectionOptions, Member, PairMap, PairReport, Verdict,
+    match_collection, match_pairs, synchronise,
 };
 pub use colours::{guide_colours, vertex_colours};
 pub use dense::{DenseMethod, Match, MatchOptions, Matchable, Mirror, Sharing, match_shapes};
 pub use error::{Error, Side};
+pub use morphometrics::{LandmarkFile, Landmarks, MOST_LANDMARKS, Procrustes};
 pub use partial::{PartMatch, PartOptions, area_share, match_part};
 pub use point_map::PointMap;
 pub use rigid::{Deviation, RigidAlignment, RigidOptions, align_rigidly, best_rigid_motion};

@@ -100,7 +100,8 @@ pub fn match_part<'py>(
 #[pyo3(signature = (shapes, *, pairs_per_shape=3))]
 pub fn match_collection<'py>(shapes: &Object<'py>, pairs_per_shape: i64) -> PyResult<Object<'py>> {
     let (py, meshes) = (shapes.py(), each(shapes, mesh)?);
-    let options = CollectionOptions { pairs_per_shape: count("pairs_per_shape", pairs_per_shape)? };
+    let pairs_per_shape = count("pairs_per_shape", pairs_per_shape)?;
+    let options = CollectionOptions { pairs_per_shape, ..Default::default() };
     let found = compute(py, Effort::LONG, move || {
         let prepared = meshes.par_iter().enumerate().map(|(place, mesh)| {
             Matchable::new(mesh).map_err(|cause| format!("shapes[{place}]: {cause}"))

@@ -53,7 +53,7 @@ pub struct Consensus {
 }
 
 impl Place {
-    fn at(shape: &Matchable, vertex: u32) -> Self {
+    pub fn at(shape: &Matchable, vertex: u32) -> Self {
         let (point, normal) =
             (shape.surface.positions()[vertex as usize], shape.normals[vertex as usize]);
         Self { point, normal, vertex, agreement: 1.0 }

@@ -2,29 +2,63 @@
 //!
 //! Lengths are on surfaces of unit area, and vertices are those of the repaired shapes.
 
+mod choice;
 mod consensus;
 mod link;
 mod network;
 mod pairs;
+mod rounding;
+mod smooth;
 mod template;
 
 use network::Network;
 use rayon::prelude::*;
-use shapeprint_mesh::Mesh;
+use shapeprint_mesh::{Handedness, Mesh, Point};
 
-use crate::{Error, Matchable, PointMap, error::check_length};
+use crate::{
+    Error, MatchOptions, Matchable, Mirror, PointMap, dense::matchable::mirror_image,
+    error::check_length,
+};
+
+/// How the shapes of a collection are brought into correspondence.
+#[derive(Debug, Clone, Copy, PartialEq, Eq)]
+#[non_exhaustive]
+pub enum CollectionMethod {
+    /// Matches pairs by their distances along the surface, and makes the maps consistent. It suits
+    /// poses of bodies.
+    Elastic,
+    /// Warps the mean shape smoothly onto each. It suits teeth and bones, which differ by growth.
+    Smooth,
+}
 
 /// Options of [`match_collection`].
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
 pub struct CollectionOptions {
-    /// Each shape is matched with so many others, and about as many are matched with it. From 1 to
-    /// 100. Default: 3.
+    /// By default none, and the shapes decide: smooth, unless they bend at joints.
+    pub method: Option<CollectionMethod>,
+    /// Whether left and right may be mixed. By default, forbidden.
+    pub mirror: Mirror,
+    /// Where they may not, whether the smooth method leaves out mirror images. Turn it off for
+    /// symmetric shapes, whose chance asymmetry can pass for a side. Default: on.
+    pub check_sides: bool,
+    /// Under the elastic method, each shape is matched with so many others, and about as many are
+    /// matched with it. From 1 to 100. Default: 3.
     pub pairs_per_shape: usize,
 }
 
 impl Default for CollectionOptions {
     fn default() -> Self {
-        Self { pairs_per_shape: 3 }
+        Self { method: None, mirror: Mirror::Forbidden, check_sides: true, pairs_per_shape: 3 }
+    }
+}
+
+impl CollectionOptions {
+    fn check(&self) -> Result<(), Error> {
+        if (1..=100).contains(&self.pairs_per_shape) {
+            return Ok(());
+        }
+        let (name, value) = ("the number of pairs for each shape", self.pairs_per_shape as f64);
+        Err(Error::BadOption { name, value, expected: "from 1 to 100" })
     }
 }
 
@@ -68,7 +102,12 @@ pub struct Member {
     pub to_template: PointMap,
     /// From the template to the shape. Where the shape has vertices enough, `to_template` undoes it.
     pub from_template: PointMap,
-    /// From 0 to 1, the share of the template on which the maps of its pairs agree.
+    /// Where each vertex of the template lies, between the vertices and in the shape's coordinates.
+    pub positions: Vec<Point>,
+    /// Whether it is a mirror image of the template, which has the handedness of most members.
+    pub handedness: Handedness,
+    /// From 0 to 1, the share of the template on which the maps of its pairs agree, or that the
+    /// smooth warp lays on its surface.
     pub agreement: f32,
 }
 
@@ -78,12 +117,19 @@ pub struct Member {
 pub struct Collection {
     /// One for each shape, in order; none for a stranger.
     pub members: Vec<Option<Member>>,
-    /// A simplified copy of the most typical shape, centred and of unit area.
+    /// Centred and of unit area: a simplified copy of the most typical shape, which the smooth
+    /// method moves to the mean of all.
     pub template: Mesh,
     /// The place of that shape.
     pub reference: usize,
     /// The first maps in order, then those of any further pairs that were matched to settle a doubt.
+    /// The smooth method matches no pairs.
     pub pairs: Vec<PairReport>,
+    /// The method that was used.
+    pub method: CollectionMethod,
+    /// The strangers that would have been members under [`Mirror::Allowed`]. Only the smooth method
+    /// finds them.
+    pub mirror_images: Vec<usize>,
 }
 
 impl Collection {
@@ -101,11 +147,27 @@ impl Collection {
     pub fn strangers(&self) -> impl Iterator<Item = usize> {
         (0..self.members.len()).filter(|&shape| self.members[shape].is_none())
     }
+
+    /// Reflects the template if most members are its mirror images.
+    fn side_with_most(&mut self) -> Result<(), Error> {
+        let is_mirrored = |member: &&Member| member.handedness == Handedness::Mirrored;
+        let members = self.members.iter().flatten();
+        if 2 * members.clone().filter(is_mirrored).count() > members.count() {
+            self.template = mirror_image(&self.template)?;
+            for member in self.members.iter_mut().flatten() {
+                member.handedness = match member.handedness {
+                    Handedness::Same => Handedness::Mirrored,
+                    Handedness::Mirrored => Handedness::Same,
+                };
+            }
+        }
+        Ok(())
+    }
 }
 
-/// Matches a sparse set of pairs, and makes their maps consistent.
+/// Finds consistent maps among shapes in any position and at any scale.
 ///
-/// It is [`match_pairs`], then [`synchronise`]. Time is linear in the number of shapes.
+/// The elastic method is [`match_pairs`], then [`synchronise`]. Time is linear in the number of shapes.
 ///
 /// ```
 /// use shapeprint_matching::{Matchable, match_collection};
@@ -125,7 +187,38 @@ pub fn match_collection(
     shapes: &[Matchable],
     options: &CollectionOptions,
 ) -> Result<Collection, Error> {
-    synchronise(shapes, &match_pairs(shapes, options)?)
+    options.check()?;
+    check_count(shapes)?;
+    let smooth = match options.method {
+        Some(CollectionMethod::Elastic) => None,
+        Some(CollectionMethod::Smooth) => smooth::register(shapes, options, |_| Ok(false))?,
+        None => smooth::register(shapes, options, |trials| choice::bends(shapes, trials))?,
+    };
+    let mut collection = smooth.map_or_else(|| match_elastically(shapes, options), Ok)?;
+    collection.side_with_most()?;
+    Ok(collection)
+}
+
+fn match_elastically(
+    shapes: &[Matchable],
+    options: &CollectionOptions,
+) -> Result<Collection, Error> {
+    if options.mirror == Mirror::Forbidden {
+        return synchronise(shapes, &match_pairs(shapes, options)?);
+    }
+    let typical = &shapes[pairs::by_typicality(shapes)[0]];
+    let either = MatchOptions { mirror: Mirror::Allowed, ..Default::default() };
+    let turned = |shape: &Matchable| match shape.match_to(typical, &either)?.handedness {
+        Handedness::Same => Ok((shape.clone(), Handedness::Same)),
+        Handedness::Mirrored => Ok((shape.mirrored()?, Handedness::Mirrored)),
+    };
+    let (alike, hands): (Vec<_>, Vec<_>) =
+        shapes.par_iter().map(turned).collect::<Result<_, Error>>()?;
+    let mut collection = synchronise(&alike, &match_pairs(&alike, options)?)?;
+    for (member, hand) in collection.members.iter_mut().zip(hands) {
+        member.iter_mut().for_each(|member| member.handedness = hand);
+    }
+    Ok(collection)
 }
 
 /// The maps of a sparse set of pairs that connects all the shapes: some alike, and some at random.
@@ -133,10 +226,7 @@ pub fn match_pairs(
     shapes: &[Matchable],
     options: &CollectionOptions,
 ) -> Result<Vec<PairMap>, Error> {
-    if !(1..=100).contains(&options.pairs_per_shape) {
-        let (name, value) = ("the number of pairs for each shape", options.pairs_per_shape as f64);
-        return Err(Error::BadOption { name, value, expected: "from 1 to 100" });
-    }
+    options.check()?;
     let spectra: Vec<_> = shapes.iter().map(|shape| &shape.basis.frequencies[..]).collect();
     let pairs = pairs::choose(&spectra, options.pairs_per_shape);
     pairs.into_par_iter().map(|pair| match_pair(shapes, pair)).collect()
@@ -147,9 +237,7 @@ pub fn match_pairs(
 /// A shape that `maps` do not tie firmly to the rest is matched with a few typical ones. Maps that
 /// take left to right count as wrong. It is an error if no two shapes resemble each other.
 pub fn synchronise(shapes: &[Matchable], maps: &[PairMap]) -> Result<Collection, Error> {
-    if shapes.len() < 2 {
-        return Err(Error::TooFewShapes { shapes: shapes.len() });
-    }
+    check_count(shapes)?;
     for PairMap { shapes: ends @ [source, target], map } in maps {
         if source == target || *source.max(target) >= shapes.len() {
             return Err(Error::NoSuchPair { pair: *ends, count: shapes.len() });
@@ -162,7 +250,12 @@ pub fn synchronise(shapes: &[Matchable], maps: &[PairMap]) -> Result<Collection,
     network.reinforce()?;
     let (group, pairs) = network.repair()?;
     let (template, members) = template::build(&network, &group)?;
-    Ok(Collection { members, template, reference: group.reference, pairs })
+    let (reference, method) = (group.reference, CollectionMethod::Elastic);
+    Ok(Collection { members, template, reference, pairs, method, mirror_images: Vec::new() })
+}
+
+fn check_count(shapes: &[Matchable]) -> Result<(), Error> {
+    if shapes.len() < 2 { Err(Error::TooFewShapes { shapes: shapes.len() }) } else { Ok(()) }
 }
 
 fn match_pair(shapes: &[Matchable], [source, target]: [usize; 2]) -> Result<PairMap, Error> {

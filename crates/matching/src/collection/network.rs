@@ -1,5 +1,7 @@
 //! The graph of maps: which shapes belong together, and which maps are wrong.
 
+use std::collections::HashSet;
+
 use rayon::prelude::*;
 use shapeprint_mesh::{DisjointSets, Groups};
 
@@ -54,22 +56,26 @@ impl<'a> Network<'a> {
         Ok(Self { shapes, neighbours, links })
     }
 
-    /// Matches each shape that is an outsider, or whose maps mostly disagree, with typical ones.
+    /// Matches each shape that is an outsider, or whose maps mostly disagree, with the most typical
+    /// ones that it has no map with.
     pub fn reinforce(&mut self) -> Result<(), Error> {
         let Review { group, verdicts, .. } = self.review();
-        let mut tallies = vec![(0, 0); self.shapes.len()];
-        for (link, &verdict) in self.links.iter().zip(&verdicts) {
-            for end in link.ends {
-                tallies[end].0 += usize::from(verdict == Verdict::Kept);
-                tallies[end].1 += 1;
-            }
+        // A dropped map is a stranger's fault, and says nothing about the member at its other end.
+        let mut balances = vec![0_i32; self.shapes.len()];
+        for (link, verdict) in self.links.iter().zip(&verdicts) {
+            let vote =
+                i32::from(*verdict == Verdict::Kept) - i32::from(*verdict == Verdict::Repaired);
+            link.ends.iter().for_each(|&end| balances[end] += vote);
         }
-        let is_loose = |&shape: &usize| 2 * tallies[shape].0 <= tallies[shape].1;
-        let pairs = |shape: usize| {
-            let others = group.members.iter().filter(move |&&other| other != shape);
-            others.take(REINFORCEMENTS).map(move |&other| [other, shape])
-        };
-        let pairs: Vec<_> = (0..self.shapes.len()).filter(is_loose).flat_map(pairs).collect();
+        let unordered = |[a, b]: [usize; 2]| [a.min(b), a.max(b)];
+        let mut linked: HashSet<_> = self.links.iter().map(|link| unordered(link.ends)).collect();
+        let mut pairs = Vec::new();
+        for shape in (0..self.shapes.len()).filter(|&shape| balances[shape] <= 0) {
+            let others = group.members.iter().filter(|&&other| other != shape);
+            let new =
+                others.map(|&other| [other, shape]).filter(|&pair| linked.insert(unordered(pair)));
+            pairs.extend(new.take(REINFORCEMENTS));
+        }
         let link = |&pair| Link::new(self.shapes, &match_pair(self.shapes, pair)?);
         self.links.extend(pairs.par_iter().map(link).collect::<Result<Vec<_>, _>>()?);
         Ok(())

@@ -4,28 +4,24 @@
 //! detour through a third shape then changes nothing, not even by rounding.
 
 use rayon::prelude::*;
-use shapeprint_assignment::{AuctionOptions, sparse_assignment};
-use shapeprint_mesh::{Groups, KdTree, Mesh, Vector};
-use sprs::CsMat;
+use shapeprint_mesh::{Groups, Handedness, KdTree, Mesh, Vector};
 
 use super::{
     Member,
     consensus::{Consensus, Place, Reference},
     network::{Group, Network, median},
+    rounding::{Rounding, together},
 };
 use crate::{Error, Matchable, PointMap, dense::matchable::reduce, flood::flood, transfer::links};
 
-/// The template has this share of the vertices of the median member, which leaves room to choose.
-const DENSITY: f32 = 0.9;
+/// Up to this, the template has as many vertices as the median member.
 const MOST_VERTICES: usize = 12_000;
 /// In smoothing, a neighbour pulls no harder from beyond this gap.
 const MOST_PULL: f64 = 0.08;
-/// A point shares a vertex sooner than move by so many spacings of the template.
-const FARTHEST: f64 = 1.8;
 
 pub fn build(network: &Network, group: &Group) -> Result<(Mesh, Vec<Option<Member>>), Error> {
     let counts = group.members.iter().map(|&shape| network.shapes[shape].to_original.len() as f32);
-    let wanted = MOST_VERTICES.min((DENSITY * median(counts.collect())) as usize);
+    let wanted = MOST_VERTICES.min(median(counts.collect()) as usize);
     let reference = &network.shapes[group.reference].surface;
     // Clouds are reduced to twice the number asked for.
     let (template, _) =
@@ -39,13 +35,16 @@ pub fn build(network: &Network, group: &Group) -> Result<(Mesh, Vec<Option<Membe
         place.point = point;
     }
     let around = links(&template);
-    let member = |(shape, places): (usize, Vec<Place>)| {
-        let places = smoothed(&places, &around);
-        (!places.is_empty())
-            .then(|| member(&network.shapes[shape], &network.neighbours[shape], places))
-            .transpose()
+    places.par_iter_mut().for_each(|places| *places = smoothed(places, &around));
+    let roundings = together(network, &group.members, &places, (template.positions(), &around))?;
+    let finish = |(&shape, rounding): (&usize, &Rounding)| {
+        member(&network.shapes[shape], &network.neighbours[shape], &places[shape], rounding)
     };
-    Ok((template, places.into_par_iter().enumerate().map(member).collect::<Result<_, _>>()?))
+    let found =
+        group.members.par_iter().zip(&roundings).map(finish).collect::<Result<Vec<_>, _>>()?;
+    let mut members = vec![None; places.len()];
+    group.members.iter().zip(found).for_each(|(&shape, member)| members[shape] = Some(member));
+    Ok((template, members))
 }
 
 /// Slides each place along the surface towards its neighbours. All members slide alike, so the maps
@@ -62,56 +61,36 @@ fn smoothed(places: &[Place], around: &Groups<u32>) -> Vec<Place> {
     places.iter().enumerate().map(slide).collect()
 }
 
-fn member(
+/// The shape's maps, from the place of each vertex of the template on it.
+pub fn member(
     shape: &Matchable,
     neighbours: &Groups<u32>,
-    places: Vec<Place>,
+    places: &[Place],
+    rounding @ Rounding { aims, own }: &Rounding,
 ) -> Result<Member, Error> {
-    let places: Vec<_> = places.into_iter().map(|place| place.settled(shape, neighbours)).collect();
-    let own = distinct_vertices(shape, neighbours, &places)?;
-    let owners = || (0..).zip(&own).filter_map(|(point, &vertex)| Some([vertex?, point]));
+    let owners = || (0..).zip(own).filter_map(|(point, &vertex)| Some([vertex?, point]));
     let flooded =
         flood(neighbours.count(), |vertex| neighbours.of(vertex).iter().copied(), owners());
     // A separate piece that the template lacks follows the surface nearest to it.
-    let tree = KdTree::new(&places.iter().map(|place| place.point).collect::<Vec<_>>());
+    let tree = KdTree::new(&aims.iter().map(|aim| aim.point).collect::<Vec<_>>());
     let nearest = |(vertex, position): (u32, _)| {
         let around =
             neighbours.of(vertex as usize).iter().filter_map(|&other| flooded[other as usize]);
-        let cost = |&point: &u32| places[point as usize].cost(shape, vertex).to_bits();
+        let cost = |&point: &u32| aims[point as usize].cost(shape, vertex).to_bits();
         around.min_by_key(cost).or_else(|| tree.nearest(position))
     };
     let mut points: Vec<_> = (0..).zip(shape.surface.positions()).map(nearest).collect();
     owners().for_each(|[vertex, point]| points[vertex as usize] = Some(point));
     let to_template = shape.from_original.iter().map(|&vertex| points[vertex as usize]);
-    let original = |(own, place): (&Option<u32>, &Place)| {
-        Some(shape.to_original[own.unwrap_or(place.vertex) as usize] as u32)
-    };
+    let original = |vertex: u32| Some(shape.to_original[vertex as usize] as u32);
     Ok(Member {
         to_template: PointMap::new(to_template.collect(), places.len())?,
         from_template: PointMap::new(
-            own.iter().zip(&places).map(original).collect(),
+            rounding.vertices().map(original).collect(),
             shape.vertex_count(),
         )?,
+        positions: places.iter().map(|place| shape.placement.apply(&place.point)).collect(),
+        handedness: Handedness::Same,
         agreement: places.iter().map(|place| place.agreement).sum::<f32>() / places.len() as f32,
     })
-}
-
-/// A vertex for each place that no other has, unless none is near.
-fn distinct_vertices(
-    shape: &Matchable,
-    neighbours: &Groups<u32>,
-    places: &[Place],
-) -> Result<Vec<Option<u32>>, Error> {
-    let (mut starts, mut columns, mut costs) = (vec![0], Vec::new(), Vec::new());
-    for place in places {
-        let mut near = [neighbours.of(place.vertex as usize), &[place.vertex]].concat();
-        near.sort_unstable();
-        near.dedup();
-        columns.extend(near.iter().map(|&vertex| vertex as usize));
-        costs.extend(near.iter().map(|&v| f64::from(place.cost(shape, v)) * places.len() as f64));
-        starts.push(columns.len());
-    }
-    let costs = CsMat::new((places.len(), neighbours.count()), starts, columns, costs);
-    let options = AuctionOptions { unmatched_cost: FARTHEST * FARTHEST, tolerance: 1e-3 };
-    Ok(sparse_assignment(costs.view(), &options)?.targets)
 }

@@ -1,8 +1,10 @@
 //! A shape prepared for matching.
 
+use nalgebra::Matrix3;
 use shapeprint_geodesic::{EdgePaths, Links};
 use shapeprint_mesh::{
-    Components, Mesh, Point, SimplifyOptions, Topology, refine, simplify, surface_normals,
+    Components, Mesh, Motion, Point, SimplifyOptions, Topology, Vector, refine, simplify,
+    surface_normals,
 };
 use shapeprint_spectral::PreparedShape;
 
@@ -38,6 +40,8 @@ const MOST_ADDED_TRIANGLES: usize = 20_000;
 pub struct Matchable {
     /// The repaired copy, centred and of unit area.
     pub(crate) surface: Mesh,
+    /// From `surface` to the coordinates that the shape was given in.
+    pub(crate) placement: Motion,
     pub(crate) normals: Vec<Vec3>,
     /// For each original vertex, its vertex of `surface`.
     pub(crate) from_original: Vec<u32>,
@@ -64,15 +68,17 @@ impl Matchable {
         let centred = shape.map_positions(|point| Point::from((point - centre) / radius))?;
         let prepared = PreparedShape::new(&centred, &Default::default())?;
         let from_original = prepared.repaired().vertex_map.clone();
-        Self::from_repaired(prepared.mesh(), from_original, prepared.original_vertices())
+        let placement = Motion { scale: radius, translation: centre.coords, ..Motion::identity() };
+        Self::from_repaired(prepared.mesh(), placement, from_original, prepared.original_vertices())
     }
 
     /// The shape's mirror image, with the same vertex numbers.
     pub fn mirrored(&self) -> Result<Self, Error> {
-        let positions = self.surface.positions().iter().map(|p| Point::new(-p.x, p.y, p.z));
-        let triangles = self.surface.triangles().iter().map(|&[a, b, c]| [a, c, b]);
-        let image = Mesh::new(positions.collect(), triangles.collect())?;
-        Self::from_repaired(&image, self.from_original.clone(), self.to_original.clone())
+        let image = mirror_image(&self.surface)?;
+        let rotation =
+            self.placement.rotation * Matrix3::from_diagonal(&Vector::new(-1.0, 1.0, 1.0));
+        let placement = Motion { rotation, ..self.placement };
+        Self::from_repaired(&image, placement, self.from_original.clone(), self.to_original.clone())
     }
 
     /// The number of vertices of the shape as it was given.
@@ -82,6 +88,7 @@ impl Matchable {
 
     fn from_repaired(
         repaired: &Mesh,
+        placement: Motion,
         from_original: Vec<u32>,
         to_original: Vec<usize>,
     ) -> Result<Self, Error> {
@@ -105,6 +112,7 @@ impl Matchable {
         let atlas = Atlas::new(&coarse)?;
         Ok(Self {
             surface: scaled(repaired)?,
+            placement: Motion { scale: placement.scale / scale, ..placement },
             normals: normals(repaired),
             from_original,
             to_original,
@@ -129,6 +137,13 @@ impl Matchable {
     pub(crate) fn coarse_vertex(&self, original: u32) -> u32 {
         self.to_coarse[self.fine_vertex(original) as usize]
     }
+}
+
+/// Reflected along x, and still wound outward.
+pub fn mirror_image(shape: &Mesh) -> Result<Mesh, Error> {
+    let positions = shape.positions().iter().map(|p| Point::new(-p.x, p.y, p.z));
+    let triangles = shape.triangles().iter().map(|&[a, b, c]| [a, c, b]);
+    Ok(Mesh::new(positions.collect(), triangles.collect())?)
 }
 
 /// The large pieces, with no long edge. All vertices keep their numbers.

@@ -2,7 +2,7 @@
 
 mod deviation;
 mod fit;
-mod rotations;
+pub(crate) mod rotations;
 mod search;
 
 pub use deviation::Deviation;

@@ -15,7 +15,7 @@ pub(super) fn half_turns() -> impl Iterator<Item = Matrix3<f64>> {
 }
 
 /// The 24 that exchange axes, then `count` turns about each axis, upright and upside down.
-pub(super) fn turns(count: u32) -> Vec<Matrix3<f64>> {
+pub(crate) fn turns(count: u32) -> Vec<Matrix3<f64>> {
     let quarters = (0..3).map(|axis| about(axis, PI / 2.0));
     let cycle = Matrix3::from_columns(&[Vector::y(), Vector::z(), Vector::x()]);
     let orders = quarters.chain([Matrix3::identity(), cycle, cycle * cycle]);
@@ -28,7 +28,7 @@ pub(super) fn turns(count: u32) -> Vec<Matrix3<f64>> {
 }
 
 /// Evenly spread over all rotations: Alexa, *Super-Fibonacci Spirals* (2022).
-pub(super) fn spread(count: u32) -> impl Iterator<Item = Matrix3<f64>> {
+pub(crate) fn spread(count: u32) -> impl Iterator<Item = Matrix3<f64>> {
     /// The root of ψ⁴ = ψ + 4.
     const PSI: f64 = 1.533_751_168_755_204;
     (0..count).map(move |number| {

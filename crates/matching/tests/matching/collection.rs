@@ -3,8 +3,8 @@
 use std::sync::LazyLock;
 
 use shapeprint_matching::{
-    Collection, CollectionOptions, Error, MatchOptions, Matchable, PairMap, PointMap, Ruler,
-    Verdict, match_collection, synchronise,
+    Collection, CollectionMethod, CollectionOptions, Error, MatchOptions, Matchable, PairMap,
+    PointMap, Ruler, Verdict, match_collection, synchronise,
 };
 use shapeprint_mesh::{Mesh, primitives};
 use shapeprint_samples::{Creature, Species};
@@ -55,7 +55,12 @@ fn a_stranger_is_left_out_and_a_detour_changes_nothing() {
     let mut shapes = POSES[..3].to_vec();
     shapes.push(Matchable::new(&primitives::torus(16)).unwrap());
     let collection = match_collection(&shapes, &Default::default()).unwrap();
+    assert_eq!(collection.method, CollectionMethod::Elastic);
     assert_eq!(collection.strangers().collect::<Vec<_>>(), [3]);
+    let mut pairs: Vec<_> = collection.pairs.iter().map(|pair| pair.shapes).collect();
+    pairs.iter_mut().for_each(|pair| pair.sort_unstable());
+    pairs.sort_unstable();
+    assert_eq!(pairs, [[0, 1], [0, 2], [0, 3], [1, 2], [1, 3], [2, 3]], "each is matched once");
     assert_eq!((collection.map(0, 3), collection.map(9, 0)), (None, None));
     assert!(error(&collection, 0, 2) < 0.02);
     let [there, onward, direct] =
@@ -64,6 +69,20 @@ fn a_stranger_is_left_out_and_a_detour_changes_nothing() {
     let changed = detour.pairs().zip(direct.pairs()).filter(|(a, b)| a != b).count();
     assert!(changed < direct.source_count() / 20, "{changed}");
     assert_eq!(collection.map(1, 1), Some(identity()));
+}
+
+#[test]
+fn maps_to_a_stranger_cast_no_doubt_on_a_member() {
+    let mut shapes = POSES[..4].to_vec();
+    shapes.push(Matchable::new(&primitives::torus(16)).unwrap());
+    let mut maps =
+        Vec::from([[0, 1], [1, 2], [2, 3]].map(|shapes| PairMap { shapes, map: identity() }));
+    let map = shapes[0].match_to(&shapes[4], &Default::default()).unwrap().map;
+    maps.push(PairMap { shapes: [0, 4], map });
+    let pairs = synchronise(&shapes, &maps).unwrap().pairs;
+    let mut further: Vec<_> = pairs[4..].iter().map(|pair| pair.shapes).collect();
+    further.sort_unstable();
+    assert_eq!(further, [[1, 4], [2, 4], [3, 4]]);
 }
 
 #[test]
@@ -81,7 +100,7 @@ fn impossible_collections_are_refused() {
         match_collection(&POSES[..1], &Default::default()),
         Err(Error::TooFewShapes { .. })
     ));
-    let none = CollectionOptions { pairs_per_shape: 0 };
+    let none = CollectionOptions { pairs_per_shape: 0, ..Default::default() };
     assert!(matches!(match_collection(&POSES, &none), Err(Error::BadOption { .. })));
     assert!(matches!(synchronise(&POSES[..2], &true_maps()), Err(Error::NoSuchPair { .. })));
     let short = PairMap { shapes: [0, 1], map: PointMap::new(vec![None], 1).unwrap() };

@@ -7,3 +7,4 @@ mod maps;
 mod partial;
 mod rigid;
 mod sparse;
+mod specimens;

@@ -53,7 +53,7 @@ fn labels_reach_all_but_the_stranger_and_the_broken_file() {
     assert!(summary.starts_with("Matched 3 of 4 shapes"), "{summary}");
     assert!(messages.contains("ring.off: is unlike the others") && messages.contains("broken.off"));
     assert_eq!(folder.text("out/labels/1.txt"), labels);
-    for name in ["2", "1-2"] {
+    for name in ["2", "more_1"] {
         let carried = folder.text(&format!("out/labels/{name}.txt"));
         let same = carried.lines().zip(labels.lines()).filter(|(a, b)| a == b).count();
         assert!(same * 10 > pose.positions().len() * 9, "{name}: {same}");
@@ -71,8 +71,8 @@ fn a_wrong_map_that_was_given_is_repaired() {
         |step: usize| (0..count).map(|v| format!("{}\n", v * step % count)).collect::<String>();
     std::fs::create_dir(folder.path("given")).unwrap();
     folder.write("given/1-to-2.txt", &map(1));
-    folder.write("given/2-to-1-2.txt", &map(1));
-    folder.write("given/1-to-1-2.txt", &map(7919));
+    folder.write("given/2-to-more_1.txt", &map(1));
+    folder.write("given/1-to-more_1.txt", &map(7919));
     folder.write("given/2-to-1.txt", "");
     folder.add("cats/earlier/template.ply", &primitives::torus(16));
     folder.write("cats/earlier/report.json", "{}");
@@ -80,10 +80,10 @@ fn a_wrong_map_that_was_given_is_repaired() {
         folder.expect(0, "match-collection cats -o out --maps given --all-pairs --json");
     assert!(messages.contains("2-to-1.txt") && messages.contains("an earlier run"), "{messages}");
     let report: serde_json::Value = serde_json::from_str(&report).unwrap();
-    let pair = &report["pairs"][0];
-    assert_eq!((&pair["target"], &pair["verdict"]), (&"1-2".into(), &"repaired".into()));
+    let pair = &report["pairs"][1];
+    assert_eq!((&pair["target"], &pair["verdict"]), (&"more_1".into(), &"repaired".into()));
     let scores =
-        "eval-map cats/1.off cats/more/1.off out/maps/1-to-1-2.txt --truth given/1-to-2.txt";
+        "eval-map cats/1.off cats/more/1.off out/maps/1-to-more_1.txt --truth given/1-to-2.txt";
     assert!(folder.json(scores)["mean_error"].as_f64().unwrap() < 0.015);
 }
 

@@ -23,6 +23,7 @@ mod sizes;
 mod sparse;
 mod style;
 #[cfg(target_os = "linux")]
+mod specimens;
 mod survival;
 mod textured;
 mod views;

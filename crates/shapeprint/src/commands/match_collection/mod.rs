@@ -1,7 +1,8 @@
-mod shapes;
+mod given;
 
 use std::{
     fs,
+    io::{self, Write},
     path::{Path, PathBuf},
 };
 
@@ -9,21 +10,30 @@ use anyhow::{Context, Result, ensure};
 use rayon::prelude::*;
 use serde_json::{Value, json};
 use shapeprint_matching::{
-    Collection, CollectionOptions, PointMap, Verdict, match_pairs, synchronise,
+    Collection, CollectionMethod, CollectionOptions, LandmarkFile, Landmarks, MOST_LANDMARKS,
+    Matchable, Member, Mirror, PointMap, Verdict, match_collection, synchronise,
 };
-use shapes::{Shapes, TEMPLATE};
+use shapeprint_mesh::Handedness;
 
-use crate::{console, output::Output, values::Values};
+use crate::{
+    batch::{self, Batch, TEMPLATE},
+    console,
+    output::Output,
+    values::Values,
+};
 
-/// Find consistent maps among many shapes, and carry one shape's labels to all
+type Shapes = Batch<Matchable>;
+
+/// Find consistent maps among many shapes, carry labels to all, or place landmarks
 ///
-/// Each shape is matched with a few others. Wrong maps are repaired, and strangers are left out.
+/// The shapes may be poses of a body, or specimens such as teeth and bones. Strangers are left out.
 #[derive(clap::Args)]
 #[command(after_help = "Examples:
   shapeprint match-collection poses/ -o maps
-  shapeprint match-collection poses/ -o maps --labels poses/rest.off rest_parts.txt")]
+  shapeprint match-collection poses/ -o maps --labels poses/rest.off rest_parts.txt
+  shapeprint match-collection molars/ -o study --points 256 --allow-mirror")]
 pub struct MatchCollection {
-    /// Meshes, point clouds, or folders of them
+    /// Meshes, point clouds, or folders or archives of them
     #[arg(required = true, value_name = "PATH")]
     paths: Vec<PathBuf>,
     /// A new or empty folder for the template, the maps and the report
@@ -32,10 +42,22 @@ pub struct MatchCollection {
     /// One of the shapes, and a line of text or a row of a .npy array for each of its vertices
     #[arg(long, num_args = 2, value_names = ["SHAPE", "FILE"], action = clap::ArgAction::Set)]
     labels: Vec<PathBuf>,
+    /// Also write this many corresponding landmarks, and their Procrustes analysis
+    #[arg(long, value_name = "N", value_parser = clap::value_parser!(u32).range(4..=MOST_LANDMARKS as i64))]
+    points: Option<u32>,
+    /// Mix left and right, and say which shapes were reflected
+    #[arg(long)]
+    allow_mirror: bool,
+    /// The shapes have no left or right, as skulls: leave none out as a mirror image
+    #[arg(long, conflicts_with = "allow_mirror")]
+    symmetric: bool,
+    /// How to match [default: smooth, unless the shapes bend at joints]
+    #[arg(long, value_enum)]
+    method: Option<Method>,
     /// Start from the maps in this folder, named A-to-B.txt, instead of matching pairs
-    #[arg(long, value_name = "DIR", conflicts_with = "pairs")]
+    #[arg(long, value_name = "DIR", conflicts_with_all = ["pairs", "method", "allow_mirror"])]
     maps: Option<PathBuf>,
-    /// How many others each shape is matched with
+    /// How many others each shape is matched with, under the elastic method
     #[arg(long, value_name = "N", value_parser = clap::value_parser!(u8).range(1..=100),
         default_value_t = CollectionOptions::default().pairs_per_shape as u8)]
     pairs: u8,
@@ -47,23 +69,37 @@ pub struct MatchCollection {
     json: bool,
 }
 
+#[derive(Clone, Copy, clap::ValueEnum)]
+enum Method {
+    /// Match pairs by distances along the surface; for poses
+    Elastic,
+    /// Warp the mean shape onto each; for teeth and bones
+    Smooth,
+}
+
 impl MatchCollection {
     pub fn run(self) -> Result<()> {
         let folder = self.output.display();
         crate::output::require_unused(&self.output)?;
-        let shapes = Shapes::read(&self.paths)?;
+        let shapes = Shapes::read(batch::files(&self.paths)?, |shape| Ok(Matchable::new(shape)?));
         let labels = self.read_labels(&shapes)?;
-        let given = self.maps.as_deref().map(|maps| shapes.read_maps(maps)).transpose()?;
+        let given = self.maps.as_deref().map(|maps| given::read_maps(&shapes, maps)).transpose()?;
         fs::create_dir_all(&self.output).with_context(|| folder.to_string())?;
 
         let spinner = console::spinner("matching");
-        let options = CollectionOptions { pairs_per_shape: self.pairs.into() };
-        let maps = given.map_or_else(|| match_pairs(&shapes.prepared, &options), Ok)?;
-        let collection = synchronise(&shapes.prepared, &maps)?;
+        let collection = match given {
+            Some(maps) => synchronise(&shapes.prepared, &maps)?,
+            None => match_collection(&shapes.prepared, &self.options())?,
+        };
         drop(spinner);
         for stranger in collection.strangers() {
             let path = shapes.paths[stranger].display();
-            console::warn(format_args!("{path}: is unlike the others, and is left out"));
+            console::warn(match collection.mirror_images.contains(&stranger) {
+                true => format!(
+                    "{path}: is a mirror image of the others, and is left out; see --allow-mirror and --symmetric"
+                ),
+                false => format!("{path}: is unlike the others, and is left out"),
+            });
         }
 
         self.write_maps(&shapes, &collection)?;
@@ -73,16 +109,40 @@ impl MatchCollection {
         if let Some((giver, values)) = labels {
             self.write_labels(&shapes, &collection, giver, &values)?;
         }
+        if let Some(count) = self.points {
+            self.write_landmarks(
+                &shapes,
+                &Landmarks::new(&collection, &shapes.prepared, count as usize)?,
+            )?;
+        }
         if self.json {
             return console::print_json(&report);
         }
-        let (all, pairs) = (collection.members.len(), &collection.pairs);
-        let members = all - collection.strangers().count();
-        let repaired = pairs.iter().filter(|pair| pair.verdict == Verdict::Repaired).count();
-        let maps = console::count(pairs.len(), "map");
-        console::print(|out| {
-            writeln!(out, "Matched {members} of {all} shapes from {maps}, and repaired {repaired}")
-        })
+        console::print(|out| summarise(&shapes, &collection, out))
+    }
+
+    fn options(&self) -> CollectionOptions {
+        let method = self.method.map(|method| match method {
+            Method::Elastic => CollectionMethod::Elastic,
+            Method::Smooth => CollectionMethod::Smooth,
+        });
+        let mirror = if self.allow_mirror { Mirror::Allowed } else { Mirror::Forbidden };
+        CollectionOptions {
+            method,
+            mirror,
+            check_sides: !self.symmetric,
+            pairs_per_shape: self.pairs.into(),
+        }
+    }
+
+    fn write_landmarks(&self, shapes: &Shapes, landmarks: &Landmarks) -> Result<()> {
+        let names: Vec<_> = landmarks.shapes.iter().map(|&shape| &*shapes.names[shape]).collect();
+        for file in LandmarkFile::ALL {
+            Output::new(&self.output.join(file.name()), &["csv", "txt"], [])?
+                .write(|out| landmarks.write(file, &names, out))?;
+        }
+        Output::new(&self.output.join("mean.ply"), &["ply"], [])?
+            .write_shape(&landmarks.mean_surface)
     }
 
     fn read_labels(&self, shapes: &Shapes) -> Result<Option<(usize, Values)>> {
@@ -140,6 +200,24 @@ impl MatchCollection {
     }
 }
 
+fn summarise(shapes: &Shapes, collection: &Collection, out: &mut dyn Write) -> io::Result<()> {
+    let (all, pairs) = (collection.members.len(), &collection.pairs);
+    write!(out, "Matched {} of {all} shapes ", all - collection.strangers().count())?;
+    if collection.method == CollectionMethod::Smooth {
+        writeln!(out, "by warping their mean")?;
+    } else {
+        let repaired = pairs.iter().filter(|pair| pair.verdict == Verdict::Repaired).count();
+        writeln!(out, "from {}, and repaired {repaired}", console::count(pairs.len(), "map"))?;
+    }
+    let members = collection.members.iter().zip(&shapes.names);
+    let mut reflected = members.filter(|(member, _)| member.as_ref().is_some_and(is_reflected));
+    reflected.try_for_each(|(_, name)| writeln!(out, "Reflected {}", console::printable(name)))
+}
+
+fn is_reflected(member: &Member) -> bool {
+    member.handedness == Handedness::Mirrored
+}
+
 fn report(shapes: &Shapes, collection: &Collection) -> Value {
     let entry = |(shape, name): (usize, &String)| {
         let member = collection.members[shape].as_ref();
@@ -147,6 +225,7 @@ fn report(shapes: &Shapes, collection: &Collection) -> Value {
             "name": name,
             "path": shapes.paths[shape].to_string_lossy(),
             "stranger": member.is_none(),
+            "reflected": member.map_or(collection.mirror_images.contains(&shape), is_reflected),
             "agreement": member.map(|member| member.agreement),
         })
     };
@@ -156,6 +235,7 @@ fn report(shapes: &Shapes, collection: &Collection) -> Value {
         json!({ "source": source, "target": target, "quality": pair.quality, "verdict": verdict })
     });
     json!({
+        "method": format!("{:?}", collection.method).to_lowercase(),
         "reference": shapes.names[collection.reference],
         "template_vertices": collection.template.positions().len(),
         "shapes": shapes.names.iter().enumerate().map(entry).collect::<Value>(),

@@ -1,0 +1,66 @@
+//! Landmarks on generated specimens: randomly posed, separately meshed, and half of them mirrored.
+//!
+//! The defaults were chosen on the ancestors of seeds 0 and 1, and on a cow.
+
+use rayon::prelude::*;
+use shapeprint_matching::{CollectionOptions, Landmarks, Matchable, Mirror, match_collection};
+use shapeprint_mesh::{Mesh, repair};
+use shapeprint_samples::{Organ, SpecimenOptions, landmark_error, specimens};
+
+use crate::data;
+
+const COUNT: usize = 8;
+const SEEDS: [u64; 3] = [100, 101, 102];
+
+/// The error in percent of the diagonal, and how many specimens have the wrong side or are left out.
+fn score(ancestor: &Mesh, options: &SpecimenOptions) -> (f64, usize) {
+    let all = specimens(ancestor, &SpecimenOptions { count: COUNT, ..*options }).unwrap();
+    let shapes: Vec<_> = all.par_iter().map(|one| Matchable::new(&one.mesh).unwrap()).collect();
+    let either = CollectionOptions { mirror: Mirror::Allowed, ..Default::default() };
+    let found = Landmarks::new(&match_collection(&shapes, &either).unwrap(), &shapes, 256).unwrap();
+    let kept = || found.shapes.iter().map(|&shape| &all[shape]);
+    let marked: Vec<_> = kept().zip(found.points.iter().map(Vec::as_slice)).collect();
+    // With as many left as right, either may be the side that is reflected.
+    let same = kept().zip(&found.handedness).filter(|(one, hand)| one.handedness == **hand).count();
+    (100.0 * landmark_error(&marked), COUNT - same.max(marked.len() - same))
+}
+
+/// Prints a row, and says whether it meets the target.
+fn row(name: &str, scores: &[(f64, usize)]) -> bool {
+    let mean = scores.iter().map(|score| score.0).sum::<f64>() / scores.len() as f64;
+    let worst = scores.iter().map(|score| score.0).fold(0.0, f64::max);
+    let missed: usize = scores.iter().map(|score| score.1).sum();
+    println!("| {name} | {mean:.2} | {worst:.2} | {missed} of {} |", COUNT * scores.len());
+    mean <= 3.0 && missed == 0
+}
+
+#[test]
+#[ignore = "takes a minute"]
+fn teeth_and_bones() {
+    let usual = SpecimenOptions::default();
+    let meets = [
+        ("Crowns", Organ::Crown, usual),
+        ("Crowns, chipped", Organ::Crown, SpecimenOptions { chipping: 0.1, ..usual }),
+        ("Crowns, 500 vertices", Organ::Crown, SpecimenOptions { vertices: 500, ..usual }),
+        ("Crowns, 1.5 times as varied", Organ::Crown, SpecimenOptions { variation: 1.5, ..usual }),
+        ("Bone ends", Organ::BoneEnd, usual),
+        ("Bone ends, chipped", Organ::BoneEnd, SpecimenOptions { chipping: 0.1, ..usual }),
+        ("Long bones, closed", Organ::LongBone, usual),
+        ("Carpals, closed", Organ::Carpal, usual),
+    ]
+    .map(|(name, organ, options)| {
+        let of = |seed| score(&organ.ancestor(seed).unwrap(), &SpecimenOptions { seed, ..options });
+        row(name, &SEEDS.map(of))
+    });
+    assert_eq!(meets, [true; 8]);
+}
+
+#[test]
+#[ignore = "needs SHAPEPRINT_DATA"]
+fn descendants_of_scans() {
+    let meets = ["stanford-bunny.obj", "horse.ply", "armadillo.obj"].map(|file| {
+        let scan = repair(&shapeprint_mesh_io::read(data("awkward").join(file)).unwrap()).mesh;
+        row(file, &[score(&scan, &SpecimenOptions { vertices: 10_000, ..Default::default() })])
+    });
+    assert_eq!(meets, [true; 3]);
+}
