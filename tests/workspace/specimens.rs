@@ -34,25 +34,32 @@ fn row(name: &str, scores: &[(f64, usize)]) -> bool {
     mean <= 3.0 && missed == 0
 }
 
+fn organ_row(name: &str, organ: Organ, options: SpecimenOptions) -> bool {
+    let of = |seed| score(&organ.ancestor(seed).unwrap(), &SpecimenOptions { seed, ..options });
+    row(name, &SEEDS.map(of))
+}
+
 #[test]
 #[ignore = "takes a minute"]
-fn teeth_and_bones() {
+fn open_surfaces() {
     let usual = SpecimenOptions::default();
+    let chipped = SpecimenOptions { chipping: 0.1, ..usual };
     let meets = [
         ("Crowns", Organ::Crown, usual),
-        ("Crowns, chipped", Organ::Crown, SpecimenOptions { chipping: 0.1, ..usual }),
+        ("Crowns, chipped", Organ::Crown, chipped),
         ("Crowns, 500 vertices", Organ::Crown, SpecimenOptions { vertices: 500, ..usual }),
         ("Crowns, 1.5 times as varied", Organ::Crown, SpecimenOptions { variation: 1.5, ..usual }),
         ("Bone ends", Organ::BoneEnd, usual),
-        ("Bone ends, chipped", Organ::BoneEnd, SpecimenOptions { chipping: 0.1, ..usual }),
-        ("Long bones, closed", Organ::LongBone, usual),
-        ("Carpals, closed", Organ::Carpal, usual),
-    ]
-    .map(|(name, organ, options)| {
-        let of = |seed| score(&organ.ancestor(seed).unwrap(), &SpecimenOptions { seed, ..options });
-        row(name, &SEEDS.map(of))
-    });
-    assert_eq!(meets, [true; 8]);
+        ("Bone ends, chipped", Organ::BoneEnd, chipped),
+    ];
+    assert_eq!(meets.map(|(name, organ, options)| organ_row(name, organ, options)), [true; 6]);
+}
+
+#[test]
+#[ignore = "takes half a minute"]
+fn closed_bones() {
+    let bones = [("Long bones", Organ::LongBone), ("Carpals", Organ::Carpal)];
+    assert_eq!(bones.map(|(name, organ)| organ_row(name, organ, Default::default())), [true; 2]);
 }
 
 #[test]

@@ -13,9 +13,9 @@ use crate::rigid::rotations::{spread, turns};
 
 /// How many fits enter each stage of the search.
 const HEATS: [(usize, Stage); 3] = [
-    (24, Stage { level: 0, functions: AFFINE, range: 0.15, steps: 5 }),
-    (8, Stage { level: 0, functions: 20, range: 0.08, steps: 5 }),
-    (3, Stage { level: 1, functions: 44, range: 0.04, steps: 6 }),
+    (80, Stage { level: 0, functions: AFFINE, range: 0.15, steps: 5 }),
+    (24, Stage { level: 0, functions: 20, range: 0.08, steps: 5 }),
+    (5, Stage { level: 1, functions: 44, range: 0.04, steps: 6 }),
 ];
 const FINISH: Stage = Stage { level: 2, functions: FUNCTIONS, range: 0.02, steps: 6 };
 /// A fit that costs this many times the best is given up.
