@@ -121,7 +121,8 @@ fn classes_of_poses() {
         held_out.extend(scores.iter().filter(|_| !TUNED.contains(&class)));
         all.extend(scores);
     }
-    row("Not tuned on", &held_out);
+    let [alone, together, ..] = row("Not tuned on", &held_out);
+    assert!(together < 0.95 * alone);
     let [alone, together, spoiled, cycle] = row("All", &all);
     assert!(together < alone && cycle <= 0.5 && spoiled < 1.2 * together);
 }

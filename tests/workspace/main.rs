@@ -11,8 +11,8 @@ mod part_maps;
 mod real_retrieval;
 mod real_spectra;
 mod sparse_maps;
-mod style;
 mod specimens;
+mod style;
 
 use std::path::PathBuf;
 

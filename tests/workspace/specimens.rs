@@ -1,6 +1,6 @@
 //! Landmarks on generated specimens: randomly posed, separately meshed, and half of them mirrored.
 //!
-//! The defaults were chosen on the ancestors of seeds 0 and 1, and on a cow.
+//! The warp was tuned on the ancestors of seeds 0 and 1, and on a cow.
 
 use rayon::prelude::*;
 use shapeprint_matching::{CollectionOptions, Landmarks, Matchable, Mirror, match_collection};

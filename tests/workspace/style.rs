@@ -86,8 +86,7 @@ fn styles(split: &str) -> Result<Split> {
         let name = line.trim().trim_end_matches(".obj");
         let [style, kind, _] =
             name.split('_').collect::<Vec<_>>().try_into().ok().context("name")?;
-        let mesh =
-            shapeprint_mesh_io::read(data("styles/voxel").join(format!("{name}.binvox")))?;
+        let mesh = shapeprint_mesh_io::read(data("styles/voxel").join(format!("{name}.binvox")))?;
         let [roll, pitch, yaw, size] = [1.3, 2.9, 4.7, 0.8].map(|step| step * f64::from(number));
         let turn = nalgebra::Rotation3::from_euler_angles(roll, pitch, yaw);
         shapes.push(style, kind, mesh.map_positions(|p| turn * p * 10_f64.powf(2.0 * size.sin()))?);
