@@ -2,7 +2,7 @@
 
 import subprocess
 import sys
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from functools import partial
 from pathlib import Path
 
@@ -28,7 +28,7 @@ def read_3mf(wrapper: lib3mf.Wrapper, path: Path) -> int:
 
 
 def read_vtk(path: Path) -> int:
-    reader = vtkPolyDataReader()  # type: ignore[no-untyped-call, unused-ignore]
+    reader = vtkPolyDataReader()
     reader.SetFileName(str(path))
     reader.Update()
     return int(reader.GetOutput().GetNumberOfPolys())
@@ -43,15 +43,16 @@ def read_freesurfer(path: Path) -> int:
 
 
 def measure(bench: Bench) -> Iterator[Row]:
+    readers: list[tuple[str, str, str, Callable[[Path], int]]] = [
+        ("3MF", "core.3mf", "lib3mf", partial(read_3mf, lib3mf.get_wrapper())),
+        ("text VTK", "polydata-51-ascii.vtk", "VTK", read_vtk),
+        ("binary VTK", "polydata-51-binary.vtk", "VTK", read_vtk),
+        ("GIFTI", "b64gz-c.surf.gii", "nibabel", read_gifti),
+        ("FreeSurfer", "lh.pial", "nibabel", read_freesurfer),
+    ]
     for steps, rounds in [(384, 3), (32, 20)]:
         subprocess.run([sys.executable, WRITER, bench.scratch, str(steps)], check=True)
-        for label, name, peer, read in [
-            ("3MF", "core.3mf", "lib3mf", partial(read_3mf, lib3mf.get_wrapper())),
-            ("text VTK", "polydata-51-ascii.vtk", "VTK", read_vtk),
-            ("binary VTK", "polydata-51-binary.vtk", "VTK", read_vtk),
-            ("GIFTI", "b64gz-c.surf.gii", "nibabel", read_gifti),
-            ("FreeSurfer", "lh.pial", "nibabel", read_freesurfer),
-        ]:
+        for label, name, peer, read in readers:
             seconds, triangles = best_time(rounds, partial(read, bench.scratch / name))
             ours = run_driver("read", "shapeprint", rounds, bench.scratch / name)
             if not ours["triangles"] == triangles == 2 * steps**2:
