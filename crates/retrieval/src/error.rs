@@ -69,6 +69,11 @@ pub enum Error {
          (--model-from), or compare them as plain vectors (--method vectors)"
     )]
     NoModel { path: PathBuf },
+    #[error(
+        "{path}: a new {method} model would discard the imported signatures; \
+         remove them first, or use another index"
+    )]
+    KeepsImported { path: PathBuf, method: String },
     #[error("{path}: row {row} (from 0): {cause}")]
     BadRow { path: PathBuf, row: usize, cause: String },
     #[error(transparent)]

@@ -105,7 +105,7 @@ fn read_texts(
         if file.len().saturating_mul(size) > bytes {
             return Err(invalid("too short for its shape"));
         }
-        let not_text = |_| invalid("is not text; save it with `.astype(str)`");
+        let not_text = |_| invalid("is not text; save it with `numpy.array(values, dtype=str)`");
         file.data().map_err(not_text)?.collect()
     })
 }

@@ -43,6 +43,7 @@ impl Index {
         {
             return self.execute("UPDATE models SET borrowed = TRUE WHERE id = ?", &[&held.id]);
         }
+        self.spare_imported(&method)?;
         StoredModel::insert(&self.database, &current, &bytes, Origin::Borrowed)
             .map(drop)
             .at(&self.path)

@@ -20,6 +20,10 @@ use crate::{
     methods::Vectors,
 };
 
+/// The condition that a row of `models` has a signature which could not be computed again.
+const HAS_IMPORTED: &str = "EXISTS (SELECT 1 FROM shapes CROSS JOIN signatures
+    WHERE length(path) = 0 AND signatures.model = models.id AND signatures.hash = shapes.hash)";
+
 /// Which model imported signatures belong to. By default, the one that the index searches with.
 #[derive(Default)]
 pub struct ImportOptions<'a> {
@@ -56,6 +60,20 @@ impl Index {
         self.import_from(&self.path.clone(), &mut rows.into_iter().map(Ok), options)
     }
 
+    /// Keeps growth and labels from refitting a model that has imported signatures.
+    pub(super) fn pin_imported(&self) -> Result<(), Error> {
+        self.execute(&format!("UPDATE models SET borrowed = TRUE WHERE {HAS_IMPORTED}"), &[])
+    }
+
+    /// Fails if a new model for this method would discard imported signatures.
+    pub(crate) fn spare_imported(&self, method: &str) -> Result<(), Error> {
+        let query = format!("SELECT count(*) > 0 FROM models WHERE method = ? AND {HAS_IMPORTED}");
+        if self.database.query_row(&query, [method], |row| row.get(0)).at(&self.path)? {
+            return Err(Error::KeepsImported { path: self.path.clone(), method: method.into() });
+        }
+        Ok(())
+    }
+
     fn import_from(
         &mut self,
         table: &Path,
@@ -77,7 +95,7 @@ impl Index {
             if importer.names.is_empty() {
                 return Err(io::Error::other("has no rows")).at(table);
             }
-            Ok(())
+            self.pin_imported()
         })?;
         self.write_at_length(|index| index.finish_adding(index.entries()?, report, notify))
     }
@@ -123,7 +141,6 @@ impl<'a> Importer<'a> {
         }
         let model = newest(index)?.ok_or_else(|| Error::NoModel { path: path.clone() })?;
         let (model, fitted) = index.usable_model(std::slice::from_ref(&model), &name)?;
-        index.execute("UPDATE models SET borrowed = TRUE WHERE id = ?", params![model.id])?;
         index.set_setting("method", &name)?;
         let last_id = "SELECT coalesce(max(id), 0) FROM shapes";
         Ok(Self {

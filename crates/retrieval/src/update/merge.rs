@@ -89,7 +89,8 @@ impl Index {
                     entry.save(&self.database).at(&self.path)?;
                 }
             }
-            self.settle_names(&mut entries)
+            self.settle_names(&mut entries)?;
+            self.pin_imported()
         })?;
         self.finish_adding(entries, report, notify)
     }

@@ -208,7 +208,7 @@ impl Index {
 
         for entry in &after {
             match before.get(&entry.id) {
-                _ if entry.missing => report.missing += 1,
+                _ if entry.missing => report.missing += usize::from(!entry.is_imported()),
                 None => report.added += 1,
                 Some((hash, _)) if *hash != entry.hash => report.changed += 1,
                 Some((_, path)) => report.moved += usize::from(*path != entry.path),
@@ -284,6 +284,9 @@ impl Index {
         let contents = group(plan, method, &copies);
         let labels = Supervision::of(method, &contents);
         let model = self.reusable_model(method, &contents, &labels)?;
+        if model.is_none() {
+            self.spare_imported(method.name())?;
+        }
         let query = "SELECT hash FROM signatures WHERE model = ?";
         let done =
             hashes(&self.database, query, [model.as_ref().map(|model| model.0)]).at(&self.path)?;
@@ -295,8 +298,7 @@ impl Index {
             observer,
             state: Default::default(),
         };
-        let lacks_copy = |content: &Content| !content.has_copy && !content.entries[0].is_imported();
-        let is_due = |content: &&Content| lacks_copy(content) || !done.contains(&content.hash);
+        let is_due = |content: &&Content| !(content.has_copy && done.contains(&content.hash));
         let due: Vec<_> = contents.iter().filter(is_due).collect();
         (observer.notify)(Progress::Describing(method.name(), due.len()));
         pass.resume(&due)?;
@@ -372,14 +374,14 @@ fn choose_files(
     walk.take(known.iter().map(|entry| (entry.path.clone(), entry.kind)).collect(), is_wanted)
 }
 
-/// The distinct contents of the `entries` that `method` takes, in order of hash.
+/// The distinct contents of the `entries` that `method` could describe, in order of hash.
 fn group<'a>(
     entries: &'a [Entry],
     method: &AnyMethod,
     copies: &HashSet<ContentHash>,
 ) -> Vec<Content<'a>> {
     let mut by_hash = BTreeMap::<_, Vec<_>>::new();
-    for entry in entries.iter().filter(|entry| method.takes(entry.kind)) {
+    for entry in entries.iter().filter(|entry| method.takes(entry.kind) && !entry.is_imported()) {
         by_hash.entry(entry.hash).or_default().push(entry);
     }
     let content = |(hash, entries)| Content { hash, entries, has_copy: copies.contains(&hash) };

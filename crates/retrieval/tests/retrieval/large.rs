@@ -6,7 +6,8 @@ use rand::{Rng, SeedableRng};
 use rand_pcg::Pcg64;
 use shapeprint_mesh::{Point, primitives::cube};
 use shapeprint_retrieval::{
-    Hit, ImportOptions, Index, Kind, Progress, Reranking, Row, Searcher, methods::named,
+    Hit, ImportOptions, Index, Kind, Progress, Reranking, Row, Searcher, UpdateOptions,
+    methods::named,
 };
 
 use crate::collection::{Collection, with_threads};
@@ -132,4 +133,24 @@ fn the_default_method_and_fusions_find_their_exact_nearest_through_the_graphs() 
             "shapes/7.off"
         );
     }
+}
+
+#[test]
+fn during_an_update_searches_answer_from_the_last_cache() {
+    let collection = Collection::of(6);
+    collection.index().set_exact_limit(2).unwrap();
+    collection.update_with(&["shapes"], named("d2").unwrap());
+    collection.rename("shapes/01.off", "shapes/moved.off");
+    let knows_the_move =
+        || collection.index().searcher(None).unwrap().position("moved.off").is_some();
+    let meanwhile = std::sync::Mutex::new(Vec::new());
+    let search = |event: Progress| {
+        if let Progress::Describing(..) = event {
+            let is_stored = collection.index().entry("moved.off").is_ok();
+            meanwhile.lock().unwrap().push((is_stored, knows_the_move()));
+        }
+    };
+    let options = UpdateOptions { progress: Some(&search), ..Default::default() };
+    collection.index().update(&[collection.path("shapes")], &options).unwrap();
+    assert!(*meanwhile.lock().unwrap() == [(true, false)] && knows_the_move());
 }

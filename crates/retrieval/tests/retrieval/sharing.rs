@@ -3,10 +3,10 @@
 use std::{fs, path::PathBuf};
 
 use shapeprint_retrieval::{
-    Error, Hit, ImportOptions, Index, Row, Scope, UpdateOptions, methods::named,
+    AnyMethod, Error, Hit, ImportOptions, Index, Row, Scope, UpdateOptions, methods::named,
 };
 
-use crate::collection::{Collection, NO_PATHS, ball, radius, using};
+use crate::collection::{Collection, NO_PATHS, Radius, ball, radius, using};
 
 /// Two folders with a common file name, a copy, and a bad file.
 fn two_folders() -> (Collection, [PathBuf; 2]) {
@@ -135,7 +135,10 @@ fn exported_signatures_come_back_and_outlast_updates() {
         let options = ImportOptions { model_from: Some(&index), ..Default::default() };
         assert_eq!(copy.import(&table, &options).unwrap().added, 14);
         assert_eq!(copy.import(&table, &options).unwrap().added, 0);
-        assert!(copy.update(NO_PATHS, &Default::default()).unwrap().skipped.is_empty());
+        let report = copy.update(NO_PATHS, &Default::default()).unwrap();
+        assert_eq!((report.missing, report.skipped.len()), (0, 0));
+        let refit = copy.update(NO_PATHS, &using(AnyMethod::new(Radius::<1> { sample_size: 2 })));
+        assert!(matches!(refit, Err(Error::KeepsImported { .. })));
 
         let search =
             |index: &Index| index.searcher(None).unwrap().ranker(None).search(&ball(4.2), 99);
