@@ -23,7 +23,7 @@ pub(super) struct Chords {
     /// For each vertex, whether a sharp edge ends there.
     pub is_corner: Vec<bool>,
     /// Whether each edge has two triangles, and each vertex one fan of them.
-    pub is_closed: bool,
+    is_closed: bool,
     /// Whether most of the area is curved and away from corners, as on a scan or a sculpture.
     pub is_free_form: bool,
 }
@@ -80,6 +80,11 @@ impl Chords {
         let is_free_form = curved > areas.iter().sum::<f64>() / 2.0;
         let is_closed = is_closed_manifold(mesh, &edges);
         Self { tensors, squared_turns, bends, is_corner, is_closed, is_free_form }
+    }
+
+    /// Whether it is a closed solid with flat faces and sharp edges, as from a CAD program.
+    pub fn is_designed(&self) -> bool {
+        self.is_closed && !self.is_free_form
     }
 
     /// No less than the sag anywhere, in any direction.

@@ -15,6 +15,9 @@ const BROAD: f64 = 0.001;
 const OUTLIER: f64 = 5.0;
 const COMMON: f64 = 0.01;
 const SLIGHT: f64 = 0.002;
+/// The sag of a designed solid is estimated at four times the truth. A vertex on the true surface
+/// gets this share of it, so that a slightly wider bore does not pass for other facets.
+const AT_VERTICES: f64 = 0.32;
 
 /// How far the surfaces are apart at a point, and how far either's facets sag that way.
 struct Gap {
@@ -60,6 +63,7 @@ pub(super) fn explained(
 /// At the vertices and triangle centres of `from`. Lengths on `to` are multiplied by `unit`.
 fn probe(from: &Shape, to: &Shape, motion: &Motion, unit: f64) -> Vec<Gap> {
     let (mesh, target) = (from.alignable.mesh(), to.alignable.proximity());
+    let are_designed = from.chords.is_designed() && to.chords.is_designed();
     let at_centre = |(corners, area): (Triangle, f64)| {
         let [a, b, c] = mesh.corners(&corners);
         let point = motion.apply(&(a + ((b - a) + (c - a)) / 3.0));
@@ -69,6 +73,7 @@ fn probe(from: &Shape, to: &Shape, motion: &Motion, unit: f64) -> Vec<Gap> {
         let weight = if corners[0] == corners[1] { 0.0 } else { 1.0 / 3.0 };
         let own = from.chords.at(corners, [weight; 3], &motion.rotation.tr_mul(&way));
         let other = to.chords.at(target.mesh().element(at.element), at.weights, &way);
+        let other = if are_designed && weight == 0.0 { AT_VERTICES * other } else { other };
         Some(Gap {
             distance: at.distance * unit,
             sag: other.max(own * motion.scale) * unit,

@@ -61,8 +61,7 @@ impl Summary {
         let (mut rounding, mut slack) = (loose(leeway.granted), loose(leeway.most));
 
         // Only a designed solid keeps its curvature in place when it is meshed again.
-        let is_designed =
-            chords.is_closed && !chords.is_free_form && tolerance == Tolerance::AUTOMATIC;
+        let is_designed = chords.is_designed() && tolerance == Tolerance::AUTOMATIC;
         let curvature = is_designed.then(|| Curvature::new(mesh, &positions, chords, frame.scale));
         let mut gauges = None;
         if let Some(Curvature { moments, weight, sag, .. }) = curvature {

@@ -71,6 +71,8 @@ fn near_misses_are_not_alike() {
     let block = primitives::cube(32);
     let spike =
         |p: &Point| if *p == Point::new(0.5, 0.5, 1.0) { Point::new(0.5, 0.5, 1.004) } else { *p };
+    let sleeve =
+        |bore, segments| turned(&[(bore, 0.0), (28.0, 0.0), (28.0, 70.0), (bore, 70.0)], segments);
     let tip = ball.positions()[99];
     let pimple = |to: f64| ball.map_positions(|p| if *p == tip { p * to } else { *p }).unwrap();
     let cases = [
@@ -82,6 +84,8 @@ fn near_misses_are_not_alike() {
         ("hole moved 0.3", plate(2.0, [30.0, 10.0], 16), plate(2.0, [30.3, 10.0], 48)),
         ("hole in a coarse disc", disc(20.0, 24), disc(20.3, 24)),
         ("hole in a remeshed disc", disc(20.0, 24), disc(20.4, 64)),
+        ("remeshed bore", sleeve(20.0, 24), sleeve(20.25, 32)),
+        ("coarser, wider bore", sleeve(15.5, 24), sleeve(15.25, 36)),
         ("gauges", plate(1.0, [30.0, 10.0], 16), plate(1.1, [30.0, 10.0], 16)),
         ("teeth", gear(30, 1.0), gear(31, 1.0)),
         ("keyway", gear(30, 1.0), gear(30, 9.0)),
