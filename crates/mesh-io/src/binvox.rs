@@ -7,6 +7,7 @@ use crate::{
     Place,
     context::Context,
     error::{Fault, Parsed},
+    memory,
     polygon::fan,
     text::Cursor,
 };
@@ -27,16 +28,18 @@ struct Grid {
 
 pub(crate) fn read(bytes: &[u8], _: &mut Context) -> Parsed<Mesh> {
     let (mut grid, start) = header(bytes)?;
-    let voxels = grid.sides.iter().product();
+    let voxels: usize = grid.sides.iter().product();
     let (runs, _) = bytes[start..].as_chunks();
+    grid.full = memory::reserve(voxels.min(255 * runs.len()))?;
     for (&[value, count], at) in runs.iter().zip((start..).step_by(2)) {
         if grid.full.len() == voxels {
             break;
         }
-        grid.full.resize(grid.full.len() + usize::from(count), value != 0);
-        if grid.full.len() > voxels {
+        let length = grid.full.len() + usize::from(count);
+        if length > voxels {
             return Err(Fault::new(format!("more than {voxels} voxels")).at(Place::Byte(at)));
         }
+        grid.full.resize(length, value != 0);
     }
     if grid.full.len() < voxels {
         let fault = Fault::truncated(voxels, "voxels", grid.full.len());
@@ -83,11 +86,28 @@ impl Grid {
         x < width && y < height && z < depth && self.full[(x * depth + z) * height + y]
     }
 
+    /// Each full voxel has six, less two for each pair that touch.
+    fn count_faces(&self) -> usize {
+        let [width, height, depth] = self.sides;
+        let both_full = |a: &[bool], b: &[bool]| -> usize {
+            a.iter().zip(b).map(|(a, b)| u32::from(a & b)).sum::<u32>() as usize
+        };
+        let pairs = |(stride, side): (usize, usize)| -> usize {
+            self.full.chunks(stride * side).map(|line| both_full(line, &line[stride..])).sum()
+        };
+        let axes = [(1, height), (height, depth), (height * depth, width)];
+        6 * both_full(&self.full, &self.full) - 2 * axes.map(pairs).iter().sum::<usize>()
+    }
+
     fn surface(&self) -> Parsed<Mesh> {
+        let mut triangles: Vec<Triangle> = match 2 * self.count_faces() {
+            0 => return Err(Fault::new("every voxel is empty")),
+            count @ ..=MAX_TRIANGLES => memory::reserve(count)?,
+            _ => return Err(Fault::new(format!("more than {MAX_TRIANGLES} triangles"))),
+        };
         let [_, height, depth] = self.sides;
         let step = self.length / self.sides.into_iter().fold(1, usize::max) as f64;
-        let (mut positions, mut triangles) = (Vec::new(), Vec::<Triangle>::new());
-        let mut numbers = FxHashMap::default();
+        let (mut positions, mut numbers) = (Vec::new(), FxHashMap::default());
         for place in (0..self.full.len()).filter(|&place| self.full[place]) {
             let voxel = [place / height / depth, place % height, place / height % depth];
             for (axis, is_far) in (0..3).flat_map(|axis| [(axis, false), (axis, true)]) {
@@ -104,12 +124,6 @@ impl Grid {
                 });
                 triangles.extend(fan(&ring));
             }
-            if triangles.len() > MAX_TRIANGLES {
-                return Err(Fault::new(format!("more than {MAX_TRIANGLES} triangles")));
-            }
-        }
-        if triangles.is_empty() {
-            return Err(Fault::new("every voxel is empty"));
         }
         Ok(Mesh::new(positions, triangles)?)
     }

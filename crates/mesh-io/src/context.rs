@@ -10,8 +10,9 @@ use std::{
 use image::{ImageDecoder, ImageReader};
 use rustc_hash::FxHashMap;
 use shapeprint_mesh::Texture;
+use zune_jpeg::{JpegDecoder, zune_core::options::DecoderOptions};
 
-use crate::{Textures, Unit, Warning, error::quoted, input};
+use crate::{Textures, Unit, Warning, error::quoted, input, memory};
 
 const MAX_WARNINGS: usize = 100;
 const MAX_IMAGE_BYTES: u64 = 1 << 30;
@@ -131,6 +132,10 @@ impl<'a> Context<'a> {
         let decoder = reader.into_decoder().map_err(io::Error::other)?;
         let (width, height) = decoder.dimensions();
         self.spend_pixels(u64::from(width) * u64::from(height))?;
+        // The decoder would abort the program where memory is short, whatever the file holds.
+        memory::try_reserve::<u8>(decoder.total_bytes().try_into().unwrap_or(usize::MAX))
+            .map(std::hint::black_box)?;
+        check_jpeg_ending(bytes)?;
         let image = image::DynamicImage::from_decoder(decoder).map_err(io::Error::other)?;
         let pixels = image.into_rgb8().as_chunks().0.to_vec();
         Texture::new(width as usize, height as usize, pixels)
@@ -146,6 +151,20 @@ impl<'a> Context<'a> {
         self.pixels_left -= pixels;
         Ok(())
     }
+}
+
+/// Unless it is strict, the decoder paints what is missing grey and reports nothing.
+fn check_jpeg_ending(bytes: &[u8]) -> io::Result<()> {
+    const START: &[u8] = b"\xff\xd8";
+    const END: &[u8] = b"\xff\xd9";
+    if bytes.starts_with(START) && !bytes.ends_with(END) {
+        let any_size =
+            DecoderOptions::default().set_max_width(usize::MAX).set_max_height(usize::MAX);
+        let options = any_size.set_strict_mode(true);
+        let decoded = JpegDecoder::new_with_options(io::Cursor::new(bytes), options).decode();
+        decoded.map_err(|_| io::Error::other("the file is cut short"))?;
+    }
+    Ok(())
 }
 
 /// Resolves `.` and `..` in a relative path that may climb at most `levels` folders, so that a

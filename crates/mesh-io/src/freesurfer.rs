@@ -18,8 +18,11 @@ pub(crate) fn read(bytes: &[u8], context: &mut Context) -> Parsed<Mesh> {
         let cause = "not a FreeSurfer triangle surface (it may hold quadrangles, or a value for each vertex)";
         return Err(Fault::new(cause).at(Place::Byte(0)));
     }
-    // Two lines of remarks come first, the second of them usually empty.
-    let at = memchr::memchr_iter(b'\n', bytes).nth(1).map_or(bytes.len(), |end| end + 1);
+    // Two lines of remarks come first. The second is usually empty, and some programs leave it out:
+    // the first byte of a count is zero, which no remark starts with.
+    let mut starts = memchr::memchr_iter(b'\n', bytes).map(|end| end + 1);
+    let at = starts.next().filter(|&at| bytes.get(at) == Some(&0)).or_else(|| starts.next());
+    let at = at.unwrap_or(bytes.len());
     let mut stream = Stream { bytes, at, endian: Endian::Big };
     let mut count = |done| {
         stream.whole(Scalar::I32).map_err(|stop| stop.in_rows(2, "counts", done, Place::Byte(at)))
@@ -27,12 +30,7 @@ pub(crate) fn read(bytes: &[u8], context: &mut Context) -> Parsed<Mesh> {
     let (vertices, triangles) = (count(0)?, count(1)?);
     check_limits(vertices, triangles)?;
     let positions = stream.points(Scalar::F32, vertices)?;
-    let (mut faces, mut ring) = (Faces::default(), Vec::new());
-    for done in 0..triangles {
-        let indices = stream.indices(Scalar::I32, 3, vertices, &mut ring);
-        indices.map_err(|stop| stop.in_rows(triangles, "triangles", done, stream.place()))?;
-        faces.push(&ring);
-    }
+    let triangles = stream.whole_numbers(Scalar::I32, triangles, "triangles")?;
     context.unit = Some(Unit::Millimetre);
-    faces.finish(positions, None)
+    Faces::from(triangles).finish(positions, None)
 }

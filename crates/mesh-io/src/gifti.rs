@@ -1,63 +1,65 @@
 //! GIFTI surfaces: the first point set, with the first array of triangles.
 
-use std::io::{self, Read};
+use std::{
+    io::{self, Read},
+    ops::Index,
+};
 
 use base64::{Engine, prelude::BASE64_STANDARD_NO_PAD};
-use flate2::read::{GzDecoder, ZlibDecoder};
-use shapeprint_mesh::{Mesh, Point};
+use flate2::bufread::{GzDecoder, ZlibDecoder};
+use shapeprint_mesh::Mesh;
 
 use crate::{
-    Place, Unit,
+    Unit, arrays,
     binary::{Endian, Scalar},
     context::Context,
     error::{Fault, Parsed, check_limits, quoted},
+    memory,
     text::not_a,
-    values::to_index,
     xml::{self, Element, Node},
 };
 
+const POINTS: &str = "NIFTI_INTENT_POINTSET";
+const TRIANGLES: &str = "NIFTI_INTENT_TRIANGLE";
 /// Real coordinates shrink to about half, and triangles to a quarter.
 const MAX_EXPANSION: usize = 200;
 
 pub(crate) fn read(bytes: &[u8], context: &mut Context) -> Parsed<Mesh> {
-    let mut tables: [Option<Vec<[f64; 3]>>; 2] = [None, None];
+    let (mut points, mut triangles) = (None, None);
     let (mut wanted, mut is_in_data, mut data) = (None, false, String::new());
     xml::walk(bytes, |node| {
         match node {
             Node::Open(element) if element.name() == "DataArray" => {
-                let [intent] = element.get(["Intent"])?;
-                let intents = ["NIFTI_INTENT_POINTSET", "NIFTI_INTENT_TRIANGLE"];
-                let table = intents.iter().position(|&known| intent.as_deref() == Some(known));
-                let table = table.filter(|&table| tables[table].is_none());
-                wanted =
-                    table.map(|table| Layout::of(element).map(|it| (table, it))).transpose()?;
+                wanted = match element.get(["Intent"])?[0].as_deref() {
+                    Some(POINTS) if points.is_none() => Some((POINTS, Layout::of(element)?)),
+                    Some(TRIANGLES) if triangles.is_none() => {
+                        Some((TRIANGLES, Layout::of(element)?))
+                    }
+                    _ => None,
+                };
             }
             Node::Open(element) => is_in_data = element.name() == "Data",
             Node::Text(text) if is_in_data && wanted.is_some() => data.push_str(text),
             Node::Close("Data") => {
-                if let Some((table, layout)) = wanted.take() {
-                    tables[table] = Some(layout.rows(std::mem::take(&mut data))?);
+                match wanted.take() {
+                    Some((POINTS, layout)) => points = Some(layout.rows(&data, arrays::points)?),
+                    Some((_, layout)) => {
+                        triangles = Some(layout.rows(&data, arrays::indices::<3>)?)
+                    }
+                    None => {}
                 }
+                data.clear();
                 is_in_data = false;
             }
             _ => {}
         }
         Ok(())
     })?;
-    let [points, corners] = tables;
     let no_surface = "no point set: the file holds values or labels, and not a surface";
     let points =
         points.filter(|points| !points.is_empty()).ok_or_else(|| Fault::new(no_surface))?;
-    let triangle = |(number, [a, b, c]): (usize, [f64; 3])| {
-        let index = |value| {
-            to_index(value, points.len()).map_err(|fault| fault.at(Place::Item("triangle", number)))
-        };
-        Ok([index(a)?, index(b)?, index(c)?])
-    };
-    let triangles =
-        corners.into_iter().flatten().enumerate().map(triangle).collect::<Parsed<_>>()?;
     context.unit = Some(Unit::Millimetre);
-    Ok(Mesh::new(points.into_iter().map(Point::from).collect(), triangles)?)
+    Ok(Mesh::new(points, triangles.unwrap_or_default())?)
 }
 
 /// How an array of three columns is stored.
@@ -89,39 +91,58 @@ impl Layout {
             "FLOAT64" => Scalar::F64,
             other => return Err(not_a(other.as_bytes(), "a known type of number")),
         };
-        Ok(Self {
-            rows,
-            kind,
-            endian: if endian.as_deref() == Some("BigEndian") {
-                Endian::Big
-            } else {
-                Endian::Little
-            },
-            is_by_column: order.as_deref() == Some("ColumnMajorOrder"),
-            encoding: array.require("Encoding", &encoding)?.into(),
-        })
+        let encoding = array.require("Encoding", &encoding)?.to_owned();
+        let (kind, endian) = match endian.as_deref() {
+            _ if encoding == "ASCII" => (Scalar::F64, Endian::Little),
+            Some("BigEndian") => (kind, Endian::Big),
+            Some("LittleEndian") | None => (kind, Endian::Little),
+            Some(other) => return Err(not_a(other.as_bytes(), "BigEndian or LittleEndian")),
+        };
+        let is_by_column = match order.as_deref() {
+            Some("ColumnMajorOrder") => true,
+            Some("RowMajorOrder") | None => false,
+            Some(other) => {
+                return Err(not_a(other.as_bytes(), "RowMajorOrder or ColumnMajorOrder"));
+            }
+        };
+        Ok(Self { rows, kind, endian, is_by_column, encoding })
     }
 
-    fn rows(&self, data: String) -> Parsed<Vec<[f64; 3]>> {
-        let decode = |bytes: Vec<u8>| {
-            let numbers = bytes.chunks_exact(self.kind.size());
-            numbers.map(|number| self.kind.decode(number, self.endian)).collect()
-        };
-        let values: Vec<f64> = match &*self.encoding {
-            "ASCII" => data.split_ascii_whitespace().map(xml::number).collect::<Parsed<_>>()?,
-            "Base64Binary" => decode(from_base64(data)?),
-            "GZipBase64Binary" => decode(self.inflate(&from_base64(data)?).map_err(damaged)?),
+    fn rows<T: Copy, Row: Index<usize, Output = T> + From<[T; 3]>>(
+        &self,
+        data: &str,
+        decode: fn(&[u8], Scalar, Endian) -> Parsed<Vec<Row>>,
+    ) -> Parsed<Vec<Row>> {
+        let bytes = match &*self.encoding {
+            "ASCII" => self.parse_text(data)?,
+            "Base64Binary" => from_base64(data)?,
+            "GZipBase64Binary" => self.inflate(&from_base64(data)?).map_err(damaged)?,
             other => {
                 return Err(Fault::new(format!("encoding {} is not supported", quoted(other))));
             }
         };
-        if values.len() != 3 * self.rows {
-            let (rows, found) = (self.rows, values.len());
+        let (rows, found) = (self.rows, bytes.len() / self.kind.size());
+        if found != 3 * rows {
             return Err(Fault::new(format!("{rows} rows of 3 declared, {found} numbers found")));
         }
-        let (row_step, column_step) = if self.is_by_column { (1, self.rows) } else { (3, 1) };
-        let row = |row| [0, 1, 2].map(|column| values[row * row_step + column * column_step]);
-        Ok((0..self.rows).map(row).collect())
+        let stored = decode(&bytes, self.kind, self.endian)?;
+        if !self.is_by_column {
+            return Ok(stored);
+        }
+        let value = |place: usize| stored[place / 3][place % 3];
+        Ok((0..rows).map(|row| [0, 1, 2].map(|column| value(column * rows + row)).into()).collect())
+    }
+
+    fn parse_text(&self, data: &str) -> Parsed<Vec<u8>> {
+        let first_line = data.trim_ascii_start().lines().next().unwrap_or_default();
+        // nibabel writes and reads such lines as rows, and the standard takes the order at its word.
+        if self.is_by_column && self.rows > 1 && first_line.split_ascii_whitespace().count() == 3 {
+            let cause = "text in rows of three but in ColumnMajorOrder has two meanings \
+                         (save it as base64, or in RowMajorOrder)";
+            return Err(Fault::new(cause));
+        }
+        let numbers = data.split_ascii_whitespace().map(|it| xml::number(it).map(f64::to_le_bytes));
+        Ok(numbers.collect::<Parsed<Vec<_>>>()?.into_flattened())
     }
 
     /// The standard says gzip, and nearly every program writes zlib.
@@ -130,7 +151,8 @@ impl Layout {
         if declared > (1 << 20) + MAX_EXPANSION * packed.len() {
             return Err(io::Error::other(format!("it expands more than {MAX_EXPANSION} times")));
         }
-        let (limit, mut bytes) = ((declared + self.kind.size()) as u64, Vec::new());
+        let limit = declared + self.kind.size();
+        let (limit, mut bytes) = (limit as u64, memory::try_reserve(limit)?);
         match packed {
             [0x1f, 0x8b, ..] => GzDecoder::new(packed).take(limit).read_to_end(&mut bytes),
             _ => ZlibDecoder::new(packed).take(limit).read_to_end(&mut bytes),
@@ -139,10 +161,14 @@ impl Layout {
     }
 }
 
-fn from_base64(data: String) -> Parsed<Vec<u8>> {
-    let mut data = data.into_bytes();
-    data.retain(|&byte| !byte.is_ascii_whitespace() && byte != b'=');
-    BASE64_STANDARD_NO_PAD.decode(data).map_err(damaged)
+fn from_base64(data: &str) -> Parsed<Vec<u8>> {
+    let data = data.trim_ascii().trim_end_matches('=');
+    // Most programs write one line, which needs no copy.
+    let unwrapped = |_| {
+        let is_digit = |byte: &u8| !byte.is_ascii_whitespace() && *byte != b'=';
+        BASE64_STANDARD_NO_PAD.decode(data.bytes().filter(is_digit).collect::<Vec<_>>())
+    };
+    BASE64_STANDARD_NO_PAD.decode(data).or_else(unwrapped).map_err(damaged)
 }
 
 fn damaged(cause: impl std::fmt::Display) -> Fault {

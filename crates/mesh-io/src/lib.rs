@@ -19,6 +19,7 @@
 //! ```
 
 mod archive;
+mod arrays;
 mod binary;
 mod binvox;
 mod colour;

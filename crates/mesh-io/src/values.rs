@@ -3,7 +3,7 @@
 use shapeprint_mesh::Point;
 
 use crate::{
-    Place,
+    Place, arrays,
     binary::{Scalar, Stream},
     error::{Fault, Parsed},
     memory,
@@ -68,6 +68,26 @@ pub(crate) trait Values {
         Ok(points)
     }
 
+    /// The next `count` rows of `N` counts or indices, which the caller must check.
+    fn whole_numbers<const N: usize>(
+        &mut self,
+        kind: Scalar,
+        count: usize,
+        what: &str,
+    ) -> Parsed<Vec<[u32; N]>> {
+        let mut rows = memory::reserve(count.min(self.room_for_rows([kind; N].into_iter())))?;
+        for done in 0..count {
+            let mut row = [0; N];
+            for number in &mut row {
+                let whole = self.whole(kind);
+                let whole = whole.map_err(|stop| stop.in_rows(count, what, done, self.place()))?;
+                *number = whole.try_into().unwrap_or(u32::MAX);
+            }
+            rows.push(row);
+        }
+        Ok(rows)
+    }
+
     /// Replaces `ring` with the next `count` values, which are indices of `vertices`.
     #[inline(always)]
     fn indices(
@@ -128,6 +148,30 @@ impl Values for Stream<'_> {
     fn place(&self) -> Place {
         Place::Byte(self.at)
     }
+
+    fn points(&mut self, kind: Scalar, count: usize) -> Parsed<Vec<Point>> {
+        arrays::points(self.take_rows(count, 3 * kind.size(), "points")?, kind, self.endian)
+    }
+
+    fn whole_numbers<const N: usize>(
+        &mut self,
+        kind: Scalar,
+        count: usize,
+        what: &str,
+    ) -> Parsed<Vec<[u32; N]>> {
+        arrays::indices(self.take_rows(count, N * kind.size(), what)?, kind, self.endian)
+    }
+}
+
+impl<'a> Stream<'a> {
+    /// The next `count` rows of `size` bytes.
+    pub fn take_rows(&mut self, count: usize, size: usize, what: &str) -> Parsed<&'a [u8]> {
+        let (rest, end) = (self.rest(), Place::Byte(self.bytes.len()));
+        let truncated = || Fault::truncated(count, what, rest.len() / size).at(end);
+        let rows = rest.get(..count.saturating_mul(size)).ok_or_else(truncated)?;
+        self.at += rows.len();
+        Ok(rows)
+    }
 }
 
 /// A number as an index into a list of `vertices`.
@@ -140,7 +184,7 @@ pub(crate) fn to_index(value: f64, vertices: usize) -> Parsed<u32> {
 }
 
 #[inline(always)]
-fn to_whole(value: f64) -> Parsed<u32> {
+pub(crate) fn to_whole(value: f64) -> Parsed<u32> {
     match value as u32 {
         whole if f64::from(whole) == value => Ok(whole),
         _ => Err(Fault::new(format!("{value:?} is not a count or an index"))),

@@ -8,7 +8,7 @@ use std::{
     sync::Arc,
 };
 
-use zip::{ZipArchive, ZipReadOptions, read::ZipArchiveMetadata};
+use zip::{CompressionMethod as Method, ZipArchive, ZipReadOptions, read::ZipArchiveMetadata};
 
 use crate::{input, memory};
 
@@ -52,6 +52,8 @@ impl<B: AsRef<[u8]>> ZipFile<B> {
             // Without roots and `..`, which could make a member pass for a file outside.
             let name = entry.mangled_name().map_err(damaged)?;
             if entry.is_file() && name.file_name().is_some() && !is_resource_fork(&name) {
+                // Names that differ only in what was taken out must not hide each other.
+                let name = if places.contains_key(&name) { numbered(&name, place) } else { name };
                 places.insert(name, place);
             }
         }
@@ -104,12 +106,24 @@ impl<B: AsRef<[u8]>> ZipFile<B> {
         if entry.encrypted() {
             return Err(io::Error::other("it is protected by a password"));
         }
+        if ![Method::Stored, Method::Deflated, Method::Deflate64].contains(&entry.compression()) {
+            return Err(io::Error::other(
+                "it is packed by another method than Deflate (unpack it first)",
+            ));
+        }
         let bytes = match &self.storage {
             Storage::Disk(path) => inflate(entry, &mut File::open(path)?),
             Storage::Memory { bytes, .. } => inflate(entry, &mut Cursor::new(bytes.as_ref())),
         };
         Ok((bytes?, density * (packed / size as f64).min(1.0)))
     }
+}
+
+/// `a.stl` as `a (7).stl`, if it is the seventh entry.
+fn numbered(name: &Path, place: usize) -> PathBuf {
+    let mut stem = name.file_stem().unwrap_or_default().to_owned();
+    stem.push(format!(" ({})", place + 1));
+    name.with_file_name(stem).with_added_extension(name.extension().unwrap_or_default())
 }
 
 fn directory(reader: impl Read + Seek) -> io::Result<Arc<ZipArchiveMetadata>> {

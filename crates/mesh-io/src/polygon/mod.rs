@@ -35,9 +35,15 @@ pub(crate) fn strip(indices: &[u32]) -> impl Iterator<Item = Triangle> {
     indices.windows(3).enumerate().map(wind).filter(|[a, b, c]| a != b && b != c && c != a)
 }
 
+impl From<Vec<Triangle>> for Faces {
+    fn from(triangles: Vec<Triangle>) -> Self {
+        Self { triangles, fans: Vec::new() }
+    }
+}
+
 impl Faces {
     pub fn with_capacity(triangles: usize) -> Parsed<Self> {
-        Ok(Self { triangles: memory::reserve(triangles)?, fans: Vec::new() })
+        Ok(memory::reserve::<Triangle>(triangles)?.into())
     }
 
     #[inline]
@@ -59,6 +65,10 @@ impl Faces {
     }
 
     pub fn append(&mut self, later: Self) {
+        if self.triangles.capacity() == 0 {
+            *self = later;
+            return;
+        }
         let before = self.len() as u32;
         self.fans.extend(later.fans.iter().map(|&(first, count)| (first + before, count)));
         self.triangles.extend(later.triangles);

@@ -59,7 +59,13 @@ struct Loader<'a, B> {
 impl Assembly {
     pub fn load(parts: &Parts<impl AsRef<[u8]>>) -> Parsed<Self> {
         let root = parts.root()?;
-        let Part { unit, objects, mut build } = parts.parse(&root, Part::parse)?;
+        let Part { unit, mut objects, mut build } = parts.parse(&root, Part::parse)?;
+        let mut modifiers = parts.slicer_modifiers();
+        for (id, object) in &mut objects {
+            if let Some(runs) = modifiers.remove(id) {
+                object.remove(runs);
+            }
+        }
         if build.is_empty() {
             build = outermost(&objects);
         }

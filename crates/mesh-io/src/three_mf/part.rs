@@ -1,7 +1,7 @@
 //! One model part of a package: its objects and its build.
 
 use nalgebra::Matrix4;
-use rustc_hash::FxHashMap;
+use rustc_hash::{FxHashMap, FxHashSet};
 use shapeprint_mesh::{Point, Rgb, Triangle};
 
 use crate::{
@@ -37,6 +37,34 @@ pub(super) struct Object {
     pub components: Vec<Reference>,
 }
 
+impl Object {
+    /// Removes these runs of triangles, each given by its first and last, and the vertices that only
+    /// they use.
+    pub fn remove(&mut self, mut runs: Vec<[usize; 2]>) {
+        runs.sort_unstable();
+        let (mut is_kept, mut done) = (vec![true; self.triangles.len()], 0);
+        for [first, last] in runs {
+            let end = last.saturating_add(1).clamp(done, is_kept.len());
+            is_kept[first.clamp(done, end)..end].fill(false);
+            done = end;
+        }
+        let mut is_used = vec![false; self.positions.len()];
+        retain(&mut self.triangles, &is_kept);
+        retain(&mut self.colours, &is_kept);
+        self.triangles.as_flattened().iter().for_each(|&vertex| is_used[vertex as usize] = true);
+        retain(&mut self.positions, &is_used);
+        let count =
+            |used: &mut u32, &is_used| Some(std::mem::replace(used, *used + u32::from(is_used)));
+        let numbers: Vec<u32> = is_used.iter().scan(0, count).collect();
+        self.triangles.as_flattened_mut().iter_mut().for_each(|it| *it = numbers[*it as usize]);
+    }
+}
+
+fn retain<T>(items: &mut Vec<T>, is_kept: &[bool]) {
+    let mut is_kept = is_kept.iter();
+    items.retain(|_| is_kept.next() == Some(&true));
+}
+
 #[derive(Default)]
 pub(super) struct Part {
     pub unit: Option<Unit>,
@@ -48,6 +76,9 @@ pub(super) struct Part {
 struct Parser {
     part: Part,
     has_model: bool,
+    /// Extensions, such as slices, have vertices of their own.
+    is_in_mesh: bool,
+    ids: FxHashSet<u32>,
     palettes: FxHashMap<u32, Vec<Rgb>>,
     open_palette: u32,
     /// The palette and the colour that the open object's triangles have unless they say otherwise.
@@ -59,6 +90,10 @@ impl Part {
         let mut parser = Parser::default();
         xml::walk(bytes, |node| match node {
             Node::Open(element) => parser.open(element),
+            Node::Close("mesh") => {
+                parser.is_in_mesh = false;
+                Ok(())
+            }
             _ => Ok(()),
         })?;
         if parser.has_model { Ok(parser.part) } else { Err(Fault::new("expected <model>")) }
@@ -68,7 +103,8 @@ impl Part {
 impl Parser {
     fn open(&mut self, element: &Element) -> Parsed<()> {
         match element.name() {
-            "vertex" => {
+            "mesh" => self.is_in_mesh = true,
+            "vertex" if self.is_in_mesh => {
                 let [x, y, z] = element.get(["x", "y", "z"])?;
                 let value = |name, text| number(element.require(name, text)?);
                 let point = Point::new(value("x", &x)?, value("y", &y)?, value("z", &z)?);
@@ -85,7 +121,11 @@ impl Parser {
                     matches!(kind.as_deref(), Some("support" | "solidsupport" | "other"));
                 let object =
                     Object { name: name.map(String::from), is_auxiliary, ..Object::default() };
-                self.part.objects.push((whole_number(element.require("id", &id)?)?, object));
+                let id = whole_number(element.require("id", &id)?)?;
+                if !self.ids.insert(id) {
+                    return Err(Fault::new(format!("two objects have the id {id}")));
+                }
+                self.part.objects.push((id, object));
             }
             "basematerials" | "colorgroup" => {
                 self.open_palette = whole_number(element.require("id", &element.get(["id"])?[0])?)?;

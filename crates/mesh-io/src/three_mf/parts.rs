@@ -1,6 +1,6 @@
 //! Finding and parsing the parts of a package.
 
-use std::{io, path::Path};
+use std::{borrow::Cow, io, path::Path};
 
 use percent_encoding::percent_decode_str;
 use rustc_hash::FxHashMap;
@@ -12,8 +12,8 @@ use crate::{
 };
 
 /// Where Bambu Studio, OrcaSlicer and PrusaSlicer keep the names that the user sees.
-const SLICER_SETTINGS: [&str; 2] =
-    ["metadata/model_settings.config", "metadata/slic3r_pe_model.config"];
+const SLICER_SETTINGS: [&str; 2] = ["metadata/model_settings.config", PRUSA_SETTINGS];
+const PRUSA_SETTINGS: &str = "metadata/slic3r_pe_model.config";
 
 pub(super) struct Parts<'a, B> {
     zip: &'a ZipFile<B>,
@@ -53,6 +53,32 @@ impl<'a, B: AsRef<[u8]>> Parts<'a, B> {
         };
         self.parse("_rels/.rels", |bytes| xml::walk(bytes, find))?;
         root.ok_or_else(|| Fault::new("the package names no 3D model"))
+    }
+
+    /// PrusaSlicer stores modifiers and support blockers in the mesh of their object. These are the
+    /// first and last triangle of each, by the object's id.
+    pub fn slicer_modifiers(&self) -> FxHashMap<u32, Vec<[usize; 2]>> {
+        let (mut runs, mut object, mut run) = (FxHashMap::<_, Vec<_>>::default(), None, None);
+        let note = |node: Node| {
+            let Node::Open(element) = node else { return Ok(()) };
+            let [id, first, last, key, value] =
+                element.get(["id", "firstid", "lastid", "key", "value"])?;
+            let number = |text: Option<Cow<str>>| text?.parse::<u32>().ok();
+            match (element.name(), key.as_deref()) {
+                ("object", _) => (object, run) = (number(id), None),
+                ("volume", _) => run = number(first).zip(number(last)),
+                ("metadata", Some("volume_type")) if value.as_deref() != Some("ModelPart") => {
+                    if let Some((object, (first, last))) = object.zip(run) {
+                        runs.entry(object).or_default().push([first as usize, last as usize]);
+                    }
+                }
+                _ => {}
+            }
+            Ok(())
+        };
+        // Other programs write no such part.
+        let _ = self.parse(PRUSA_SETTINGS, |bytes| xml::walk(bytes, note));
+        runs
     }
 
     /// By the ids of the root's objects.

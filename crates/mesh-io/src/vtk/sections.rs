@@ -6,7 +6,7 @@ use crate::{
     binary::{Endian, Scalar, Stream},
     error::{Fault, Parsed},
     text::{Cursor, not_a, starts_with_any_case},
-    values::{Stop, Values},
+    values::Values,
 };
 
 pub(super) struct Sections<'a> {
@@ -91,13 +91,18 @@ impl<'a> Sections<'a> {
 
     pub fn points(&mut self, kind: Scalar, count: usize) -> Parsed<Vec<Point>> {
         let points = in_array!(self, |values| values.points(kind, count));
-        self.skip_metadata();
+        self.skip_metadata(3);
         points
     }
 
-    pub fn whole_numbers(&mut self, kind: Scalar, count: usize) -> Parsed<Vec<usize>> {
-        let numbers = in_array!(self, |values| take(values, count, |values| values.whole(kind)));
-        self.skip_metadata();
+    pub fn whole_numbers<const N: usize>(
+        &mut self,
+        kind: Scalar,
+        count: usize,
+    ) -> Parsed<Vec<[u32; N]>> {
+        let what = if N == 1 { "numbers" } else { "cells" };
+        let numbers = in_array!(self, |values| values.whole_numbers(kind, count, what));
+        self.skip_metadata(1);
         numbers
     }
 
@@ -108,25 +113,40 @@ impl<'a> Sections<'a> {
             if self.keyword() == b"NULL_ARRAY" {
                 continue;
             }
-            let count = self.cursor.whole_number()?.saturating_mul(self.cursor.whole_number()?);
-            if self.eat(b"string") {
-                self.skip_strings(count)?;
+            let components = self.cursor.whole_number()?;
+            let count = components.saturating_mul(self.cursor.whole_number()?);
+            if self.eat(b"string") || self.eat(b"utf8_string") {
+                self.skip_strings(count, self.is_binary)?;
+            } else if self.eat(b"variant") {
+                self.skip_strings(count, false)?;
+            } else if self.eat(b"bit") {
+                self.skip_numbers(
+                    Scalar::U8,
+                    if self.is_binary { count.div_ceil(8) } else { count },
+                )?;
             } else {
                 let kind = self.number_type()?;
-                in_array!(self, |values| take(values, count, |it| it.real(kind).map(drop)))?;
+                self.skip_numbers(kind, count)?;
             }
-            self.skip_metadata();
+            self.skip_metadata(components);
         }
         Ok(())
     }
 
-    fn skip_strings(&mut self, count: usize) -> Parsed<()> {
+    fn skip_numbers(&mut self, kind: Scalar, count: usize) -> Parsed<()> {
+        in_array!(self, |values| (0..count).try_for_each(|done| {
+            let number = values.real(kind).map(drop);
+            number.map_err(|stop| stop.in_rows(count, "numbers", done, Values::place(&*values)))
+        }))
+    }
+
+    fn skip_strings(&mut self, count: usize, have_lengths: bool) -> Parsed<()> {
         self.next_line();
         for done in 0..count {
             let truncated = || self.cursor.locate(Fault::truncated(count, "strings", done));
             let rest = self.cursor.rest();
             let first = rest.first().ok_or_else(truncated)?;
-            if self.is_binary {
+            if have_lengths {
                 // The top two bits say how many bytes the length takes.
                 let (head, _) = rest.split_at_checked(8 >> (first >> 6)).ok_or_else(truncated)?;
                 let bytes = [first & 0x3f].into_iter().chain(head[1..].iter().copied());
@@ -140,9 +160,15 @@ impl<'a> Sections<'a> {
     }
 
     /// Names of components and cached ranges, which end at an empty line.
-    fn skip_metadata(&mut self) {
+    fn skip_metadata(&mut self, components: usize) {
         if self.eat(b"METADATA") {
             self.next_line();
+            if starts_with_any_case(self.cursor.rest(), b"COMPONENT_NAMES") {
+                // A component without a name has an empty line too.
+                for _ in 0..=components.min(self.cursor.rest().len()) {
+                    self.next_line();
+                }
+            }
             while !self.next_line().is_empty() {}
         }
     }
@@ -155,14 +181,4 @@ impl<'a> Sections<'a> {
         self.cursor.at = self.cursor.at.min(self.bytes.len());
         line
     }
-}
-
-fn take<V: Values, T>(
-    values: &mut V,
-    count: usize,
-    next: impl Fn(&mut V) -> Result<T, Stop>,
-) -> Parsed<Vec<T>> {
-    let one =
-        |done| next(values).map_err(|stop| stop.in_rows(count, "numbers", done, values.place()));
-    (0..count).map(one).collect()
 }

@@ -109,3 +109,23 @@ fn bombs_and_damage_are_refused_and_cost_no_other_member() {
     fs::write(&path, flipped).unwrap();
     assert!(refusal("a.off").contains("damaged archive"));
 }
+
+#[test]
+fn members_whose_names_are_made_safe_do_not_hide_each_other() {
+    let folder = tempfile::tempdir().unwrap();
+    let path = folder.path().join("a.zip");
+    fs::write(&path, zipped(&[("a.txt", b"first"), ("../a.txt", b"second")])).unwrap();
+    assert_eq!(listing(&path), ["a (2).txt", "a.txt"]);
+    assert_eq!(read_file(path.join("a (2).txt")).unwrap(), b"second");
+}
+
+#[test]
+fn another_packing_method_is_not_called_damage() {
+    const BZIP2: u8 = 12;
+    let folder = tempfile::tempdir().unwrap();
+    let (path, mut bytes) = (folder.path().join("a.zip"), zipped(&[("a.off", TRIANGLE)]));
+    let entry = bytes.windows(4).position(|mark| mark == b"PK\x01\x02").unwrap();
+    bytes[entry + 10] = BZIP2;
+    fs::write(&path, bytes).unwrap();
+    assert!(read(path.join("a.off")).unwrap_err().to_string().ends_with("(unpack it first)"));
+}

@@ -83,3 +83,17 @@ fn pipes_and_oversized_files_are_refused_unread() {
     fs::File::create(path.with_file_name("a.mtl")).unwrap().set_len(2 << 30).unwrap();
     assert!(load(&path).1.contains("more than the limit"));
 }
+
+#[test]
+fn a_truncated_jpeg_is_left_out_and_not_painted_grey() {
+    let (_root, path) = scene("map_Kd map.jpg", "unused.png");
+    let jpeg = path.with_file_name("map.jpg");
+    let pattern = |x: u32, y: u32| image::Rgb([(x * y) as u8, (7 * x) as u8, (13 * y) as u8]);
+    image::RgbImage::from_fn(64, 64, pattern).save(&jpeg).unwrap();
+    let (whole, bytes) = (load(&path), fs::read(&jpeg).unwrap());
+    assert_eq!(whole.1, "");
+    fs::write(&jpeg, [&bytes[..], b"a camera's trailer"].concat()).unwrap();
+    assert_eq!(load(&path), whole);
+    fs::write(&jpeg, &bytes[..bytes.len() * 3 / 4]).unwrap();
+    assert_eq!(load(&path), (GREEN, "texture 'map.jpg' left out: the file is cut short".into()));
+}

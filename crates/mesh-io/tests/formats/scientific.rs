@@ -106,3 +106,62 @@ fn cad_files_are_told_to_export_a_mesh() {
         assert_refused(extension, "ISO-10303-21;\nHEADER;", "export a mesh");
     }
 }
+
+#[test]
+fn noise_in_a_binvox_grid_is_refused_before_it_is_meshed() {
+    let header = b"#binvox 1\ndim 257 257 257\ndata\n";
+    let chequered = [1, 1, 0, 1].repeat(257usize.pow(3).div_ceil(2));
+    assert_refused("binvox", [&header[..], &chequered].concat(), "more than 100000000 triangles");
+}
+
+#[test]
+fn vtk_passes_over_bits_variants_and_unnamed_components() {
+    let start = "# vtk DataFile Version 4.2\n\nASCII\nDATASET POLYDATA\n";
+    let field = "FIELD f 2\nflags 1 3 bit\n1 0 1\nnote 1 1 variant\n13 a%20b\n";
+    let points = "POINTS 3 float\n0 0 0 1 0 0 0 1 0\nMETADATA\nCOMPONENT_NAMES\n\n\nz\n\n";
+    let mesh = parse("vtk", format!("{start}{field}{points}POLYGONS 1 4\n3 0 1 2\n"));
+    assert_eq!(mesh.area(), 0.5);
+
+    let binary = fs::read(written("polydata-51-binary.vtk")).unwrap();
+    let at = binary.windows(5).position(|word| word == b"FIELD").unwrap();
+    let with_bits =
+        [&binary[..at], b"FIELD f 1\nflags 1 11 bit\n\xff\xe0\n", &binary[at..]].concat();
+    assert_eq!(parse("vtk", with_bits), parse("vtk", binary));
+}
+
+#[test]
+fn vtk_offsets_may_mix_sizes_and_indices_are_checked() {
+    let file = |cells: &str| {
+        let start = "# vtk DataFile Version 5.1\n\nASCII\nDATASET POLYDATA";
+        format!("{start}\nPOINTS 4 float 0 0 0 1 0 0 0 1 0 1 1 0\nPOLYGONS {cells}")
+    };
+    let mesh = parse("vtk", file("3 6 OFFSETS int 0 2 6 CONNECTIVITY int 0 1 0 1 3 2"));
+    assert_eq!(mesh.triangles(), [[0, 1, 3], [0, 3, 2]]);
+    assert_refused("vtk", file("2 3 OFFSETS int 0 3 CONNECTIVITY int 0 1 4"), "index 4");
+    assert_refused("vtk", file("1 4 3 0 1 4294967296"), "index 4294967295");
+    assert_refused("vtk", file("3 3 OFFSETS int 0 9 3 CONNECTIVITY int 0 1 2"), "do not add up");
+}
+
+#[test]
+fn a_freesurfer_surface_may_have_one_line_of_remarks() {
+    let mut bytes = fs::read(written("lh.pial")).unwrap();
+    bytes.remove(bytes.iter().position(|&byte| byte == b'\n').unwrap());
+    assert_eq!(parse("pial", bytes), read(written("lh.pial")).unwrap());
+}
+
+#[test]
+fn a_gifti_layout_is_followed_or_refused_but_never_guessed() {
+    let file = |layout: &str, data: &str| {
+        let array =
+            r#"Intent="NIFTI_INTENT_POINTSET" DataType="NIFTI_TYPE_FLOAT32" Dim0="2" Dim1="3""#;
+        format!("<GIFTI><DataArray {array} {layout}><Data>{data}</Data></DataArray></GIFTI>")
+    };
+    let (big, wrapped) =
+        (r#"Encoding="Base64Binary" Endian="BigEndian""#, "P4AAAEAAAABAQAAA\n QIAAAECgAABAwAAA");
+    let by_column = r#"Encoding="ASCII" ArrayIndexingOrder="ColumnMajorOrder""#;
+    for sound in [file(big, wrapped), file(by_column, "1 4 2 5 3 6")] {
+        assert_eq!(coordinates(&parse("gii", sound)), [[1.0, 2.0, 3.0], [4.0, 5.0, 6.0]]);
+    }
+    assert_refused("gii", file(by_column, "1 2 3\n4 5 6"), "two meanings");
+    assert_refused("gii", file(&big.replace("BigEndian", "big"), wrapped), "'big' is not");
+}

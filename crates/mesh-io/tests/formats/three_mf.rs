@@ -106,3 +106,25 @@ fn broken_and_unsupported_packages_are_refused() {
     let whole = model("", r#"<object id="1">MESH</object>"#, "");
     assert_refused("3mf", package(whole.split_once("</triangles>").unwrap().0, &[]), "truncated");
 }
+
+#[test]
+fn slices_and_prusa_modifiers_are_no_part_of_the_shape() {
+    let slices = r#"<s:slicestack id="2"><s:vertex x="5" y="5"/></s:slicestack>"#;
+    let blocker =
+        r#"<vertex x="9" y="9" z="9"/></vertices><triangles><triangle v1="4" v2="1" v3="2"/>"#;
+    let root = model("", &format!(r#"{slices}<object id="1">MESH</object>"#), "");
+    let settings = br#"<config><object id="1">
+        <volume firstid="0" lastid="0"><metadata key="volume_type" value="SupportBlocker"/></volume>
+        <volume firstid="1" lastid="4"><metadata key="volume_type" value="ModelPart"/></volume>
+        </object></config>"#;
+    let blocked = root.replace("</vertices><triangles>", blocker);
+    let mesh = parse("3mf", package(blocked, &[("Metadata/Slic3r_PE_model.config", settings)]));
+    assert_eq!(mesh, parse("3mf", package(root, &[])));
+    assert_relative_eq!(volume(&mesh), 1.0 / 6.0);
+}
+
+#[test]
+fn two_objects_cannot_share_an_id() {
+    let root = model("", &r#"<object id="1">MESH</object>"#.repeat(2), "");
+    assert_refused("3mf", package(root, &[]), "two objects have the id 1");
+}
