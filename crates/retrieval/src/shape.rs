@@ -41,6 +41,18 @@ impl Kind {
         formats.iter().any(|format| extension.eq_ignore_ascii_case(format))
     }
 
+    /// Whether this is a CSV file with text but no coordinates, such as the labels of a folder.
+    pub fn is_other_table(path: &Path) -> bool {
+        let lacks_points = |bytes: Vec<u8>| {
+            !bytes.trim_ascii().is_empty()
+                && matches!(
+                    Outline::from_csv(&bytes),
+                    Err(shapeprint_contour::Error::NoCoordinates)
+                )
+        };
+        Self::of_file(path) == [Self::Outline] && read_file(path).is_ok_and(lacks_points)
+    }
+
     /// `surface`, `outline` or `image`.
     pub fn name(self) -> &'static str {
         match self {

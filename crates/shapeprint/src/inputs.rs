@@ -45,7 +45,7 @@ pub fn names_of_kind(folder: &Path, kind: Kind) -> Vec<PathBuf> {
         .filter_map(|item| item.inspect_err(skip).ok())
         .filter(|item| item.file_type().is_file())
         .flat_map(|item| members(item.path()))
-        .filter(|file| Kind::of_file(file).contains(&kind))
+        .filter(|file| Kind::of_file(file).contains(&kind) && !Kind::is_other_table(file))
         .filter_map(|file| Some(file.strip_prefix(folder).ok()?.to_owned()))
         .collect()
 }

@@ -60,7 +60,7 @@ impl Scope<'_> {
             return Ok(walk);
         }
         let mut walk = walk::walk(roots, ignored, observer);
-        walk.open_archives(database, observer)?;
+        walk.open_archives(roots, database, observer)?;
         if let Self::Share { number, count } = self {
             // Machines may mount the roots in different places.
             let share_of = |file: &Path| {

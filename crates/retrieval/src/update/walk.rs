@@ -2,12 +2,12 @@
 
 use std::{
     collections::{BTreeMap, BTreeSet},
-    fs,
+    fs, io,
     path::{Path, PathBuf},
 };
 
 use rusqlite::Connection;
-use shapeprint_mesh_io::is_archive;
+use shapeprint_mesh_io::{file_on_disk, files_in, is_archive, real_path};
 use walkdir::WalkDir;
 
 use super::{listings, report::Observer};
@@ -15,6 +15,15 @@ use crate::{Error, Kind, error::At};
 
 /// The absolute form of a path given by the user. A link to a file keeps its own name.
 pub(super) fn absolute_root(path: &Path) -> Result<PathBuf, Error> {
+    let disk = file_on_disk(path);
+    if let Some(inner) = path.strip_prefix(disk).ok().filter(|_| disk != path) {
+        let holds_it = files_in(disk).into_iter().flatten().any(|member| member.starts_with(path));
+        if !holds_it {
+            let elsewhere = || io::Error::other("the archive lists it under another path");
+            return Err(real_path(path).err().unwrap_or_else(elsewhere)).at(path);
+        }
+        return Ok(absolute_root(disk)?.join(inner));
+    }
     let is_folder = fs::metadata(path).at(path)?.is_dir();
     let absolute = std::path::absolute(path).at(path)?;
     match (absolute.parent(), absolute.file_name()) {
@@ -37,13 +46,16 @@ pub(super) struct Walk {
 }
 
 impl Walk {
-    /// Puts the files in each archive in its place.
+    /// Puts the files in each archive in its place, if they are under the `roots`.
     pub fn open_archives(
         &mut self,
+        roots: &BTreeSet<PathBuf>,
         database: &Connection,
         observer: &Observer,
     ) -> rusqlite::Result<()> {
-        for member in listings::members(&std::mem::take(&mut self.archives), database, observer)? {
+        self.archives.dedup();
+        let members = listings::members(&std::mem::take(&mut self.archives), database, observer)?;
+        for member in members.into_iter().filter(|member| outermost(roots, member).is_some()) {
             match Kind::of_file(&member) {
                 [] => self.pass_over(&member),
                 _ => drop(self.files.insert(member)),
@@ -66,8 +78,8 @@ impl Walk {
         for path in std::mem::take(&mut self.files) {
             match Kind::of_file(&path).iter().rfind(|&&kind| is_wanted(kind)) {
                 _ if known.contains_key(&path) => {}
-                Some(&kind) => drop(known.insert(path, kind)),
-                None => self.pass_over(&path),
+                Some(&kind) if !Kind::is_other_table(&path) => drop(known.insert(path, kind)),
+                _ => self.pass_over(&path),
             }
         }
         known
@@ -84,6 +96,10 @@ pub(super) fn walk(roots: &BTreeSet<PathBuf>, ignored: &[PathBuf], observer: &Ob
     let mut found = Walk::default();
     let mut entered = roots.clone();
     for root in roots.iter().filter(|root| outermost(roots, root) == Some(root)) {
+        if file_on_disk(root) != root {
+            found.archives.push(file_on_disk(root).into());
+            continue;
+        }
         let walker = WalkDir::new(root).follow_links(true).sort_by_file_name().into_iter();
         let walker = walker.filter_entry(|item| {
             !(item.path_is_symlink() && item.file_type().is_dir())

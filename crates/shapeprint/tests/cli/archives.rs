@@ -59,6 +59,9 @@ fn members_are_indexed_searched_and_followed_through_changes() {
     }
     let hits = folder.json("search i library/kit.zip/plate.3mf/tall.ply");
     assert_eq!(hits[0]["name"], "kit.zip/plate.3mf/tall.ply");
+    let some = folder.json("index library/kit.zip/files library/kit.zip/plate.3mf/low.ply -o j");
+    assert_eq!(some["shapes"], 3);
+    folder.refuses(1, "index library/kit.zip/absent -o j", "no such file in the archive");
 
     members.pop();
     members[2].0 = "moved.off";

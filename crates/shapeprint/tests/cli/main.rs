@@ -21,9 +21,9 @@ mod shapes;
 mod sharing;
 mod sizes;
 mod sparse;
-mod style;
 #[cfg(target_os = "linux")]
 mod specimens;
+mod style;
 mod survival;
 mod textured;
 mod views;

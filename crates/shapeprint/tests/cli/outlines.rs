@@ -43,8 +43,10 @@ fn flowers() -> Folder {
 fn a_folder_of_silhouettes_is_indexed_and_searched_without_a_method() {
     let folder = flowers();
     GrayImage::new(9, 9).save(folder.path("flowers/blank.png")).unwrap();
+    folder.write("flowers/labels.csv", "name,petals\n3/0.png,3\n4/0.png,4\n");
     let report = folder.json("index flowers -o i");
     assert_eq!(report["shapes"], 12);
+    assert_eq!(report["skipped"].as_array().unwrap().len(), 1);
     assert!(report["skipped"][0]["message"].as_str().unwrap().contains("blank"));
     assert_eq!(folder.json("eval i --rerank")["micro"]["bulls_eye"], 1.0);
 
