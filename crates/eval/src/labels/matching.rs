@@ -109,6 +109,13 @@ pub(super) struct Fit {
     pub shapes: Vec<usize>,
 }
 
+impl Fit {
+    /// Whether the label has more folders than the shape's name.
+    pub fn drops_folders(&self) -> bool {
+        self.looseness.1 > 1
+    }
+}
+
 /// The first few shapes whose name is some text, and the first few whose name ends with it.
 #[derive(Default)]
 struct Bearers {

@@ -6,7 +6,7 @@ use super::{Ambiguity, Label, Labels, matching::Fit, table};
 use crate::Error;
 
 /// Like [`Labels`], but a table may give one name several classes: in several rows, or in one cell
-/// with `;` or `|` between them.
+/// with `;` or `|` between them. Commas list classes too, if one of those is also given alone.
 ///
 /// ```
 /// use shapeprint_eval::SeveralLabels;
@@ -28,7 +28,8 @@ pub struct SeveralMatched {
     pub labels: Vec<(usize, String)>,
     /// Labels that name no shape.
     pub unmatched: Vec<Label>,
-    /// Labels that fit more than one shape, and were not applied.
+    /// Labels that fit more than one shape, or one that a name in another folder fits as well. They
+    /// were not applied.
     pub ambiguous: Vec<Ambiguity>,
 }
 
@@ -53,10 +54,21 @@ impl SeveralLabels {
                 closest[shape] = closest[shape].min(*looseness);
             }
         }
+        // `train/a.off` and `test/a.off` are two files, and `a.off` cannot be both.
+        let (mut claims, mut is_disputed) = (vec![None; names.len()], vec![false; names.len()]);
+        for (label, fit) in self.0.entries.iter().zip(&fits) {
+            if let Some(fit) = fit
+                && let [shape] = fit.shapes[..]
+                && fit.looseness == closest[shape]
+                && fit.drops_folders()
+            {
+                is_disputed[shape] |= *claims[shape].get_or_insert(&label.name) != &label.name;
+            }
+        }
         let (mut matched, mut seen) = (SeveralMatched::default(), HashSet::new());
         for (label, fit) in self.0.entries.iter().zip(fits) {
             match fit {
-                Some(Fit { shapes, .. }) if shapes.len() > 1 => {
+                Some(Fit { shapes, .. }) if shapes.len() > 1 || is_disputed[shapes[0]] => {
                     let shapes = shapes.iter().map(|&shape| names[shape].as_ref().into()).collect();
                     matched.ambiguous.push(Ambiguity { label: label.clone(), shapes });
                 }
@@ -69,5 +81,37 @@ impl SeveralLabels {
             }
         }
         matched
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    fn matched(rows: &str, names: &[&str]) -> SeveralMatched {
+        SeveralLabels::parse(&format!("name,class\n{rows}"), "t.csv").unwrap().match_names(names)
+    }
+
+    fn classes(rows: &str) -> Vec<String> {
+        matched(rows, &["a.off", "=b.off"]).labels.into_iter().map(|label| label.1).collect()
+    }
+
+    #[test]
+    fn commas_list_classes_only_where_one_is_also_given_alone() {
+        assert_eq!(classes("a,\"swivel, arms\"\n=b,swivel\n"), ["swivel", "arms", "swivel"]);
+        assert_eq!(classes("a,\"sofa, couch\"\n=b,stool\n"), ["sofa, couch", "stool"]);
+    }
+
+    #[test]
+    fn a_table_that_was_guarded_against_formulas_reads_back() {
+        assert_eq!(classes("a.off,'-1\n'=b.off,'90s\n"), ["-1", "'90s"]);
+    }
+
+    #[test]
+    fn namesakes_in_two_folders_do_not_both_label_one_shape() {
+        let rows = "train/a.off,x\ntest/a.off,y\ntrain/b.off,x\ntrain/b.off,y\n";
+        let found = matched(rows, &["a.off", "b.off"]);
+        assert_eq!(found.labels, [(1, "x".into()), (1, "y".into())]);
+        assert_eq!(found.ambiguous.len(), 2);
     }
 }

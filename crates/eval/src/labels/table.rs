@@ -1,6 +1,10 @@
 //! Tables of name and class, as people and spreadsheets save them.
 
-use std::{cmp::Reverse, collections::HashMap, path::Path};
+use std::{
+    cmp::Reverse,
+    collections::{HashMap, HashSet},
+    path::Path,
+};
 
 use super::{
     Labels,
@@ -10,6 +14,7 @@ use super::{
 use crate::{
     Error,
     rows::{Row, SEPARATORS, rows},
+    unguarded,
 };
 
 /// How many rows decide the separator.
@@ -61,9 +66,17 @@ fn labels(rows: &[Row], path: &Path) -> Result<Labels, Error> {
 /// A name may come in several rows, and a cell may list classes with `;` or `|` between them.
 pub(super) fn parse_several(text: &str, path: &Path) -> Result<Labels, Error> {
     let rows: Vec<_> = rows(text, separator(text, path)?).collect();
+    let entries = entries(&rows, path)?;
+    // A comma may be part of a class's name, unless a word beside it is also given alone.
+    let cells: HashSet<_> = entries.iter().flat_map(|entry| entry.2.split([';', '|'])).collect();
+    let alone: HashSet<_> = cells.iter().map(|cell| folded(cell.trim())).collect();
+    let mut words = cells.iter().filter(|cell| cell.contains(',')).flat_map(|cell| cell.split(','));
+    let commas_list = words.any(|word| alone.contains(&folded(word.trim())));
+    let is_between = |c: char| matches!(c, ';' | '|') || (c == ',' && commas_list);
+
     let (mut names, mut classes) = (Vec::new(), Vec::new());
-    for (_, name, listed) in entries(&rows, path)? {
-        for class in listed.split([';', '|']).map(str::trim).filter(|class| !class.is_empty()) {
+    for (_, name, listed) in entries {
+        for class in listed.split(is_between).map(str::trim).filter(|class| !class.is_empty()) {
             names.push(name);
             classes.push(class);
         }
@@ -105,7 +118,7 @@ fn entry<'a>(
         format!("class {class:?} has no name beside it")
     } else {
         let is_header = columns.header.is_some_and(|header| header.cells == row.cells);
-        return Ok((!is_header && !class.is_empty()).then_some((name, class)));
+        return Ok((!is_header && !class.is_empty()).then_some((unguarded(name), unguarded(class))));
     };
     Err(Error::line(path, row.line, cause))
 }
