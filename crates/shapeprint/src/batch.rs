@@ -36,6 +36,16 @@ pub fn files(paths: &[PathBuf]) -> Result<Vec<PathBuf>> {
 impl<T: Send> Batch<T> {
     /// A file that cannot be read or prepared is reported and skipped.
     pub fn read(files: Vec<PathBuf>, prepare: impl Fn(&Mesh) -> Result<T> + Sync) -> Self {
+        // Skipped files count too, so that mending one renames no other.
+        Self::read_named(names(&files), files, prepare)
+    }
+
+    /// The same, for a command that has its own name for each file.
+    pub fn read_named(
+        all_names: Vec<String>,
+        files: Vec<PathBuf>,
+        prepare: impl Fn(&Mesh) -> Result<T> + Sync,
+    ) -> Self {
         let bar = console::progress_bar("preparing", files.len());
         let outcome = |file: &PathBuf| {
             bar.inc(1);
@@ -44,8 +54,6 @@ impl<T: Send> Batch<T> {
         };
         let outcomes: Vec<Result<_>> = files.par_iter().map(outcome).collect();
         drop(bar);
-        // Skipped files count too, so that mending one renames no other.
-        let all_names = names(&files);
         let (paths, names, prepared, skipped) = Default::default();
         let mut batch = Self { paths, names, prepared, skipped };
         for ((file, name), outcome) in files.into_iter().zip(all_names).zip(outcomes) {

@@ -8,6 +8,8 @@ use std::{
 use shapeprint_collection::CoAlignOptions;
 use shapeprint_mesh::Vector;
 
+use crate::console;
+
 #[derive(Clone, Copy, clap::ValueEnum)]
 enum Axis {
     X,
@@ -40,4 +42,42 @@ pub fn found_names<'a>(roots: &[PathBuf], files: &'a [PathBuf]) -> Vec<&'a Path>
     files.iter().for_each(|file| *counts.entry(key(short(file))).or_default() += 1);
     let name = |file: &'a PathBuf| if counts[&key(short(file))] > 1 { file } else { short(file) };
     files.iter().map(name).collect()
+}
+
+pub fn texts(paths: &[impl AsRef<Path>]) -> Vec<String> {
+    paths.iter().map(|path| path.as_ref().to_string_lossy().into()).collect()
+}
+
+/// How the names in a table fared.
+pub struct Fitted<T> {
+    pub found: T,
+    /// How many rows can be used.
+    pub used: usize,
+    pub unknown: Vec<String>,
+    pub ambiguous: Vec<String>,
+}
+
+impl<T> Fitted<T> {
+    /// Whole paths tell `train/a.off` from `test/a.off`. Found names tell `a.off` from `old/a.off`,
+    /// and still fit once the folder has been renamed.
+    pub fn best(paths: &[String], names: &[String], fit: impl Fn(&[String]) -> Self) -> Self {
+        let by_path = fit(paths);
+        if by_path.used > 0 && by_path.ambiguous.is_empty() {
+            return by_path;
+        }
+        let by_name = fit(names);
+        if by_name.used > by_path.used { by_name } else { by_path }
+    }
+
+    /// Lists every name in `file` that was not applied.
+    pub fn warn(&self, file: &Path) {
+        let faults = [(&self.unknown, "with no shape"), (&self.ambiguous, "left out as ambiguous")];
+        for (names, fault) in faults.into_iter().filter(|(names, _)| !names.is_empty()) {
+            let mut seen = HashSet::new();
+            let names = names.iter().filter(|name| seen.insert(*name));
+            let quoted: Vec<_> = names.map(|name| format!("{name:?}")).collect();
+            let (file, count) = (file.display(), console::count(quoted.len(), "name"));
+            console::warn(format_args!("{file}: {count} {fault}: {}", quoted.join(", ")));
+        }
+    }
 }

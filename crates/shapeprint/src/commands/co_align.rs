@@ -11,7 +11,7 @@ use shapeprint_collection::{Placement, Sampled, co_align};
 
 use crate::{
     batch::{self, Batch},
-    collection::{Upright, found_names},
+    collection::{Upright, found_names, texts},
     console,
     output::{WRITABLE, require_unused},
 };
@@ -51,7 +51,8 @@ enum Fit {
 impl CoAlign {
     pub fn run(self) -> Result<()> {
         require_unused(&self.output)?;
-        let shapes = Batch::read(batch::files(&self.paths)?, |shape| Ok(Sampled::new(shape)?));
+        let files = batch::files(&self.paths)?;
+        let shapes = Batch::read_named(texts(&files), files, |shape| Ok(Sampled::new(shape)?));
         let count = shapes.paths.len();
         ensure!(count >= 2, "found {}, but it takes two", console::count(count, "usable shape"));
         let names = found_names(&self.paths, &shapes.paths);

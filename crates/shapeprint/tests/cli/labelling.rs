@@ -56,7 +56,7 @@ fn label_fills_in_the_rest_and_lists_what_it_could_not_use() {
     let command = "label shapes --labels some.csv -o all.csv --html page.html";
     let (summary, messages) = folder.expect(0, command);
     assert!(summary.contains("swivel") && messages.contains("broken.off"));
-    assert!((1..=4).all(|n| messages.contains(&format!("no shape is called \"u{n}\""))));
+    assert!(messages.contains(r#"4 names with no shape: "u1", "u2", "u3", "u4""#), "{messages}");
     let table = folder.text("all.csv");
     assert!(table.starts_with("\"name\",\"class\",\"confidence\"\n"));
     assert!(table.contains("\"c0.off\",\"'=<b>\",1\n"), "{table}");
@@ -74,4 +74,21 @@ fn label_fills_in_the_rest_and_lists_what_it_could_not_use() {
     );
     folder.write("none.csv", "a.off,side\nb.off,swivel\n");
     folder.refuses(1, "label shapes --labels none.csv -o x.csv", "no label names a shape");
+}
+
+#[test]
+fn tables_tell_namesakes_apart_by_their_folders() {
+    let (folder, chairs) = chairs(3);
+    folder.add("shapes/old/c0.off", &chairs[2].mesh);
+    folder.add("shapes/template.off", &chairs[2].mesh);
+    for table in ["shapes/c0,a\nshapes/c1,b\nother/c0,c\nother/c2,c\n", "c0.off,a\nc1.off,b\n"] {
+        folder.write("some.csv", table);
+        let (_, messages) = folder.expect(0, "label shapes --labels some.csv -o all.csv");
+        let all = folder.text("all.csv");
+        assert!(all.contains("\"c0.off\",\"a\",1\n") && !all.contains("\"c\""), "{all}");
+        assert!(all.lines().count() == 6 && !messages.contains("goes by"), "{all}{messages}");
+
+        let train = "style train shapes --labels some.csv --unlearned -o m.style";
+        assert!(folder.expect(0, train).1.contains("2 styles"));
+    }
 }

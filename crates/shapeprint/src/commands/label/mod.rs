@@ -1,19 +1,21 @@
 mod page;
 
 use std::{
-    collections::HashMap,
+    collections::{HashMap, HashSet},
     io,
-    path::{Path, PathBuf},
+    path::PathBuf,
 };
 
 use anyhow::{Context, Result, bail, ensure};
 use serde_json::{Value, json};
-use shapeprint_collection::{Assigned, Labeller, Labelling, Placement, Sampled, Suspect, co_align};
-use shapeprint_eval::{Cell, SeveralLabels, SeveralMatched, TableWriter};
+use shapeprint_collection::{
+    Assigned, Error, Labeller, Labelling, Placement, Sampled, Suspect, co_align,
+};
+use shapeprint_eval::{Cell, SeveralLabels, TableWriter};
 
 use crate::{
     batch::{self, Batch},
-    collection::{Upright, found_names},
+    collection::{Fitted, Upright, found_names, texts},
     console,
     output::Output,
 };
@@ -42,6 +44,9 @@ pub struct Label {
     json: bool,
 }
 
+/// The number of a file, and one of its classes.
+type Given = Fitted<Vec<(usize, String)>>;
+
 /// The usable shapes, with what was found.
 struct Outcome {
     files: Vec<PathBuf>,
@@ -57,18 +62,15 @@ impl Label {
         let output = Output::new(&self.output, &["csv"], inputs())?;
         let page = self.html.as_deref().map(|path| Output::new(path, &["html"], inputs()));
         let page = page.transpose()?;
-        let name = |name: &Path| name.to_string_lossy().into_owned();
-        let names: Vec<_> = found_names(&self.paths, &files).into_iter().map(name).collect();
-        let matched = self.read_labels(&names)?;
+        let names = texts(&found_names(&self.paths, &files));
+        let matched = self.read_labels(&texts(&files), &names)?;
 
-        let shapes = Batch::read(files.clone(), |shape| Ok(Sampled::new(shape)?));
+        let shapes = Batch::read_named(names, files.clone(), |shape| Ok(Sampled::new(shape)?));
         let usable: HashMap<_, usize> = shapes.paths.iter().zip(0..).collect();
-        let given: Vec<_> = (matched.labels.iter())
+        let given: Vec<_> = (matched.found.iter())
             .filter_map(|(file, class)| Some((*usable.get(&files[*file])?, class)))
             .collect();
         ensure!(!given.is_empty(), "{}: no labelled shape could be read", self.labels.display());
-        let names = names.into_iter().zip(&files).filter(|(_, file)| usable.contains_key(file));
-        let names = names.map(|(name, _)| name).collect();
 
         let spinner = console::spinner("aligning");
         let placements = co_align(&shapes.prepared, &self.upright.options())?;
@@ -76,7 +78,7 @@ impl Label {
         let labelling = Labeller::new(&shapes.prepared, &placements)?.label(&given);
         let labelling = labelling.with_context(|| self.labels.display().to_string())?;
         drop(spinner);
-        let outcome = Outcome { files: shapes.paths, names, placements, labelling };
+        let outcome = Outcome { files: shapes.paths, names: shapes.names, placements, labelling };
 
         output.write(|out| outcome.write_table(out))?;
         if let Some(page) = page {
@@ -88,24 +90,29 @@ impl Label {
         console::print(|out| outcome.summarise(out))
     }
 
-    /// Lists every label that cannot be applied.
-    fn read_labels(&self, names: &[String]) -> Result<SeveralMatched> {
+    /// Lists every label that cannot be applied, and refuses useless ones before the work starts.
+    fn read_labels(&self, paths: &[String], names: &[String]) -> Result<Given> {
         ensure!(!names.is_empty(), "found no shape files");
-        let (matched, file) =
-            (SeveralLabels::read(&self.labels)?.match_names(names), self.labels.display());
-        if matched.labels.is_empty() && matched.ambiguous.is_empty() {
-            let (label, shape) = (&matched.unmatched[0].name, &names[0]);
+        let (labels, file) = (SeveralLabels::read(&self.labels)?, self.labels.display());
+        let given = Fitted::best(paths, names, |names| {
+            let matched = labels.match_names(names);
+            Fitted {
+                used: matched.labels.len(),
+                found: matched.labels,
+                unknown: matched.unmatched.into_iter().map(|label| label.name).collect(),
+                ambiguous: matched.ambiguous.into_iter().map(|case| case.label.name).collect(),
+            }
+        });
+        if given.used == 0 && given.ambiguous.is_empty() {
+            let (label, shape) = (&given.unknown[0], &names[0]);
             bail!("{file}: no label names a shape: it has {label:?}, and they are like {shape:?}");
         }
-        for label in &matched.unmatched {
-            console::warn(format_args!("{file}: no shape is called {:?}", label.name));
-        }
-        for case in &matched.ambiguous {
-            let (name, shapes) = (&case.label.name, &case.shapes);
-            console::warn(format_args!("{file}: {name:?} is left out, since it fits {shapes:?}"));
-        }
-        ensure!(!matched.labels.is_empty(), "{file}: no label names just one shape");
-        Ok(matched)
+        given.warn(&self.labels);
+        ensure!(given.used > 0, "{file}: no label names just one shape");
+        let classes: HashSet<_> = given.found.iter().map(|(_, class)| class).collect();
+        let (found, most) = (classes.len(), Labeller::MAX_CLASSES);
+        ensure!((2..=most).contains(&found), "{file}: {}", Error::ClassCount { found, most });
+        Ok(given)
     }
 }
 
@@ -150,7 +157,7 @@ impl Outcome {
         })
     }
 
-    fn json(&self, matched: &SeveralMatched, skipped: &[String]) -> Value {
+    fn json(&self, matched: &Given, skipped: &[String]) -> Value {
         let rated = |a: &Assigned| json!({ "class": self.class(a), "confidence": rounded(a) });
         let classes = (self.labelling.classes.iter().enumerate())
             .map(|(n, class)| json!({ "class": class.name, "shapes": self.members(n).count() }));
@@ -162,8 +169,8 @@ impl Outcome {
         json!({
             "classes": Value::from_iter(classes),
             "suspects": Value::from_iter(suspects),
-            "unknown": Value::from_iter(matched.unmatched.iter().map(|label| &*label.name)),
-            "ambiguous": Value::from_iter(matched.ambiguous.iter().map(|case| &*case.label.name)),
+            "unknown": matched.unknown,
+            "ambiguous": matched.ambiguous,
             "skipped": skipped,
         })
     }

@@ -6,11 +6,11 @@ use std::{
 
 use anyhow::{Result, ensure};
 use shapeprint_collection::{Catalogue, Error, Item, StyleModel, Triplet};
-use shapeprint_eval::{Answers, Labels};
+use shapeprint_eval::{Answers, Labels, MatchedAnswers};
 use shapeprint_mesh::Mesh;
 
-use super::shapes::{Shapes, list_unused};
-use crate::{console, output::Output};
+use super::shapes::Shapes;
+use crate::{collection::Fitted, console, output::Output};
 
 #[derive(Clone, Copy, clap::ValueEnum)]
 enum Measure {
@@ -69,16 +69,18 @@ impl Train {
             ensure!(mesh.area().is_normal(), Error::NoSurface);
             Ok(Mesh::new(mesh.positions().to_vec(), mesh.triangles().to_vec())?)
         })?;
-        let classes = |(labels, file): (Labels, &Path)| {
-            let classes = shapes.classes(&labels, file);
-            ensure!(
-                classes.iter().any(Option::is_some),
-                "{}: no label names a shape",
-                file.display()
-            );
-            Ok(classes)
+        let mut listed = None;
+        let mut classes = |(labels, file): (Labels, &Path)| {
+            let classes = shapes.classes(&labels);
+            // One file may give both the styles and the types.
+            if listed.replace(file.to_owned()).is_none_or(|earlier| earlier != file) {
+                classes.warn(file);
+            }
+            ensure!(classes.used > 0, "{}: no label names a shape", file.display());
+            Ok(classes.found)
         };
-        let (styles, types) = (styles.map(classes).transpose()?, types.map(classes).transpose()?);
+        let styles = styles.map(&mut classes).transpose()?;
+        let types = types.map(classes).transpose()?;
         let (styles, types) = match self.style_folders {
             true => (Some(shapes.folders()), types),
             false => (styles, types.or_else(|| Some(shapes.folders()))),
@@ -127,14 +129,13 @@ impl Train {
         let mut triplets =
             if tables.is_empty() { Item::triplets(&shapes.items) } else { Vec::new() };
         for (table, file) in tables.iter().zip(&self.triplets) {
-            let matched = table.match_names(&shapes.paths);
-            list_unused(file, &matched.unknown, &matched.ambiguous);
-            ensure!(
-                !matched.answers.is_empty(),
-                "{}: no answer is about these shapes",
-                file.display()
-            );
-            for answer in matched.answers {
+            let matched = shapes.fit(|names| {
+                let MatchedAnswers { answers, unknown, ambiguous, .. } = table.match_names(names);
+                Fitted { used: answers.len(), found: answers, unknown, ambiguous }
+            });
+            matched.warn(file);
+            ensure!(matched.used > 0, "{}: no answer is about these shapes", file.display());
+            for answer in matched.found {
                 let found = Triplet::from_choice(answer.anchor, &answer.options, &answer.chosen);
                 triplets.extend(
                     found.into_iter().map(|t| Triplet { confidence: answer.confidence, ..t }),
