@@ -103,6 +103,18 @@ fn near_misses_are_not_alike() {
 }
 
 #[test]
+fn a_wider_bore_whose_rim_lies_on_the_end_faces_is_told_apart() {
+    let sleeve =
+        |bore, sides| turned(&[(bore, 0.0), (30.0, 0.0), (30.0, 70.0), (bore, 70.0)], sides);
+    for (bore, sides) in [(17.0, 36), (17.0, 32), (19.0, 36), (21.0, 32), (22.0, 36), (23.0, 48)] {
+        let grouped =
+            |other| find(&[("a.ply", sleeve(bore, sides)), ("b.ply", other)]).groups.len();
+        let counts = [bore, bore + 0.25].map(|bore| grouped(sleeve(bore, 24)));
+        assert_eq!(counts, [1, 0], "{bore} with {sides} sides");
+    }
+}
+
+#[test]
 fn mirrored_and_rescaled_shapes_are_listed_apart() {
     let found = find(&[("left.stl", bracket(3.0)), ("right.stl", bracket(-3.0))]);
     assert!(found.groups.is_empty() && found.related[0].likeness.is_mirrored(), "{found:?}");
