@@ -79,5 +79,8 @@ fn left_and_right_teeth_get_landmarks_in_their_own_coordinates() {
     let (summary, messages) = folder.expect(0, "match-collection teeth -o plain --points 40");
     assert!(summary.starts_with("Matched 2 of 3") && messages.contains("b.ply: is a mirror image"));
     assert_eq!(rows(&folder, "plain/distances.csv").len(), 2);
+    let pair = "match-collection teeth/a.ply teeth/b.ply -o pair --points 8";
+    folder.refuses(1, pair, "only one shape is left");
+    assert!(folder.run(&format!("{pair} --allow-mirror")).starts_with("Matched 2 of 2"));
     folder.refuses(2, "match-collection teeth -o more --points 3", "--points");
 }

@@ -102,6 +102,17 @@ impl MatchCollection {
             });
         }
 
+        // Before any file is written, or the corrected command would find its folder in use.
+        if let Some((giver, _)) = labels {
+            let path = shapes.paths[giver].display();
+            let is_member = collection.members[giver].is_some();
+            ensure!(is_member, "{path}: was left out, so its labels cannot be carried");
+        }
+        let is_alone = collection.members.iter().flatten().count() < 2;
+        ensure!(!is_alone || self.points.is_none(), "only one shape is left; landmarks need two");
+        let place = |count: u32| Landmarks::new(&collection, &shapes.prepared, count as usize);
+        let landmarks = self.points.map(place).transpose()?;
+
         self.write_maps(&shapes, &collection)?;
         let report = report(&shapes, &collection);
         Output::new(&self.output.join("report.json"), &["json"], [])?
@@ -109,11 +120,8 @@ impl MatchCollection {
         if let Some((giver, values)) = labels {
             self.write_labels(&shapes, &collection, giver, &values)?;
         }
-        if let Some(count) = self.points {
-            self.write_landmarks(
-                &shapes,
-                &Landmarks::new(&collection, &shapes.prepared, count as usize)?,
-            )?;
+        if let Some(landmarks) = landmarks {
+            self.write_landmarks(&shapes, &landmarks)?;
         }
         if self.json {
             return console::print_json(&report);
@@ -177,11 +185,6 @@ impl MatchCollection {
         giver: usize,
         values: &Values,
     ) -> Result<()> {
-        let path = shapes.paths[giver].display();
-        ensure!(
-            collection.members[giver].is_some(),
-            "{path}: was left out, so its labels cannot be carried"
-        );
         let (folder, extension) =
             (self.subfolder("labels")?, Values::extensions(&self.labels[1])[0]);
         shapes.names.par_iter().enumerate().try_for_each(|(shape, name)| {
