@@ -10,6 +10,8 @@ use crate::{Error, Measurements, index::entry::ContentHash};
 const ROUNDING: f64 = 2e-5;
 /// A single length stands for those within this share of it. Facets make a round part narrower.
 const ABOUT: f64 = 0.01;
+/// From here on, a tolerance without a sign could as well mean percent or millimetres.
+const AMBIGUOUS: f64 = 0.1;
 
 /// Bounds on a surface's [dimensions](Measurements::dimensions). The default has none.
 ///
@@ -107,6 +109,7 @@ impl FromStr for Span {
 /// How far a side may be from the query's.
 ///
 /// It parses from a share such as `0.02` or `2%`, or from a length with its unit, such as `0.5mm`.
+/// A bare number from 0.1 up is refused, since `0.5` could mean either.
 #[derive(Debug, Clone, Copy, PartialEq)]
 pub enum SizeTolerance {
     /// Of that side.
@@ -122,11 +125,10 @@ impl FromStr for SizeTolerance {
         let percentage = text.trim().strip_suffix('%');
         match (quantity(percentage.unwrap_or(text)), percentage) {
             (Some((percent, None)), Some(_)) => Ok(Self::Share(percent / 100.0)),
-            // A bare 2 could mean percent or millimetres.
-            (Some((share, None)), None) if share < 1.0 => Ok(Self::Share(share)),
+            (Some((share, None)), None) if share < AMBIGUOUS => Ok(Self::Share(share)),
             (Some(length @ (_, Some(_))), None) => Ok(Self::Millimetres(millimetres(length, None))),
             _ => {
-                let expected = "a share such as 2% or 0.02, or a length with a unit, such as 0.5mm";
+                let expected = "a share such as 2%, or a length with its unit, such as 0.5mm";
                 Err(Error::BadSize { text: text.into(), expected })
             }
         }

@@ -7,7 +7,7 @@ use shapeprint_retrieval::{Index, Measurements, Selection, SizeFilter, SizeToler
 const DIGITS: usize = 4;
 
 #[derive(clap::Args)]
-#[command(next_help_heading = "Size, in millimetres unless a unit follows")]
+#[command(next_help_heading = "Size (a range is in millimetres unless a unit follows)")]
 pub struct SizeOptions {
     /// Find only shapes whose every side is this close to the query's, such as 2% or 0.5mm
     #[arg(long, value_name = "TOLERANCE")]

@@ -101,7 +101,7 @@ impl Search {
         let mut index = Index::open(&self.index)?;
         let method = self.method.as_deref().or(self.part.are_given().then_some("parts"));
         let searcher = inputs::searcher(&mut index, method)?;
-        let selection = self.size.selection(&index, || measure(query, &index))?;
+        let selection = self.size.selection(&index, || measure(query, &index, &searcher))?;
         let ranker =
             searcher.ranker(self.rerank.into()).exact(self.exact).among(self.only.map(Kind::from));
         let ranker = ranker.within(selection.as_ref());
@@ -155,12 +155,14 @@ impl Search {
 }
 
 /// The size of a file, or else of a name in the index.
-fn measure(query: &Path, index: &Index) -> Result<Option<Measurements>> {
+fn measure(query: &Path, index: &Index, searcher: &Searcher) -> Result<Option<Measurements>> {
     if real_path(query).is_err() {
         return Ok(index.measurements(&query.to_string_lossy())?);
     }
-    let read = |_| read_with(query, &ReadOptions::WITHOUT_TEXTURES);
-    let model = Format::from_path(query).map(read).transpose()?;
+    // An unknown format counts as a surface, so that the reader says what is wrong with it.
+    let is_surface =
+        Format::from_path(query).is_some() || searcher.query_kind(query)? == Kind::Surface;
+    let model = is_surface.then(|| read_with(query, &ReadOptions::WITHOUT_TEXTURES)).transpose()?;
     Ok(model.and_then(|model| Measurements::of(&model.mesh, model.unit)))
 }
 

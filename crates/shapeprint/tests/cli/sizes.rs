@@ -73,6 +73,7 @@ fn sizes_are_compared_across_units_before_the_top_results_are_taken() {
     assert_eq!(found("flange.stl --length 1m.."), "");
     for wrong in [
         "--same-size 2",
+        "--same-size 0.5",
         "--length 9..3",
         "--width 1,5",
         "--height 3ell",
@@ -81,6 +82,8 @@ fn sizes_are_compared_across_units_before_the_top_results_are_taken() {
     ] {
         folder.refuses(2, &format!("search i inch.3mf {wrong}"), "such as");
     }
+    folder.write("part.step", "ISO-10303-21;");
+    folder.refuses(1, "search i part.step --same-size 2%", "export a mesh");
 
     let text = folder.run("search i inch.3mf --same-size 1% --html hits.html");
     assert!(text.contains("inch.3mf  (4 × 2 × 1 in, area 28 in², volume 8 in³)"), "{text}");
@@ -119,4 +122,8 @@ fn reports_of_duplicates_keep_names_as_text() {
     assert!(table.contains("4,\"rescaled\",\"'=tiny <b>.stl\""), "{table}");
     assert!(table.contains("12,\"in\",4,2,1,8,") && table.contains("3,\"mirrored\""), "{table}");
     folder.refuses(2, "duplicates i --csv d.txt", ".csv");
+    let pair = &folder.json("duplicates i --tolerance 2%")["pairs"][0];
+    let [tolerance, radius] = ["tolerance", "radius"].map(|key| pair[key].as_f64().unwrap());
+    assert!((tolerance / radius - 0.02).abs() < 1e-9, "{pair}");
+    folder.refuses(2, "duplicates i --tolerance 0.5mm", "share of the radius");
 }

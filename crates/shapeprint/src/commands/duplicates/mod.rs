@@ -3,8 +3,8 @@ mod sets;
 
 use std::path::PathBuf;
 
-use anyhow::{Result, ensure};
-use shapeprint_retrieval::{DuplicateOptions, Index, Tolerance};
+use anyhow::{Result, bail, ensure};
+use shapeprint_retrieval::{DuplicateOptions, Index, SizeTolerance, Tolerance};
 
 pub use self::sets::as_json;
 use crate::{
@@ -23,8 +23,8 @@ use crate::{
 pub struct FindDuplicates {
     /// The index file
     index: PathBuf,
-    /// Accept any deviation up to this share of the radius, such as 0.02 [default: what rounding
-    /// and triangulation explain, at most 0.01]
+    /// Accept any deviation up to this share of the radius, such as 2% or 0.02 [default: what
+    /// rounding and triangulation explain, at most 0.01]
     #[arg(long, value_name = "SHARE", value_parser = tolerance)]
     tolerance: Option<Tolerance>,
     /// Also write a page that shows each group side by side
@@ -39,7 +39,10 @@ pub struct FindDuplicates {
 }
 
 fn tolerance(text: &str) -> Result<Tolerance> {
-    Ok(Tolerance::fixed(text.parse()?)?)
+    let Ok(SizeTolerance::Share(share)) = text.parse() else {
+        bail!("must be a share of the radius up to 0.05, such as 2% or 0.02");
+    };
+    Ok(Tolerance::fixed(share)?)
 }
 
 impl FindDuplicates {
