@@ -115,7 +115,7 @@ pub fn eigenvalues(shape: &Mesh, options: &EigenvalueOptions) -> Result<Eigenval
     options.check(shape)?;
     let is_plain = options.discretisation == Discretisation::Cotangent;
     if is_plain
-        && is_closed_manifold(shape)
+        && has_no_seams(shape)
         && let Ok(laplacian) = cotangent_laplacian(shape)
         && laplacian.check_mass().is_ok()
     {
@@ -186,9 +186,12 @@ fn measure(
     Ok(Eigenvalues { values, components, held_vertices })
 }
 
-fn is_closed_manifold(mesh: &Mesh) -> bool {
+/// Closed, though perhaps pinched. A sheet with a triangle for each of its sides is not.
+fn has_no_seams(mesh: &Mesh) -> bool {
     let edges = Edges::new(mesh);
-    (0..edges.ends().len()).all(|edge| edges.sides(edge).len() == 2)
+    let sides = || (0..edges.ends().len()).map(|edge| edges.sides(edge).len());
+    let pinched = sides().filter(|&sides| sides > 2).count();
+    sides().all(|sides| sides % 2 == 0) && 10 * pinched < edges.ends().len()
 }
 
 fn volume(mesh: &Mesh) -> Result<f64, Error> {

@@ -68,5 +68,10 @@ impl Modes {
             1.0,
             Par::Seq,
         );
+        // faer leaves the wide registers marked as in use, which slows all scalar code after it.
+        #[cfg(target_arch = "x86_64")]
+        if let Some(simd) = pulp::x86::V3::try_new() {
+            simd.avx._mm256_zeroupper();
+        }
     }
 }

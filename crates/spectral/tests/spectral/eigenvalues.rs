@@ -41,6 +41,13 @@ fn the_consistent_mass_gives_what_a_dense_solve_does() {
     assert_close(&values(&closed, options(40, Discretisation::Cotangent)), &all[..40], 1e-8);
     assert_close(&values(&closed, options(500, Discretisation::Cotangent)), &all, 1e-8);
 
+    // Decimation leaves such fins: one triangle, once from each side.
+    let [a, b, c] = closed.triangles()[0];
+    let triangles = [closed.triangles(), &[[a, b, c], [a, c, b]]].concat();
+    let pinched = Mesh::new(closed.positions().to_vec(), triangles).unwrap();
+    let all = dense_elements(&pinched, &Vec::from_iter(0..162));
+    assert_close(&values(&pinched, options(40, Discretisation::Cotangent)), &all[..40], 1e-8);
+
     let flat = primitives::square(12);
     let is_inside = |&v: &usize| flat.positions()[v].xy().iter().all(|x| x * (1.0 - x) > 0.01);
     let inside: Vec<_> = (0..169).filter(is_inside).collect();
