@@ -41,9 +41,11 @@ pub(super) struct Content<'a> {
     pub has_copy: bool,
 }
 
+type Failure<'a> = (&'a Path, shapeprint_mesh_io::Error);
+
 impl Content<'_> {
     /// The shape from the first of its files that can be read, or why each could not.
-    pub fn read(&self) -> Result<(Shape, Option<Unit>), Vec<(&Path, shapeprint_mesh_io::Error)>> {
+    pub fn read(&self) -> Result<(Shape, Option<Unit>), Vec<Failure<'_>>> {
         let mut failures = Vec::new();
         for entry in self.entries.iter().filter(|entry| !entry.missing) {
             match read_shape(entry) {

@@ -89,7 +89,7 @@ fn each_reach_changes_its_shortlist_and_nothing_beyond() {
     let plain = scanner.nearest(scanner.row(0), 1100).unwrap();
     for (reach, length) in [(Reach::Near, 256), (Reach::Wide, 1024)] {
         let (mut found, how) = (plain.clone(), Reranking::Diffusion.within(reach));
-        how.within(Reach::Near).apply(&mut found, Some(0), |item| graph.neighbours(item)).unwrap();
+        how.apply(&mut found, Some(0), |item| graph.neighbours(item)).unwrap();
         assert!(found[length - 1].distance < plain[length - 1].distance);
         assert_eq!(found[length..], plain[length..]);
     }

@@ -103,8 +103,8 @@ fn closest(source: &Points, target: &Points) -> (Lanes, [usize; LANES]) {
     // The lane rides in the lowest bits of the square, so that one minimum finds both.
     const LOW: u32 = LANES as u32 - 1;
     let mut best = [u32::MAX; LANES];
-    for other in 0..LANES {
-        let (x, y, z) = (target[0][other], target[1][other], target[2][other]);
+    for (other, &x) in target[0].iter().enumerate() {
+        let (y, z) = (target[1][other], target[2][other]);
         for (lane, best) in best.iter_mut().enumerate() {
             let (x, y, z) = (source[0][lane] - x, source[1][lane] - y, source[2][lane] - z);
             *best = (*best).min((x * x + y * y + z * z).to_bits() & !LOW | other as u32);
