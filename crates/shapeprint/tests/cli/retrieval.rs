@@ -19,7 +19,7 @@ fn index_reports_bad_and_unsupported_files_and_carries_on() {
     assert_eq!(stdout, "");
     assert!(stderr.contains("bad.off: line 6: "), "{stderr}");
     let ending = "skipped 1 bad file\nskipped 3 unsupported files: 1 .step, 2 .txt\n";
-    assert!(stderr.ends_with(ending), "{stderr}");
+    assert!(stderr.contains(&format!("{ending}*.step: a CAD file holds no triangles")), "{stderr}");
     assert_eq!(folder.run("list i"), "ball/m0.off\nring/m1.off\n");
     folder.refuses(1, "index shapes/bad.off -o j", "no shape was indexed");
 }
