@@ -20,7 +20,9 @@ fn shards_merge_into_the_index_of_one_run_and_tables_come_back() {
     folder.refuses(1, "import i.parquet -o copy", "--model-from");
     assert!(!folder.path("copy").exists());
     folder.run("import i.parquet -o copy --model-from i");
-    assert_eq!(search("copy"), search("i"));
+    // A table holds no sizes.
+    let without_size = |line: &str| line.split("  (").next().unwrap().to_owned() + "\n";
+    assert_eq!(search("copy"), search("i").lines().map(without_size).collect::<String>());
     folder.run("search copy ring/m3.off --html hits.html");
     folder.run("export copy -o copy.npy");
     assert_eq!(array::<f32>(&folder.read("copy.npy")[..]).0[0], 8);
