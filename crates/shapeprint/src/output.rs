@@ -67,6 +67,12 @@ impl<'a> Output<'a> {
     }
 }
 
+/// A `.seg` file: a line for each triangle, with the number of its part.
+pub fn write_parts(path: &Path, mut parts: impl Iterator<Item = u32>) -> Result<()> {
+    Output { path, extension: "seg" }
+        .write(|out| parts.try_for_each(|part| writeln!(out, "{part}")))
+}
+
 /// For a command that fills a folder, where files of an earlier run would mix with the new ones.
 pub fn require_unused(folder: &Path) -> Result<()> {
     let name = folder.display();

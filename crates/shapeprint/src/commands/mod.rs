@@ -15,6 +15,7 @@ pub mod duplicates;
 pub mod eval;
 mod eval_map;
 mod export;
+mod furniture;
 mod geodesic;
 mod icon;
 mod import;
@@ -32,6 +33,7 @@ mod remove;
 mod robustness;
 pub mod search;
 pub mod search_regions;
+mod segment;
 mod serve;
 mod simplify;
 mod spectrum;
@@ -46,6 +48,7 @@ pub enum Command {
     Convert(convert::Convert),
     Transform(transform::Transform),
     Paint(paint::Paint),
+    Furniture(furniture::Generate),
     Spectrum(spectrum::Spectrum),
     Describe(describe::Describe),
     Geodesic(geodesic::Geodesic),
@@ -60,6 +63,7 @@ pub enum Command {
     Label(label::Label),
     Transfer(transfer::Transfer),
     EvalMap(eval_map::EvalMap),
+    Segment(segment::Segment),
     Scan(animation::Scan),
     Reconstruct(animation::Reconstruct),
     Index(index::Update),
@@ -89,6 +93,7 @@ impl Command {
             Self::Convert(command) => command.run(),
             Self::Transform(command) => command.run(),
             Self::Paint(command) => command.run(),
+            Self::Furniture(command) => command.run(),
             Self::Spectrum(command) => command.run(),
             Self::Describe(command) => command.run(),
             Self::Geodesic(command) => command.run(),
@@ -103,6 +108,7 @@ impl Command {
             Self::Label(command) => command.run(),
             Self::Transfer(command) => command.run(),
             Self::EvalMap(command) => command.run(),
+            Self::Segment(command) => command.run(),
             Self::Scan(command) => command.run(),
             Self::Reconstruct(command) => command.run(),
             Self::Index(command) => command.run(),

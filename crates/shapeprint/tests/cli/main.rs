@@ -16,6 +16,7 @@ mod persistence;
 mod regions;
 mod retrieval;
 mod robustness;
+mod segmentation;
 mod server;
 mod shapes;
 mod sharing;

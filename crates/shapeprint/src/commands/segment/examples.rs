@@ -1,0 +1,96 @@
+//! Files of part numbers, and the shapes that they belong to.
+
+use std::{
+    collections::HashMap,
+    path::{Path, PathBuf},
+};
+
+use anyhow::{Context, Result, bail, ensure};
+use shapeprint_collection::parts_from_edges;
+use shapeprint_eval::NumberTable;
+use shapeprint_mesh::Mesh;
+use shapeprint_mesh_io::ReadOptions;
+use walkdir::WalkDir;
+
+use crate::inputs;
+
+/// A shape whose parts are given.
+pub struct Known {
+    pub file: PathBuf,
+    pub mesh: Mesh,
+    pub parts: Vec<u32>,
+}
+
+/// Each file's shape is the one of its name beside it, or else the one among `shapes`.
+pub fn read(paths: &[PathBuf], shapes: &[PathBuf]) -> Result<Vec<Known>> {
+    let (mut known, mut folders) = (Vec::new(), HashMap::new());
+    for labels in paths.iter().map(|path| label_files(path)).collect::<Result<Vec<_>>>()?.concat() {
+        let folder = labels.parent().filter(|folder| *folder != Path::new(""));
+        let folder = folder.unwrap_or(Path::new(".")).to_owned();
+        let beside = folders.entry(folder).or_insert_with_key(|folder| shapes_in(folder));
+        let found = [&beside[..], shapes].map(|files| namesakes(&labels, files));
+        let name = labels.display();
+        let file = match found.iter().find(|files| !files.is_empty()).map(Vec::as_slice) {
+            Some([file]) => file.to_path_buf(),
+            Some([a, b, ..]) => bail!("{name}: fits both {} and {}", a.display(), b.display()),
+            _ => bail!("{name}: no shape has its name, beside it or among those to segment"),
+        };
+        let mesh = inputs::shape(&file, &ReadOptions::WITHOUT_TEXTURES)?;
+        let parts = parts(&labels, &mesh, &file)?;
+        known.push(Known { file, mesh, parts });
+    }
+    Ok(known)
+}
+
+fn ends_in(path: &Path, extension: &str) -> bool {
+    path.extension().is_some_and(|found| found.eq_ignore_ascii_case(extension))
+}
+
+fn label_files(path: &Path) -> Result<Vec<PathBuf>> {
+    let name = path.display();
+    if !path.is_dir() {
+        let is_shape = shapeprint_mesh_io::Format::from_path(path).is_some();
+        ensure!(!is_shape, "{name}: is a shape; give its .seg or .eseg file as the example");
+        path.metadata().with_context(|| name.to_string())?;
+        return Ok(vec![path.to_owned()]);
+    }
+    let items = WalkDir::new(path).follow_links(true).sort_by_file_name().into_iter();
+    let mut files = items.map(|item| Ok(item?.into_path())).collect::<Result<Vec<_>>>()?;
+    let is_hidden = |file: &Path| file.file_name().is_some_and(|n| n.as_encoded_bytes()[0] == b'.');
+    files.retain(|file| (ends_in(file, "seg") || ends_in(file, "eseg")) && !is_hidden(file));
+    ensure!(!files.is_empty(), "{name}: holds no .seg or .eseg file");
+    Ok(files)
+}
+
+fn shapes_in(folder: &Path) -> Vec<PathBuf> {
+    let items = WalkDir::new(folder).min_depth(1).max_depth(1).sort_by_file_name().into_iter();
+    let files = items.filter_map(|item| Some(item.ok()?.into_path()));
+    files.filter(|file| shapeprint_mesh_io::Format::from_path(file).is_some()).collect()
+}
+
+/// `chair.seg` and `chair.obj.seg` both fit `chair.obj`.
+fn namesakes<'a>(labels: &Path, shapes: &'a [PathBuf]) -> Vec<&'a PathBuf> {
+    let fits =
+        |shape: &&PathBuf| [shape.file_stem(), shape.file_name()].contains(&labels.file_stem());
+    shapes.iter().filter(fits).collect()
+}
+
+fn parts(labels: &Path, mesh: &Mesh, shape: &Path) -> Result<Vec<u32>> {
+    let (name, shape) = (labels.display(), shape.display());
+    let values = NumberTable::read(labels)?.values;
+    let is_list = values.nrows() <= 1 || values.ncols() == 1;
+    ensure!(is_list, "{name}: has {} columns, but needs one part number a line", values.ncols());
+    let whole = |(&value, place): (&f64, usize)| {
+        let part = (f64::from(value as u32) == value).then_some(value as u32);
+        part.with_context(|| format!("{name}: label {place} is {value}, not a whole number from 0"))
+    };
+    let parts = values.iter().zip(1..).map(whole).collect::<Result<Vec<_>>>()?;
+    if ends_in(labels, "eseg") {
+        return parts_from_edges(mesh, &parts).with_context(|| format!("{name}, for {shape}"));
+    }
+    let (found, needed) = (parts.len(), mesh.elements());
+    let elements =
+        if mesh.is_point_cloud() { "points" } else { "triangles, once any polygons are split" };
+    ensure!(found == needed, "{name}: {found} labels, but {shape} has {needed} {elements}");
+    Ok(parts)
+}
