@@ -10,6 +10,7 @@ mod outlines;
 mod part_maps;
 mod real_retrieval;
 mod real_spectra;
+mod segmentation;
 mod sparse_maps;
 mod specimens;
 mod style;

@@ -20,6 +20,11 @@ const MOST_LACKING: usize = 24;
 const REACH: f32 = 3.0;
 /// How many points judge a pose.
 const JUDGES: usize = 64;
+/// Up to this many poses, whose agreement is this close to the best, are judged on all points.
+const FINALISTS: usize = 8;
+const CLOSE: f32 = 0.15;
+/// How far their votes are spread.
+const FAR_REACH: f32 = 20.0;
 /// By how much the trees must agree better before a shape leaves the pose that it was given.
 const RELUCTANCE: f32 = 0.03;
 
@@ -59,25 +64,32 @@ impl Classifier {
         Ok(Self { forest: Forest::grow(rows.view(), &labels, parts), turns })
     }
 
-    /// The turn after which the trees agree best. They go by both place and form, so
-    /// this rights a shape that co-alignment laid on its side, such as a stool among chairs.
-    fn pose(&self, survey: &Survey) -> Matrix3<f32> {
-        let judges = survey.features.slice(s![..survey.points.len().min(JUDGES), ..]);
-        let mut best = (0.0, Matrix3::identity());
-        for (number, turn) in self.turns.iter().copied().map(Matrix3::from).enumerate() {
-            let votes = self.forest.votes(turned(judges, &turn).view());
-            let agreement =
-                votes.iter().map(|vote| vote * vote).sum::<f32>() / votes.nrows() as f32;
-            if agreement > best.0 {
-                best = (agreement + if number == 0 { RELUCTANCE } else { 0.0 }, turn);
-            }
-        }
-        best.1
-    }
-
-    /// A row for each point and a column for each part.
+    /// A row for each point and a column for each part, in the turn whose votes are the most
+    /// decided once they are smoothed.
+    ///
+    /// The trees go by both place and form, and a border across a smooth surface blurs. So this
+    /// rights a shape that co-alignment laid on its side, such as a stool among chairs.
     pub fn votes(&self, survey: &Survey) -> Array2<f32> {
-        let features = turned(survey.features.view(), &self.pose(survey));
-        survey.links.spread(&self.forest.votes(features.view()), REACH, 12)
+        let judges = survey.features.slice(s![..survey.points.len().min(JUDGES), ..]);
+        let rate = |(number, &turn): (usize, &[[f32; 3]; 3])| {
+            let votes = self.forest.votes(turned(judges, &turn.into()).view());
+            let head_start = if number == 0 { RELUCTANCE } else { 0.0 };
+            (agreement(&votes) + head_start, head_start, Matrix3::from(turn))
+        };
+        let mut rated: Vec<_> = self.turns.iter().enumerate().map(rate).collect();
+        rated.sort_by(|a, b| b.0.total_cmp(&a.0));
+        let is_close = |other: &&(f32, _, _)| other.0 > rated[0].0 - CLOSE;
+        let finalists =
+            rated.iter().take(FINALISTS).take_while(is_close).map(|(_, head_start, turn)| {
+                let votes = self.forest.votes(turned(survey.features.view(), turn).view());
+                (agreement(&survey.links.spread(&votes, FAR_REACH, 24)) + head_start, votes)
+            });
+        let best = finalists.max_by(|a, b| a.0.total_cmp(&b.0)).map(|(_, votes)| votes);
+        survey.links.spread(&best.unwrap_or_default(), REACH, 12)
     }
+}
+
+/// How often two trees vote alike.
+fn agreement(votes: &Array2<f32>) -> f32 {
+    votes.iter().map(|vote| vote * vote).sum::<f32>() / votes.nrows() as f32
 }

@@ -38,7 +38,7 @@ pub(super) fn typical(surveys: Vec<Survey>) -> Vec<Survey> {
     ranked.into_iter().take((3 * outlines.len()).div_ceil(5)).map(|(_, survey)| survey).collect()
 }
 
-/// A first division of each shape, and its number of parts. The largest part is 0.
+/// A first division of most shapes, and its number of parts. The largest part is 0.
 ///
 /// Without a number of `parts`, it is the most that still end at creases.
 pub(super) fn divide(
@@ -60,7 +60,13 @@ pub(super) fn divide(
         survey,
         parts: scores.outer_iter().map(winner).collect(),
     };
-    Ok((surveys.into_iter().zip(&scores).map(lesson).collect(), count))
+    // A misplaced shape gets borders far from any crease, and would teach its pose.
+    let leak = |at: usize| worst_leak(&surveys[at..=at], &scores[at..=at]);
+    let leaks: Vec<_> = (0..surveys.len()).map(leak).collect();
+    let mut ranked: Vec<_> = leaks.into_iter().zip(surveys.into_iter().zip(&scores)).collect();
+    ranked.sort_by(|a, b| a.0.total_cmp(&b.0));
+    ranked.truncate((3 * ranked.len()).div_ceil(4));
+    Ok((ranked.into_iter().map(|(_, pair)| lesson(pair)).collect(), count))
 }
 
 /// The largest share of itself that a part loses to the others when it is smoothed.
@@ -74,7 +80,7 @@ fn worst_leak(surveys: &[Survey], scores: &[Array2<f32>]) -> f32 {
         kept = &kept + &(survey.links.spread(&members, REACH, 12) * &members).sum_axis(Axis(0));
         sizes = &sizes + &members.sum_axis(Axis(0));
     }
-    kept.iter().zip(&sizes).map(|(kept, size)| 1.0 - kept / size.max(1.0)).fold(0.0, f32::max)
+    kept.iter().zip(&sizes).map(|(kept, size)| (size - kept) / size.max(1.0)).fold(0.0, f32::max)
 }
 
 /// Whether most shapes are their own mirror images along an axis, as tables are along two.
