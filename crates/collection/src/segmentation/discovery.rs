@@ -18,6 +18,9 @@ const COUNTS: std::ops::RangeInclusive<usize> = 2..=6;
 /// One point in this many is clustered.
 const STRIDE: usize = 12;
 const STARTS: u64 = 4;
+/// Least variances, where the features' own is 1. A low one sharpens borders, but may let one wide
+/// cluster swallow the rarer forms of another part. The fit that leaks least is kept.
+const FLOORS: [f32; 3] = [0.02, 0.1, 0.4];
 /// Sampling alone sets an outline about half this far from its mirror image.
 const ASYMMETRY: f32 = 0.3;
 /// How far features are smoothed along the surface.
@@ -47,10 +50,10 @@ pub(super) fn divide(
 ) -> Result<(Vec<Lesson>, usize), Error> {
     let smooth = comparable_features(&surveys);
     let mut count = parts.unwrap_or(1);
-    let mut scores = cluster(&smooth, count)?;
+    let mut scores = cluster(&surveys, &smooth, count)?;
     for more in COUNTS.take_while(|_| parts.is_none()) {
         // It fails only if the shapes have fewer distinct points than that.
-        let Ok(finer) = cluster(&smooth, more) else { break };
+        let Ok(finer) = cluster(&surveys, &smooth, more) else { break };
         if count > 1 && worst_leak(&surveys, &finer) > MOST_LEAK {
             break;
         }
@@ -61,15 +64,20 @@ pub(super) fn divide(
         parts: scores.outer_iter().map(winner).collect(),
     };
     // A misplaced shape gets borders far from any crease, and would teach its pose.
-    let leak = |at: usize| worst_leak(&surveys[at..=at], &scores[at..=at]);
-    let leaks: Vec<_> = (0..surveys.len()).map(leak).collect();
+    let leaks = leaks(&surveys, &scores);
     let mut ranked: Vec<_> = leaks.into_iter().zip(surveys.into_iter().zip(&scores)).collect();
     ranked.sort_by(|a, b| a.0.total_cmp(&b.0));
     ranked.truncate((3 * ranked.len()).div_ceil(4));
     Ok((ranked.into_iter().map(|(_, pair)| lesson(pair)).collect(), count))
 }
 
-/// The largest share of itself that a part loses to the others when it is smoothed.
+/// The worst leak of each shape.
+fn leaks(surveys: &[Survey], scores: &[Array2<f32>]) -> Vec<f32> {
+    surveys.par_chunks(1).zip(scores.par_chunks(1)).map(|(one, own)| worst_leak(one, own)).collect()
+}
+
+/// The largest share of itself that a part loses to the others when it is smoothed. A missing part
+/// loses all.
 fn worst_leak(surveys: &[Survey], scores: &[Array2<f32>]) -> f32 {
     let (mut kept, mut sizes) = (Array1::<f32>::zeros(1), Array1::<f32>::zeros(1));
     for (survey, scores) in surveys.iter().zip(scores) {
@@ -80,7 +88,7 @@ fn worst_leak(surveys: &[Survey], scores: &[Array2<f32>]) -> f32 {
         kept = &kept + &(survey.links.spread(&members, REACH, 12) * &members).sum_axis(Axis(0));
         sizes = &sizes + &members.sum_axis(Axis(0));
     }
-    kept.iter().zip(&sizes).map(|(kept, size)| (size - kept) / size.max(1.0)).fold(0.0, f32::max)
+    kept.iter().zip(&sizes).map(|(kept, size)| 1.0 - kept / size.max(1.0)).fold(0.0, f32::max)
 }
 
 /// Whether most shapes are their own mirror images along an axis, as tables are along two.
@@ -111,7 +119,11 @@ fn comparable_features(surveys: &[Survey]) -> Vec<Array2<f32>> {
 }
 
 /// For each point of each shape, how likely it is in each of `count` clusters.
-fn cluster(shapes: &[Array2<f32>], count: usize) -> Result<Vec<Array2<f32>>, Error> {
+fn cluster(
+    surveys: &[Survey],
+    shapes: &[Array2<f32>],
+    count: usize,
+) -> Result<Vec<Array2<f32>>, Error> {
     let stride = STRIDE.min(shapes.len());
     let rows: Vec<_> = shapes.iter().map(|rows| rows.slice(s![..;stride, ..])).collect();
     let rows = ndarray::concatenate(Axis(0), &rows).expect("all surveys have the same features");
@@ -120,6 +132,10 @@ fn cluster(shapes: &[Array2<f32>], count: usize) -> Result<Vec<Array2<f32>>, Err
     let best =
         tries.iter().min_by(|a, b| a.inertia.total_cmp(&b.inertia)).expect("there are starts");
 
-    let mixture = Mixture::fit(rows.view(), &best.labels, count);
-    Ok(shapes.par_iter().map(|rows| mixture.scores(rows.view())).collect())
+    let fits = FLOORS.map(|floor| {
+        let mixture = Mixture::fit(rows.view(), &best.labels, count, floor);
+        let scores: Vec<_> = shapes.par_iter().map(|rows| mixture.scores(rows.view())).collect();
+        (leaks(surveys, &scores).iter().sum::<f32>(), scores)
+    });
+    Ok(fits.into_iter().min_by(|a, b| a.0.total_cmp(&b.0)).map(|fit| fit.1).unwrap_or_default())
 }
