@@ -39,7 +39,7 @@ impl Class {
         Ok(Self { placements: co_align(&shapes, &CoAlignOptions::default())?, shapes, known })
     }
 
-    /// The shapes that were not tuned on: all but every third.
+    /// All but every third shape, which the constants were tuned on.
     fn coseg(class: &str) -> Result<Self> {
         let files = WalkDir::new(data("coseg").join(class)).sort_by_file_name().into_iter();
         let mut files = files.map(|file| Ok(file?.into_path())).collect::<Result<Vec<_>>>()?;

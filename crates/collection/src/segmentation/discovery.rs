@@ -9,7 +9,7 @@ use super::{
     lesson::Lesson,
     links::winner,
     mixture::Mixture,
-    survey::{Survey, folded},
+    survey::{Survey, folded, places},
 };
 use crate::Error;
 
@@ -28,7 +28,7 @@ const REACH: f32 = 5.0;
 /// A part that leaks more than this was cut out of a smooth surface.
 const MOST_LEAK: f32 = 0.125;
 
-/// Keeps the three fifths of the shapes that lie closest to a third of the others. Odd shapes and
+/// Keeps the five sixths of the shapes that lie closest to a third of the others. Odd shapes and
 /// misplaced ones would otherwise get parts of their own.
 pub(super) fn typical(surveys: Vec<Survey>) -> Vec<Survey> {
     let outlines: Vec<_> = surveys.iter().map(|survey| survey.outline(None)).collect();
@@ -38,7 +38,7 @@ pub(super) fn typical(surveys: Vec<Survey>) -> Vec<Survey> {
     };
     let mut ranked: Vec<_> = outlines.iter().map(remoteness).zip(surveys).collect();
     ranked.sort_by(|a, b| a.0.total_cmp(&b.0));
-    ranked.into_iter().take((3 * outlines.len()).div_ceil(5)).map(|(_, survey)| survey).collect()
+    ranked.into_iter().take((5 * outlines.len()).div_ceil(6)).map(|(_, survey)| survey).collect()
 }
 
 /// A first division of most shapes, and its number of parts. The largest part is 0.
@@ -111,7 +111,10 @@ fn comparable_features(surveys: &[Survey]) -> Vec<Array2<f32>> {
     let centred: Vec<_> = surveys.par_iter().map(centred).collect();
     let variances = centred.iter().map(|features| features.var_axis(Axis(0), 0.0));
     let sum = variances.reduce(|sum, variance| sum + variance).unwrap_or_default();
-    let spreads = sum.mapv(|sum| (sum / surveys.len() as f32 + 1e-6).sqrt());
+    let mut spreads = sum.mapv(|sum| (sum / surveys.len() as f32 + 1e-6).sqrt());
+    // Legs and a pedestal have little in common but their place, so that counts double.
+    let axes = (0..3).filter(|axis| !mirrors.contains(axis));
+    axes.flat_map(places).for_each(|feature| spreads[feature] /= 2.0);
     let smooth = |(survey, features): (&Survey, Array2<f32>)| {
         survey.links.spread(&(features / &spreads), REACH, 12)
     };

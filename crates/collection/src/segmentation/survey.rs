@@ -111,6 +111,11 @@ pub(super) fn folded(features: Array2<f32>, axis: usize) -> Array2<f32> {
     folded
 }
 
+/// The features that say where a point lies along an axis.
+pub(super) fn places(axis: usize) -> std::ops::Range<usize> {
+    INVARIANT + axis * BLOCK..INVARIANT + axis * BLOCK + 4
+}
+
 fn block(row: &mut Row, axis: usize) -> &mut [f32] {
     &mut row[INVARIANT + axis * BLOCK..][..BLOCK]
 }
