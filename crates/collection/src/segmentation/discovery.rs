@@ -1,6 +1,6 @@
 //! Parts without examples: clusters of like points over the most typical shapes.
 
-use ndarray::{Array1, Array2, Axis, s};
+use ndarray::{Array2, Axis, s};
 use rayon::prelude::*;
 use shapeprint_bof::{KMeansOptions, kmeans};
 use shapeprint_vectors::{Metric, nearest_of};
@@ -17,10 +17,9 @@ use crate::Error;
 const COUNTS: std::ops::RangeInclusive<usize> = 2..=6;
 /// One point in this many is clustered.
 const STRIDE: usize = 12;
-const STARTS: u64 = 4;
-/// Least variances, where the features' own is 1. A low one sharpens borders, but may let one wide
-/// cluster swallow the rarer forms of another part. The fit that leaks least is kept.
-const FLOORS: [f32; 3] = [0.02, 0.1, 0.4];
+const STARTS: u64 = 12;
+/// Added to a cluster's variances, where the features' own is 1.
+const LEAST_VARIANCE: f32 = 0.05;
 /// Sampling alone sets an outline about half this far from its mirror image.
 const ASYMMETRY: f32 = 0.3;
 /// How far features are smoothed along the surface.
@@ -54,7 +53,9 @@ pub(super) fn divide(
     for more in COUNTS.take_while(|_| parts.is_none()) {
         // It fails only if the shapes have fewer distinct points than that.
         let Ok(finer) = cluster(&surveys, &smooth, more) else { break };
-        if count > 1 && worst_leak(&surveys, &finer) > MOST_LEAK {
+        let mut leaks = leaks(&surveys, &finer);
+        leaks.sort_by(f32::total_cmp);
+        if count > 1 && leaks[leaks.len() / 2] > MOST_LEAK {
             break;
         }
         (count, scores) = (more, finer);
@@ -71,24 +72,19 @@ pub(super) fn divide(
     Ok((ranked.into_iter().map(|(_, pair)| lesson(pair)).collect(), count))
 }
 
-/// The worst leak of each shape.
+/// For each shape, the largest share of itself that a part loses to the others when it is smoothed.
+/// A missing part loses all.
 fn leaks(surveys: &[Survey], scores: &[Array2<f32>]) -> Vec<f32> {
-    surveys.par_chunks(1).zip(scores.par_chunks(1)).map(|(one, own)| worst_leak(one, own)).collect()
-}
-
-/// The largest share of itself that a part loses to the others when it is smoothed. A missing part
-/// loses all.
-fn worst_leak(surveys: &[Survey], scores: &[Array2<f32>]) -> f32 {
-    let (mut kept, mut sizes) = (Array1::<f32>::zeros(1), Array1::<f32>::zeros(1));
-    for (survey, scores) in surveys.iter().zip(scores) {
+    let leak = |(survey, scores): (&Survey, &Array2<f32>)| {
         let mut members = Array2::zeros(scores.dim());
         for (mut member, scores) in members.outer_iter_mut().zip(scores.outer_iter()) {
             member[usize::from(winner(scores))] = 1.0;
         }
-        kept = &kept + &(survey.links.spread(&members, REACH, 12) * &members).sum_axis(Axis(0));
-        sizes = &sizes + &members.sum_axis(Axis(0));
-    }
-    kept.iter().zip(&sizes).map(|(kept, size)| 1.0 - kept / size.max(1.0)).fold(0.0, f32::max)
+        let kept = (survey.links.spread(&members, REACH, 12) * &members).sum_axis(Axis(0));
+        let sizes = members.sum_axis(Axis(0));
+        kept.iter().zip(&sizes).map(|(kept, size)| 1.0 - kept / size.max(1.0)).fold(0.0, f32::max)
+    };
+    surveys.par_iter().zip(scores).map(leak).collect()
 }
 
 /// Whether most shapes are their own mirror images along an axis, as tables are along two.
@@ -122,23 +118,28 @@ fn comparable_features(surveys: &[Survey]) -> Vec<Array2<f32>> {
 }
 
 /// For each point of each shape, how likely it is in each of `count` clusters.
+///
+/// Of several fits it takes the one that leaks least, which is often not the likeliest.
 fn cluster(
     surveys: &[Survey],
     shapes: &[Array2<f32>],
     count: usize,
 ) -> Result<Vec<Array2<f32>>, Error> {
-    let stride = STRIDE.min(shapes.len());
-    let rows: Vec<_> = shapes.iter().map(|rows| rows.slice(s![..;stride, ..])).collect();
-    let rows = ndarray::concatenate(Axis(0), &rows).expect("all surveys have the same features");
-    let start = |seed| kmeans(rows.view(), &KMeansOptions { seed, ..KMeansOptions::new(count) });
-    let tries = (0..STARTS).map(start).collect::<Result<Vec<_>, _>>()?;
-    let best =
-        tries.iter().min_by(|a, b| a.inertia.total_cmp(&b.inertia)).expect("there are starts");
-
-    let fits = FLOORS.map(|floor| {
-        let mixture = Mixture::fit(rows.view(), &best.labels, count, floor);
+    let mut best = (f32::INFINITY, Vec::new());
+    for seed in 0..STARTS {
+        // The shapes run from the most typical. Too few miss a common build, and too many take in
+        // misplaced shapes, so the starts use from two to five fifths of them.
+        let fitted = &shapes[..(shapes.len() * (2 + seed as usize % 4)).div_ceil(5)];
+        let stride = STRIDE.min(fitted.len());
+        let rows: Vec<_> = fitted.iter().map(|rows| rows.slice(s![..;stride, ..])).collect();
+        let rows = ndarray::concatenate(Axis(0), &rows).expect("all have the same features");
+        let start = kmeans(rows.view(), &KMeansOptions { seed, ..KMeansOptions::new(count) })?;
+        let mixture = Mixture::fit(rows.view(), &start.labels, count, LEAST_VARIANCE);
         let scores: Vec<_> = shapes.par_iter().map(|rows| mixture.scores(rows.view())).collect();
-        (leaks(surveys, &scores).iter().sum::<f32>(), scores)
-    });
-    Ok(fits.into_iter().min_by(|a, b| a.0.total_cmp(&b.0)).map(|fit| fit.1).unwrap_or_default())
+        let leak = leaks(surveys, &scores).iter().sum();
+        if leak < best.0 {
+            best = (leak, scores);
+        }
+    }
+    Ok(best.1)
 }

@@ -24,6 +24,8 @@ fn examples_carry_their_part_numbers_to_the_other_shapes() {
         let lines: String = truth(chair).iter().map(|part| format!("{part}.0\r\n")).collect();
         folder.write(&format!("known/chair_000{chair}.seg"), &format!("\u{feff}part\r\n{lines}"));
     }
+    fs::copy(folder.path("shop/chair/chair_0000.ply"), folder.path("known/chair_0000.ply"))
+        .unwrap();
     let report = folder.json("segment shop -o parts --examples known --paint --html parts.html");
     assert_eq!((report["parts"][0].as_u64(), report["skipped"][1].is_null()), (Some(10), true));
     assert!(report["skipped"][0].as_str().unwrap().contains("broken.off"));

@@ -37,6 +37,13 @@ pub fn read(paths: &[PathBuf], shapes: &[PathBuf]) -> Result<Vec<Known>> {
         };
         let mesh = inputs::shape(&file, &ReadOptions::WITHOUT_TEXTURES)?;
         let parts = parts(&labels, &mesh, &file)?;
+        // Examples are often copies of shapes to segment, which must not count twice.
+        let is_same = |other: &&&PathBuf| {
+            shapeprint_mesh_io::read(other).is_ok_and(|other| {
+                other.positions() == mesh.positions() && other.triangles() == mesh.triangles()
+            })
+        };
+        let file = found[1].iter().find(is_same).map_or(file, |original| original.to_path_buf());
         known.push(Known { file, mesh, parts });
     }
     Ok(known)
