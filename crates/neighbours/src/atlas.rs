@@ -16,8 +16,6 @@ use crate::{
 const BREADTH: usize = 24;
 /// A search follows the lists of all its results, or of this many items.
 const FEWEST_FOLLOWED: usize = 10;
-/// A search measures at most this many items that share its nearest codes, beyond those asked for.
-const MOST_TWINS: usize = 2000;
 
 /// What finds the nearest of some [`Rows`]: for each aspect a graph of short codes, and for each
 /// item its 24 nearest others. It takes 192 bytes for each item, and 268 for each candidate vector.
@@ -90,9 +88,8 @@ impl Atlas {
     ) -> Vec<Neighbour> {
         let count = count.min(rows.len());
         let (mut walk, breadth) = (Walk::new(rows, space, query), count.max(BREADTH));
-        walk.visit(
-            candidates(&self.finders, space, query, breadth, count + MOST_TWINS).chain(itself),
-        );
+        // Items that share a code may be many, and only their distances tell them apart.
+        walk.visit(candidates(&self.finders, space, query, breadth, usize::MAX).chain(itself));
         walk.follow(self.all_lists(), count.max(FEWEST_FOLLOWED));
         walk.finish(count)
     }

@@ -1,7 +1,7 @@
 //! Files of arrays, which are mapped and not read.
 //!
 //! A file holds the arrays, each from a multiple of 128 bytes; then each one's start and end; then
-//! their number and a mark. All is in the writer's byte order, and so is the mark.
+//! their number, the XXH3 of all that, and a mark. All is in the writer's byte order, and so is the mark.
 
 use std::{
     fs::File,
@@ -13,6 +13,7 @@ use std::{
 
 use bytemuck::Pod;
 use memmap2::Mmap;
+use xxhash_rust::xxh3::{Xxh3Default, xxh3_64};
 
 use crate::{Array, Rows, array::Storage};
 
@@ -23,13 +24,14 @@ const ALIGNMENT: u64 = 128;
 pub struct SectionWriter<Out> {
     out: Out,
     written: u64,
+    checksum: Xxh3Default,
     ranges: Vec<[u64; 2]>,
 }
 
 impl<Out: Write> SectionWriter<Out> {
     /// Starts a file.
     pub fn new(out: Out) -> Self {
-        Self { out, written: 0, ranges: Vec::new() }
+        Self { out, written: 0, checksum: Xxh3Default::new(), ranges: Vec::new() }
     }
 
     /// Adds an array.
@@ -65,7 +67,8 @@ impl<Out: Write> SectionWriter<Out> {
         self.align()?;
         let ranges = std::mem::take(&mut self.ranges);
         self.append(&ranges)?;
-        self.append(&[ranges.len() as u64, MARK])?;
+        self.append(&[ranges.len() as u64])?;
+        self.append(&[self.checksum.digest(), MARK])?;
         self.out.flush()
     }
 
@@ -77,6 +80,7 @@ impl<Out: Write> SectionWriter<Out> {
 
     fn append<T: Pod>(&mut self, values: &[T]) -> io::Result<()> {
         self.written += size_of_val(values) as u64;
+        self.checksum.update(bytemuck::cast_slice(values));
         self.out.write_all(bytemuck::cast_slice(values))
     }
 }
@@ -102,7 +106,7 @@ impl Sections {
         let file = unsafe { Mmap::map(&file) }.ok()?;
         #[cfg(unix)]
         let _ = file.advise(memmap2::Advice::Random);
-        let [rest @ .., count, MARK] = bytemuck::try_cast_slice::<u8, u64>(&file).ok()? else {
+        let [rest @ .., count, _, MARK] = bytemuck::try_cast_slice::<u8, u64>(&file).ok()? else {
             return None;
         };
         let table =
@@ -110,6 +114,17 @@ impl Sections {
         let ranges = table.as_chunks().0.iter().map(|&[start, end]| start as usize..end as usize);
         let ranges = ranges.collect::<Vec<_>>().into_iter();
         Some(Self { file: file.into(), ranges })
+    }
+
+    /// Whether every byte is as it was written. This reads the whole file.
+    pub fn is_intact(&self) -> bool {
+        let (contents, end) = self.file.split_at(self.file.len() - size_of::<[u64; 2]>());
+        #[cfg(unix)]
+        let _ = self.file.advise(memmap2::Advice::Sequential);
+        let checksum = xxh3_64(contents);
+        #[cfg(unix)]
+        let _ = self.file.advise(memmap2::Advice::Random);
+        end.starts_with(&checksum.to_ne_bytes())
     }
 
     /// What [`SectionWriter::array`] wrote.

@@ -12,6 +12,9 @@ use crate::{
     SharedSurvey, Survey,
 };
 
+/// That of [`Scanner`](shapeprint_vectors::Scanner). Sums of larger squares could overflow.
+const LARGEST_NUMBER: f32 = 1e15;
+
 /// What signatures must share in order to be compared.
 #[derive(Debug, Clone, PartialEq, Eq)]
 pub struct Stamp {
@@ -103,13 +106,19 @@ impl FittedMethod {
     /// Says why these numbers could not be a signature, as `example` is.
     pub(crate) fn check(&self, numbers: &[f32], example: &[f32]) -> Result<(), String> {
         let (method, count) = (self.0.method(), numbers.len());
-        let has_one_length = method.metric().is_some() || method.has_bit_signatures();
+        let too_large = numbers.iter().find(|number| number.abs() > LARGEST_NUMBER);
         if numbers.is_empty() || !numbers.iter().all(|number| number.is_finite()) {
             Err("the signature is missing, or has a number that is missing or infinite".into())
-        } else if has_one_length && count != example.len() {
+        } else if method.has_one_length() && count != example.len() {
             Err(format!("{count} numbers, where {} are expected", example.len()))
         } else if !self.0.is_signature(numbers) {
             Err(format!("these {count} numbers are no {} signature", method.name()))
+        } else if let Some(number) = too_large
+            // Other methods may pack bits into their numbers.
+            && !method.has_bit_signatures()
+            && !self.0.candidate_vectors(numbers).is_empty()
+        {
+            Err(format!("{number:e} is not between -{LARGEST_NUMBER:e} and {LARGEST_NUMBER:e}"))
         } else {
             Ok(())
         }
@@ -139,6 +148,9 @@ pub(crate) trait ErasedMethod: Send + Sync {
     fn uses_colour(&self) -> bool;
     fn metric(&self) -> Option<Metric>;
     fn has_bit_signatures(&self) -> bool;
+    fn has_one_length(&self) -> bool {
+        self.metric().is_some() || self.has_bit_signatures()
+    }
     fn with_options(&self, json: &str) -> Option<AnyMethod>;
     fn features(&self, shape: ShapeRef) -> Result<Box<Features>, MethodError>;
     fn encode_features(&self, features: &Features) -> Result<Vec<u8>, MethodError>;

@@ -64,6 +64,8 @@ pub enum Error {
         "{path}: its {method} model is not that of {other}; index with --model-from to share one"
     )]
     OtherModel { path: PathBuf, method: String, other: PathBuf },
+    #[error("{path}: its {method} signatures differ in length from those of {other}")]
+    OtherLength { path: PathBuf, method: String, other: PathBuf },
     #[error(
         "{path}: has no model for these signatures; name the index that made them \
          (--model-from), or compare them as plain vectors (--method vectors)"

@@ -50,10 +50,10 @@ pub fn ranking(
     Ok(format!("<div class=\"ranking\">\n{cards}</div>\n"))
 }
 
-/// None if only its signature was imported.
+/// None if only its signature was imported, or an update has taken the name away since the search.
 pub fn shape_if_any(index: &Index, name: &str) -> Result<Option<Shape>> {
     match index.stored_shape(name) {
-        Err(Error::Imported { .. }) => Ok(None),
+        Err(Error::Imported { .. } | Error::UnknownName { .. }) => Ok(None),
         shape => Ok(Some(shape?)),
     }
 }

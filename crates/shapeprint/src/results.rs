@@ -25,12 +25,13 @@ impl Found {
         hits: Vec<Hit>,
     ) -> Result<Vec<Self>, Error> {
         let mirrored = subject.map(|subject| index.mirror_images(subject, &hits)).transpose()?;
+        let sizes = index.sizes_of(&hits)?;
         let found = |(number, hit): (usize, Hit)| {
-            let size = index.measurements(&hit.name)?;
+            let size = sizes[number];
             let mirrored = size.and(mirrored.as_ref()).map(|flags| flags[number]);
-            Ok(Self { hit, size, mirrored })
+            Self { hit, size, mirrored }
         };
-        hits.into_iter().enumerate().map(found).collect()
+        Ok(hits.into_iter().enumerate().map(found).collect())
     }
 
     /// Short phrases, which hold no markup.

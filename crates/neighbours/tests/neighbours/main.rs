@@ -66,6 +66,13 @@ fn awkward_collections_are_searched_as_well_as_plain_ones() {
     }
 }
 
+#[test]
+fn thousands_that_share_a_code_are_all_measured() {
+    let points = [clusters(1, 4000, 24, 1e-5), clusters(100, 1, 24, 0.0)].concat();
+    let metric = Metric::Euclidean;
+    assert_eq!(recalls(&build(&points, &metric, Earlier::default()), &metric)[0], 1.0);
+}
+
 /// Two points, of which the nearer pair counts. Their guides lack a coordinate.
 struct EitherHalf;
 
@@ -131,11 +138,12 @@ fn files_are_equal_at_any_thread_count_and_damage_causes_no_panic() {
     assert!(bytes == again);
 
     let folder = tempfile::tempdir().unwrap();
-    let map = |bytes: &[u8]| {
+    let map = |contents: &[u8]| {
         let file = tempfile::NamedTempFile::new_in(&folder).unwrap();
-        fs::write(&file, bytes).unwrap();
+        fs::write(&file, contents).unwrap();
         // SAFETY: nothing else knows of the file.
         let mut sections = unsafe { Sections::open(file.path()) }?;
+        assert_eq!(sections.is_intact(), contents == bytes);
         sections.rows().zip(Atlas::load(&mut sections))
     };
     assert!(recalls(&map(&bytes).unwrap(), &metric)[0] >= 0.99);

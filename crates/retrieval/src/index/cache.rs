@@ -4,12 +4,16 @@
 //!
 //! Triggers give the signatures and the entries a new random *revision* at
 //! every change, and each file names the revision that it was made from.
+//!
+//! A search has no time to read a file for its checksum. So a file also names the time of
+//! modification that it was given, and is checked only if it has lost that.
 
 use std::{
     fs::{self, File},
     io::{self, BufWriter},
     path::PathBuf,
     sync::Arc,
+    time::{Duration, SystemTime, UNIX_EPOCH},
 };
 
 use shapeprint_neighbours::{Array, Atlas, Rows, SectionWriter, Sections};
@@ -26,6 +30,8 @@ const ENTRIES: &str = "entries";
 const SURVEY: &str = "survey";
 /// The tables whose changes outdate a cache.
 const WATCHED: [&str; 2] = ["signatures", "shapes"];
+/// The setting that tells an index from an earlier one at its path, whose cache may be left.
+const OWNER: &str = "cache";
 
 type Writer<'a> = SectionWriter<&'a mut BufWriter<File>>;
 
@@ -76,7 +82,7 @@ impl Index {
             let script = format!("{triggers} INSERT INTO settings VALUES ('{table}', random())");
             self.database.execute_batch(&script).at(&self.path)?;
         }
-        Ok(())
+        self.execute("INSERT OR IGNORE INTO settings VALUES (?, random())", &[&OWNER])
     }
 
     /// Makes every cache out of date.
@@ -101,8 +107,8 @@ impl Index {
 impl Cache {
     /// None if the index has never been large.
     pub fn of(index: &Index, model: &StoredModel) -> Result<Option<Self>, Error> {
-        let [Some(signatures), Some(shapes)] =
-            [index.setting(WATCHED[0])?, index.setting(WATCHED[1])?]
+        let [Some(owner), Some(signatures), Some(shapes)] =
+            [index.setting(OWNER)?, index.setting(WATCHED[0])?, index.setting(WATCHED[1])?]
         else {
             return Ok(None);
         };
@@ -110,7 +116,7 @@ impl Cache {
         Ok(Some(Self {
             folder: beside(&index.real_path, SUFFIX),
             method: model.stamp.name.clone(),
-            heading: format!("shapeprint cache {LAYOUT} of {identity}"),
+            heading: format!("shapeprint cache {LAYOUT} of {identity} in {owner}"),
             revisions: [signatures, shapes],
         }))
     }
@@ -193,9 +199,16 @@ impl Cache {
 
     /// The revisions that a file was made from, and the rest of it.
     fn open(&self, part: &str) -> Option<([i64; 2], Sections)> {
+        let path = self.path(part);
         // SAFETY: these files are only ever replaced by renaming.
-        let mut file = unsafe { Sections::open(&self.path(part)) }?;
+        let mut file = unsafe { Sections::open(&path) }?;
         (*file.array::<u8>()? == *self.heading.as_bytes()).then_some(())?;
+        let sealed = UNIX_EPOCH.checked_add(Duration::from_secs(*file.array()?.first()?))?;
+        if fs::metadata(&path).and_then(|facts| facts.modified()).ok() != Some(sealed) {
+            file.is_intact().then_some(())?;
+            // A copy that cannot be given its time back is checked again.
+            let _ = File::options().write(true).open(path).and_then(|it| it.set_modified(sealed));
+        }
         Some((*file.array()?.first()?, file))
     }
 
@@ -212,12 +225,18 @@ impl Cache {
                 fs::remove_file(item.path()).at(&item.path())?;
             }
         }
-        Ok(shapeprint_mesh_io::write_atomically(self.path(part), |out| {
-            let mut out = SectionWriter::new(out);
+        // In the past, so that any later write changes it, and even, so that FAT can store it.
+        let now = SystemTime::now().duration_since(UNIX_EPOCH).unwrap_or_default();
+        let sealed = now.as_secs().saturating_sub(2) / 2 * 2;
+        Ok(shapeprint_mesh_io::write_atomically(self.path(part), |file| {
+            let mut out = SectionWriter::new(&mut *file);
             out.array(self.heading.as_bytes())?;
+            out.array(&[sealed])?;
             out.array(&[self.revisions])?;
             fill(&mut out)?;
-            out.finish()
+            out.finish()?;
+            let _ = file.get_ref().set_modified(UNIX_EPOCH + Duration::from_secs(sealed));
+            Ok(())
         })?)
     }
 }

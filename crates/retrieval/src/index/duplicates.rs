@@ -18,7 +18,12 @@ impl Index {
         let files: Vec<_> = present.into_iter().map(|entry| (entry.name, entry.path)).collect();
         let mut found = find_duplicates(&files, options);
         found.skipped.extend(missing.into_iter().map(|entry| {
-            let message = format!("{}: was missing at the last update", entry.name);
+            let cause = if entry.is_imported() {
+                "was imported as a signature, and has no shape"
+            } else {
+                "was missing at the last update"
+            };
+            let message = format!("{}: {cause}", entry.name);
             Skipped { path: entry.path, message }
         }));
         found.skipped.sort();
@@ -31,7 +36,9 @@ impl Index {
     /// has no other. Only hits with the subject's proportions are read.
     pub fn mirror_images(&self, subject: Subject, hits: &[Hit]) -> Result<Vec<bool>, Error> {
         let (size, own_hash) = match subject {
-            Subject::Name(name) => (self.measurements(name)?, Some(self.entry(name)?.hash)),
+            Subject::Name(name) => {
+                (self.measurements_if_held(name)?, self.entry(name).ok().map(|entry| entry.hash))
+            }
             Subject::Shape(ShapeRef::Surface(mesh)) => (Measurements::of(mesh, None), None),
             Subject::Shape(_) => (None, None),
         };
@@ -41,7 +48,8 @@ impl Index {
             Subject::Shape(_) => None,
         });
         let is_mirror_image = |Hit { name, .. }: &Hit| {
-            let is_alike = size.zip(self.measurements(name)?).is_some_and(have_one_proportion);
+            let is_alike =
+                size.zip(self.measurements_if_held(name)?).is_some_and(have_one_proportion);
             Ok(is_alike
                 && own_hash != Some(self.entry(name)?.hash)
                 && query.as_ref().zip(self.handed(name)).is_some_and(|(a, b)| a.is_mirrored_by(&b)))

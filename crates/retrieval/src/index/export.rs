@@ -13,8 +13,8 @@ impl Index {
     pub fn export(&self, table: impl AsRef<Path>, method: Option<&str>) -> Result<usize, Error> {
         let path = table.as_ref();
         let format = Format::of(path).at(path)?;
-        if path.canonicalize().is_ok_and(|real| real == self.real_path) {
-            return Err(io::Error::other("is the index itself, and is not overwritten")).at(path);
+        if let Ok(_) | Err(Error::NewerFormat { .. } | Error::Database { .. }) = Self::open(path) {
+            return Err(io::Error::other("is an index, and is not overwritten")).at(path);
         }
         let searcher = self.searcher(method)?;
         let mut table =

@@ -4,7 +4,7 @@ use rusqlite::{Connection, OptionalExtension, Row, params};
 use shapeprint_mesh_io::Unit;
 
 use super::entry::ContentHash;
-use crate::{Error, Index, Measurements, Selection, SizeFilter, error::At};
+use crate::{Error, Hit, Index, Measurements, Selection, SizeFilter, error::At};
 
 const SELECT: &str = "SELECT unit, length, width, height, area, volume, hash FROM measurements";
 
@@ -15,6 +15,19 @@ impl Index {
         let statement = self.database.prepare_cached(&format!("{SELECT} WHERE hash = ?"));
         let row = statement.and_then(|mut select| select.query_row([hash], Measurements::from_row));
         row.optional().at(&self.path)
+    }
+
+    /// The size of each hit. A [`Searcher`](crate::Searcher) is a snapshot, and a name that an update
+    /// has taken away since has none.
+    pub fn sizes_of(&self, hits: &[Hit]) -> Result<Vec<Option<Measurements>>, Error> {
+        hits.iter().map(|hit| self.measurements_if_held(&hit.name)).collect()
+    }
+
+    pub(super) fn measurements_if_held(&self, name: &str) -> Result<Option<Measurements>, Error> {
+        match self.measurements(name) {
+            Err(Error::UnknownName { .. }) => Ok(None),
+            found => found,
+        }
     }
 
     /// The surfaces that pass a filter, for [`Ranker::within`](crate::Ranker::within).

@@ -61,7 +61,7 @@ CREATE TABLE signatures (
 );
 
 CREATE TABLE graphs (
-    model INTEGER PRIMARY KEY REFERENCES models ON DELETE CASCADE,
+    model INTEGER NOT NULL REFERENCES models ON DELETE CASCADE,
     hashes BLOB NOT NULL,
     neighbours BLOB NOT NULL
 );

@@ -1,10 +1,13 @@
 //! Rows of the `graphs` table: each model's neighbour graph, cached for re-ranking.
 
-use rusqlite::{Connection, OptionalExtension, params};
+use rusqlite::{Connection, params};
 use shapeprint_vectors::{Neighbour, NeighbourGraph, Reranking};
 
 use super::{entry::ContentHash, model::StoredModel, stored_survey::StoredSurvey};
 use crate::{Error, Index, Progress, error::At, search::Signatures};
+
+/// SQLite takes no row above 1 GB, which five million items would fill.
+const ITEMS_IN_A_ROW: usize = 2048;
 
 pub(crate) struct StoredGraph {
     /// The content of each item, ascending.
@@ -15,31 +18,41 @@ pub(crate) struct StoredGraph {
 impl StoredGraph {
     /// None if there is none, or if it is damaged.
     pub fn load(database: &Connection, model: i64) -> rusqlite::Result<Option<Self>> {
-        let query = "SELECT hashes, neighbours FROM graphs WHERE model = ?";
-        let stored = database.query_row(query, [model], |row| {
-            let hashes: Vec<ContentHash> = row.get_ref(0)?.as_blob()?.as_chunks().0.into();
+        let query = "SELECT hashes, neighbours FROM graphs WHERE model = ? ORDER BY rowid";
+        let mut statement = database.prepare(query)?;
+        let (mut rows, mut hashes, mut lists) = (statement.query([model])?, Vec::new(), Vec::new());
+        while let Some(row) = rows.next()? {
+            hashes.extend_from_slice(row.get_ref(0)?.as_blob()?.as_chunks().0);
             let words = row.get_ref(1)?.as_blob()?.as_chunks::<4>().0;
-            let lists = words.as_chunks().0.iter().map(|&[index, distance]| Neighbour {
+            lists.extend(words.as_chunks().0.iter().map(|&[index, distance]| Neighbour {
                 index: u32::from_le_bytes(index),
                 distance: f32::from_le_bytes(distance),
-            });
-            let graph =
-                NeighbourGraph::from_lists(hashes.len(), Reranking::NEIGHBOURS, lists.collect());
-            Ok(graph.ok().map(|graph| Self { hashes, graph }))
-        });
-        Ok(stored.optional()?.flatten().filter(|stored| stored.hashes.is_sorted_by(|a, b| a < b)))
+            }));
+        }
+        let is_sound = !hashes.is_empty() && hashes.is_sorted_by(|a, b| a < b);
+        let graph = NeighbourGraph::from_lists(hashes.len(), Reranking::NEIGHBOURS, lists);
+        Ok(graph.ok().filter(|_| is_sound).map(|graph| Self { hashes, graph }))
     }
 
+    /// All or nothing.
     pub fn save(
         database: &Connection,
         model: i64,
         hashes: &[ContentHash],
         lists: &[Neighbour],
     ) -> rusqlite::Result<()> {
+        let begin = || database.unchecked_transaction();
+        let transaction = database.is_autocommit().then(begin).transpose()?;
+        database.execute("DELETE FROM graphs WHERE model = ?", [model])?;
+        let mut insert = database.prepare("INSERT INTO graphs VALUES (?, ?, ?)")?;
         let encode = |other: &Neighbour| [other.index.to_le_bytes(), other.distance.to_le_bytes()];
-        let lists: Vec<_> = lists.iter().map(encode).collect();
-        let values = params![model, hashes.as_flattened(), lists.as_flattened().as_flattened()];
-        database.execute("INSERT OR REPLACE INTO graphs VALUES (?, ?, ?)", values).map(drop)
+        let (length, mut lists) = (lists.len() / hashes.len().max(1), lists.iter());
+        for part in hashes.chunks(ITEMS_IN_A_ROW) {
+            let words: Vec<_> = lists.by_ref().take(part.len() * length).map(encode).collect();
+            let words = words.as_flattened().as_flattened();
+            insert.execute(params![model, part.as_flattened(), words])?;
+        }
+        transaction.map_or(Ok(()), |transaction| transaction.commit())
     }
 }
 

@@ -3,6 +3,7 @@
 use std::{collections::HashSet, io, path::Path};
 
 use rusqlite::{OptionalExtension, params};
+use shapeprint_mesh::primitives;
 use shapeprint_tables::Row;
 use xxhash_rust::xxh3::xxh3_128;
 
@@ -11,7 +12,7 @@ use super::{
     work_log::WorkLog,
 };
 use crate::{
-    AnyMethod, Entry, Error, FittedMethod, Index, Kind, Method,
+    AnyMethod, Entry, Error, FittedMethod, Index, Kind, Method, ShapeRef,
     error::At,
     index::{
         file,
@@ -142,13 +143,19 @@ impl<'a> Importer<'a> {
         let model = newest(index)?.ok_or_else(|| Error::NoModel { path: path.clone() })?;
         let (model, fitted) = index.usable_model(std::slice::from_ref(&model), &name)?;
         index.set_setting("method", &name)?;
+        // A model that has described nothing yet still has its length.
+        let trial = || {
+            let ball = fitted.0.method().has_one_length().then(|| primitives::sphere(2))?;
+            fitted.describe(ShapeRef::Surface(&ball)).ok()
+        };
+        let example = model.nth_signature(database, 0).at(path)?.or(example).or_else(trial);
         let last_id = "SELECT coalesce(max(id), 0) FROM shapes";
         Ok(Self {
             index,
             model: model.id,
             fitted,
             identity: Some(model.identity(database).at(path)?).filter(|_| name != Vectors::NAME),
-            example: model.nth_signature(database, 0).at(path)?.or(example),
+            example,
             names: HashSet::new(),
             last_id: database.query_row(last_id, [], |row| row.get(0)).at(path)?,
             label_order: index.next_label_order()?,

@@ -8,6 +8,7 @@ use std::{
 use rusqlite::{Params, params, types::Value};
 
 use super::{
+    names::unnumbered,
     report::{Progress, Report},
     walk::outermost,
     work_log::WorkLog,
@@ -39,10 +40,11 @@ impl Index {
     }
 
     fn check_models(&self, sources: &[&Path]) -> Result<(), Error> {
-        let mut expected = HashMap::new();
+        let (mut expected, mut lengths) = (HashMap::new(), HashMap::new());
         let mut check = |Index { database, path, .. }: &Index| {
             for model in StoredModel::newest(database).at(path)? {
-                let (identity, method) = (model.identity(database).at(path)?, model.stamp.name);
+                let (identity, method) =
+                    (model.identity(database).at(path)?, model.stamp.name.clone());
                 let (first, other) =
                     expected.entry(method.clone()).or_insert((identity.clone(), path.clone()));
                 if *first != identity {
@@ -51,6 +53,17 @@ impl Index {
                         method,
                         other: other.clone(),
                     });
+                }
+                // Plain vectors all have the same model.
+                if model.method(&self.known_methods).is_some_and(|known| known.0.has_one_length())
+                    && let Some(signature) = model.nth_signature(database, 0).at(path)?
+                {
+                    let (length, other) =
+                        lengths.entry(method.clone()).or_insert((signature.len(), path.clone()));
+                    if *length != signature.len() {
+                        let (path, other) = (path.clone(), other.clone());
+                        return Err(Error::OtherLength { path, method, other });
+                    }
                 }
             }
             Ok(())
@@ -175,6 +188,8 @@ impl Index {
         let first_order = self.next_label_order()?;
         let mut entries = source.entries()?;
         entries.sort_by_key(|entry| entry.id);
+        // No entry of the source is the counterpart of another.
+        let mut taken = Vec::new();
         for theirs in entries {
             let their_id = theirs.id;
             let (label, order) = (theirs.label.clone(), theirs.label_order);
@@ -186,7 +201,8 @@ impl Index {
                 }
                 None => {
                     report.added += 1;
-                    Entry { id: held.last_id + 1, ..theirs }
+                    held.last_id += 1;
+                    Entry { id: held.last_id, ..theirs }
                 }
             };
             entry.save(&self.database).at(&self.path)?;
@@ -198,8 +214,9 @@ impl Index {
             }
             let tags = "SELECT ?, tag FROM tags WHERE shape = ?";
             self.take_rows(source, tags, [entry.id, their_id], "tags VALUES (?, ?)")?;
-            held.add(entry);
+            taken.push(entry);
         }
+        taken.into_iter().for_each(|entry| held.add(entry));
         Ok(())
     }
 }
@@ -213,7 +230,7 @@ struct Held {
 
 impl Held {
     fn place(entry: &Entry) -> PathBuf {
-        if entry.is_imported() { entry.name.clone().into() } else { entry.path.clone() }
+        if entry.is_imported() { unnumbered(&entry.name).into() } else { entry.path.clone() }
     }
 
     fn add(&mut self, entry: Entry) {
@@ -228,7 +245,8 @@ impl Held {
     /// Two machines may well have different files at one path, and then both are kept.
     fn take_counterpart(&mut self, theirs: &Entry) -> Option<Entry> {
         let there = self.by_place.get_mut(&Self::place(theirs))?;
-        let same = there.iter().position(|ours| ours.hash == theirs.hash);
+        let same = (0..there.len()).filter(|&at| there[at].hash == theirs.hash);
+        let same = same.min_by_key(|&at| there[at].name != theirs.name);
         let outdated = || there.iter().position(|ours| ours.missing && !theirs.missing);
         same.or_else(outdated).map(|position| there.remove(position))
     }

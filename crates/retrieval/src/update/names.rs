@@ -55,6 +55,14 @@ fn number_repeats(entries: &mut [Entry]) {
     }
 }
 
+/// A name without what [`number_repeats`] may have added to it.
+pub(super) fn unnumbered(name: &str) -> &str {
+    match name.strip_suffix(')').and_then(|rest| rest.rsplit_once(" (")) {
+        Some((stem, number)) if number.parse::<u32>().is_ok() => stem,
+        _ => name,
+    }
+}
+
 /// The last `depth` parts of a path on one line. Control characters and stray bytes become `%NN`: a
 /// backslash would divide folders when labels are matched.
 fn tail(path: &Path, depth: usize) -> String {

@@ -6,7 +6,7 @@ use rand::{Rng, SeedableRng};
 use rand_pcg::Pcg64;
 use shapeprint_mesh::{Point, primitives::cube};
 use shapeprint_retrieval::{
-    Hit, ImportOptions, Index, Kind, Progress, Reranking, Row, Searcher, UpdateOptions,
+    Hit, ImportOptions, Index, Kind, Progress, Reranking, Row, Searcher, Subject, UpdateOptions,
     methods::named,
 };
 
@@ -94,6 +94,17 @@ fn a_lost_or_damaged_cache_is_rebuilt_or_done_without() {
         let whole = size(&file);
         fs::File::options().write(true).open(&file).unwrap().set_len(whole / 2).unwrap();
         assert_eq!((search(&index), size(&file)), (expected.clone(), whole));
+
+        let mut bytes = fs::read(&file).unwrap();
+        bytes[whole as usize / 8..][..whole as usize / 2].fill(0);
+        fs::write(&file, bytes).unwrap();
+        assert_eq!(search(&index), expected, "{part}");
+
+        // A sound copy is kept, and gets its time back.
+        let modified = || fs::metadata(&file).unwrap().modified().unwrap();
+        let (sealed, bytes) = (modified(), fs::read(&file).unwrap());
+        fs::write(&file, &bytes).unwrap();
+        assert_eq!((search(&index), modified()), (expected.clone(), sealed));
     }
     // A file in the folder's place stops even a user who may write anywhere.
     fs::remove_dir_all(&cache).unwrap();
@@ -147,10 +158,52 @@ fn during_an_update_searches_answer_from_the_last_cache() {
     let search = |event: Progress| {
         if let Progress::Describing(..) = event {
             let is_stored = collection.index().entry("moved.off").is_ok();
+            let index = collection.index();
+            let hits = index.searcher(None).unwrap().search_name("01.off", 2).unwrap();
+            let sizes = index.sizes_of(&hits).unwrap();
+            assert!(sizes[0].is_none() && sizes[1].is_some());
+            assert_eq!(index.mirror_images(Subject::Name("01.off"), &hits).unwrap(), [false; 2]);
             meanwhile.lock().unwrap().push((is_stored, knows_the_move()));
         }
     };
     let options = UpdateOptions { progress: Some(&search), ..Default::default() };
     collection.index().update(&[collection.path("shapes")], &options).unwrap();
     assert!(*meanwhile.lock().unwrap() == [(true, false)] && knows_the_move());
+}
+
+#[test]
+fn the_cache_of_another_index_never_answers() {
+    let (collection, meanwhile) = (Collection::empty(), std::sync::Mutex::new(Vec::new()));
+    let [mut old, mut index] = [collection.index_at("old"), collection.index()];
+    for (index, first) in [(&mut old, 0), (&mut index, 1000)] {
+        index.set_exact_limit(100).unwrap();
+        import(index, first..first + 150);
+    }
+    fs::remove_dir_all(collection.path("index-cache")).unwrap();
+    fs::rename(collection.path("old-cache"), collection.path("index-cache")).unwrap();
+    let busy = |event: Progress| {
+        if let Progress::Step = event {
+            meanwhile
+                .lock()
+                .unwrap()
+                .push(collection.index().searcher(None).unwrap().position("7"));
+        }
+    };
+    let options = ImportOptions { progress: Some(&busy), ..Default::default() };
+    index.import_rows(points(1200..1202), &options).unwrap();
+    assert_eq!(*meanwhile.lock().unwrap(), [None; 2]);
+}
+
+#[test]
+fn a_graph_that_fills_several_rows_is_taken_up_again() {
+    let (collection, index) = large(2100);
+    fs::remove_dir_all(collection.path("index-cache")).unwrap();
+    let steps = std::sync::Mutex::new(Vec::new());
+    let count = |event: Progress| {
+        if let Progress::Linking(_, count) = event {
+            steps.lock().unwrap().push(count);
+        }
+    };
+    index.prepare_search(&count).unwrap();
+    assert_eq!(*steps.lock().unwrap(), [2099, 0]);
 }

@@ -195,3 +195,51 @@ fn plain_vectors_need_no_model_and_a_later_row_replaces_an_imported_one() {
     let found: Vec<_> = hits.iter().map(|hit| (&*hit.name, hit.distance)).collect();
     assert_eq!(found, [("./a", 0.0), ("c", 1.0), ("b", 5.0)]);
 }
+
+/// An index of plain vectors, named by their numbers.
+fn vectors(collection: &Collection, name: &str, rows: &[&[f32]]) -> Result<PathBuf, Error> {
+    let row = |(number, row): (usize, &&[f32])| Row {
+        name: number.to_string(),
+        signature: row.to_vec(),
+        ..Row::default()
+    };
+    let options = ImportOptions { method: Some("vectors"), ..Default::default() };
+    collection.index_at(name).import_rows(rows.iter().enumerate().map(row), &options)?;
+    Ok(collection.path(name))
+}
+
+#[test]
+fn vectors_of_another_length_are_not_merged_and_namesakes_are_merged_once() {
+    let collection = Collection::empty();
+    let first = vectors(&collection, "a", &[&[0.0], &[1.0]]).unwrap();
+    let second = vectors(&collection, "b", &[&[2.0], &[1.0]]).unwrap();
+    let wide = vectors(&collection, "c", &[&[0.0, 1.0]]).unwrap();
+    let mut index = collection.index();
+    assert!(matches!(index.merge(&[&first, &wide], None), Err(Error::OtherLength { .. })));
+    for added in [3, 0] {
+        assert_eq!(index.merge(&[&first, &second], None).unwrap().added, added);
+    }
+}
+
+#[test]
+fn rows_that_would_spoil_an_index_stay_out_of_it() {
+    let collection = Collection::of(3);
+    let huge = vectors(&collection, "huge", &[&[1.0], &[-3e38]]);
+    assert!(matches!(huge, Err(Error::BadRow { row: 1, .. })));
+
+    let mut index = collection.index();
+    let options = UpdateOptions { scope: Scope::Model, ..using(named("d2").unwrap()) };
+    index.update(&[collection.path("shapes")], &options).unwrap();
+    let short = Row { name: "short".into(), signature: vec![0.5; 3], ..Row::default() };
+    assert!(matches!(index.import_rows([short], &Default::default()), Err(Error::BadRow { .. })));
+}
+
+#[test]
+fn an_export_overwrites_no_index() {
+    let collection = Collection::empty();
+    let paths = ["a.npz", "b.npz"].map(|name| vectors(&collection, name, &[&[1.0]]).unwrap());
+    for path in &paths {
+        assert!(collection.index_at("a.npz").export(path, None).is_err());
+        assert_eq!(Index::open(path).unwrap().entries().unwrap().len(), 1);
+    }
+}
