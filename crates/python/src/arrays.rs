@@ -92,29 +92,29 @@ pub fn rows<const N: usize>(name: &str, value: &Object) -> PyResult<Vec<[f64; N]
 
 pub fn index_rows<const N: usize>(name: &str, value: &Object) -> PyResult<Vec<[u32; N]>> {
     let table = Table::<i64>::new(convert(value.py(), "integer_rows", (name, value, N))?)?;
-    let numbers = table.numbers();
-    check_indices(name, numbers, N)?;
-    Ok(numbers.as_chunks::<N>().0.iter().map(|row| row.map(|index| index as u32)).collect())
+    narrow(name, table.numbers())
 }
 
 /// One index, or a list of them.
 pub fn indices(name: &str, value: &Object) -> PyResult<Vec<u32>> {
-    let list = integers(name, value)?;
-    check_indices(name, list.numbers(), 1)?;
-    Ok(list.numbers().iter().map(|&index| index as u32).collect())
+    narrow::<1>(name, integers(name, value)?.numbers()).map(Vec::into_flattened)
 }
 
 pub fn integers(name: &str, value: &Object) -> PyResult<Held<i64, Ix1>> {
     Held::new(convert(value.py(), "integer_list", (name, value))?)
 }
 
-fn check_indices(name: &str, numbers: &[i64], width: usize) -> PyResult<()> {
+fn narrow<const N: usize>(name: &str, numbers: &[i64]) -> PyResult<Vec<[u32; N]>> {
+    let (mut rows, mut bits) = (vec![[0; N]; numbers.len() / N], 0);
     // Without an early exit, this pass is vectorised.
-    if numbers.iter().fold(0, |bits, number| bits | number) >> u32::BITS == 0 {
-        return Ok(());
+    for (index, &number) in rows.as_flattened_mut().iter_mut().zip(numbers) {
+        (*index, bits) = (number as u32, bits | number);
+    }
+    if bits >> u32::BITS == 0 {
+        return Ok(rows);
     }
     let place = numbers.iter().position(|&number| u32::try_from(number).is_err()).unwrap_or(0);
-    Err(invalid(format!("{name}[{}] holds {}, which is no index", place / width, numbers[place])))
+    Err(invalid(format!("{name}[{}] holds {}, which is no index", place / N, numbers[place])))
 }
 
 /// Any SciPy sparse matrix, or a dense one.
@@ -145,6 +145,13 @@ impl Csr {
         let narrow = |places: &[usize]| places.iter().map(|&place| place as i32).collect();
         let (starts, columns) = (narrow(&matrix.proper_indptr()), narrow(matrix.indices()));
         Ok(Self { shape: matrix.shape(), starts, columns, entries: matrix.data().to_vec() })
+    }
+
+    /// Of no more rows than a matrix that [`Self::new`] takes.
+    pub fn diagonal(entries: &[f64]) -> Self {
+        let (size, end) = (entries.len(), entries.len() as i32);
+        let (starts, columns) = ((0..end + 1).collect(), (0..end).collect());
+        Self { shape: (size, size), starts, columns, entries: entries.into() }
     }
 
     pub fn into_scipy(self, py: Python) -> PyResult<Object> {

@@ -44,9 +44,11 @@ pub fn geodesic_distances<'py>(
 ) -> PyResult<Bound<'py, PyArray1<f64>>> {
     let (mesh, sources) = (mesh(shape)?, indices("sources", sources)?);
     let method = method_for(&mesh, method)?;
-    let found = compute(py, sweep_effort(&mesh), move || {
-        Ok(library::geodesic_distances(&mesh, &sources, method)?)
-    })?;
+    // These two are one pass, in which other threads would be of little help.
+    let is_one_pass = matches!(method, Method::FastMarching | Method::Edges(_));
+    let effort = if is_one_pass { effort(&mesh) } else { sweep_effort(&mesh) };
+    let found =
+        compute(py, effort, move || Ok(library::geodesic_distances(&mesh, &sources, method)?))?;
     Ok(found.into_pyarray(py))
 }
 

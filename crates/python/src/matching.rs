@@ -75,17 +75,20 @@ pub fn match_shapes<'py>(
 /// Maps each vertex of a cut, holed or scanned part to a vertex of the whole, in any pose.
 ///
 /// share is about how much of the whole's area the part covers; by default it is found.
+/// landmarks has rows of a vertex of the part and its vertex on the whole.
 #[pyfunction]
-#[pyo3(signature = (part, whole, *, share=None, mirror=false))]
+#[pyo3(signature = (part, whole, *, share=None, landmarks=None, mirror=false))]
 pub fn match_part<'py>(
     py: Python<'py>,
     part: &Object,
     whole: &Object,
     share: Option<f64>,
+    landmarks: Option<&Object>,
     mirror: bool,
 ) -> PyResult<Object<'py>> {
     let (part, whole) = (mesh(part)?, mesh(whole)?);
-    let options = PartOptions { share, mirror: mirror_if(mirror), ..Default::default() };
+    let landmarks = landmarks.map_or(Ok(Vec::new()), |pairs| index_rows("landmarks", pairs))?;
+    let options = PartOptions { share, landmarks, mirror: mirror_if(mirror) };
     let found =
         compute(py, Effort::LONG, move || Ok(library::match_part(&part, &whole, &options)?))?;
     let (map, mirrored) = (&found.map, found.handedness == Handedness::Mirrored);

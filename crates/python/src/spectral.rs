@@ -42,7 +42,7 @@ pub fn laplacian<'py>(
             _ if mesh.is_point_cloud() => point_cloud_laplacian(&mesh, &CloudOptions::default()),
             _ => robust_laplacian(&mesh),
         }?;
-        Ok((Csr::new(found.stiffness())?, Csr::new(found.mass_matrix().view())?))
+        Ok((Csr::new(found.stiffness())?, Csr::diagonal(found.mass())))
     })?;
     Ok((stiffness.into_scipy(py)?, mass.into_scipy(py)?))
 }

@@ -3,6 +3,7 @@ import pickle
 import numpy as np
 import pytest
 from numpy.testing import assert_allclose, assert_array_equal
+from scipy.spatial import ConvexHull
 from shapes import collection, lump, shuffled, torus
 
 import shapeprint as sp
@@ -108,3 +109,36 @@ def test_signatures_go_out_and_come_back(index, tmp_path, extension):
     assert index.export_signatures(table) == 12
     assert copy.import_signatures(table, model_from=index).added == 12
     assert copy.search(lump()) == index.search(lump())
+
+
+def test_a_refused_import_leaves_no_index(index, tmp_path):
+    new = sp.Index(tmp_path / "new.index")
+    np.save(tmp_path / "rows.npy", np.ones((4, 2)))
+    with pytest.raises(ValueError, match="row 0.*2 numbers"):
+        new.import_signatures(tmp_path / "rows.npy", model_from=index)
+    with pytest.raises(FileNotFoundError):
+        new.import_signatures(tmp_path / "none.npy", method="vectors")
+    assert not new.path.exists()
+
+
+def test_searches_are_narrowed_by_size_and_hits_have_theirs(tmp_path):
+    corners = np.array(list(np.ndindex(2, 2, 2)), float)
+    faces = ConvexHull(corners).simplices
+    for length in (30, 50, 100):
+        sp.write(tmp_path / f"{length}.off", sp.repair((corners * [length, 20, 10], faces)).mesh)
+    index = sp.Index(tmp_path / "boxes.index")
+    index.update(tmp_path, method="d2")
+
+    def names(query="50.off", **sizes):
+        return {hit.name[:-4] for hit in index.search(query, **sizes)}
+
+    assert names(length=(40, None)) == names(length=np.array([40, np.inf])) == {"50", "100"}
+    assert names(length="..2in", width=20) == {"30", "50"} and not names(height=(11, 12))
+    for query in ["50.off", tmp_path / "50.off", (corners * [20, 50.2, 10], faces)]:
+        assert names(query, same_size=0.02) == names(query, same_size="1mm") == {"50"}
+    for slip in [{"length": (60, 40)}, {"width": np.nan}, {"height": -1}, {"same_size": 2}]:
+        with pytest.raises(ValueError, match=next(iter(slip))):
+            names(**slip)
+    hit = index.search("50.off", 1, sizes=True)[0]
+    assert_allclose([*hit.size.dimensions, hit.size.area, hit.size.volume], [50, 20, 10, 3400, 1e4])
+    assert hit.mirrored is False and index.search("50.off", 1)[0].size is None

@@ -124,7 +124,10 @@ def test_a_map_finds_the_renumbering(method):
 def test_a_part_is_placed_on_the_whole():
     (vertices, faces), (whole, numbers) = lump(), shuffled(lump())
     kept, part = np.unique(faces[(vertices[faces, 2] > -0.5).all(axis=1)], return_inverse=True)
-    found = sp.match_part((vertices[kept], part.reshape(-1, 3)), whole, share=0.7)
+    part = vertices[kept], part.reshape(-1, 3)
+    with pytest.raises(ValueError, match="9999"):
+        sp.match_part(part, whole, landmarks=[[0, 9999]])
+    found = sp.match_part(part, whole, share=0.7)
     assert mean_error(whole, found.targets, numbers[kept]) < 0.05
     assert found.region[numbers[kept]].mean() > 0.9 > found.region.mean()
 
@@ -146,3 +149,11 @@ def test_rigid_alignment_recovers_the_motion():
 def test_geodesic_errors_are_relative_to_the_area():
     errors = sp.geodesic_errors(sphere(), [399, 1, -1], [[0, 0], [1, 1], [2, 2]])
     assert_allclose(errors, [np.pi / np.sqrt(4 * np.pi), 0, np.nan], atol=0.04)
+
+
+def test_sparse_results_are_what_scipy_would_construct():
+    for found in [*sp.laplacian(lump()), sp.lasso(np.eye(5, 3), np.eye(3), 0.1)]:
+        made = type(found)((found.data, found.indices, found.indptr), found.shape)
+        assert vars(found).keys() == vars(made).keys()
+        found.check_format(full_check=True)
+        assert (found.T @ found != made.T @ made).nnz == 0

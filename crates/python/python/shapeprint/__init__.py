@@ -22,6 +22,7 @@ from ._results import (
     PartMatch,
     Remeshed,
     Report,
+    Size,
     Spectrum,
 )
 from ._shapeprint import (
@@ -110,6 +111,7 @@ __all__ = [
     "PreparedShape",
     "Remeshed",
     "Report",
+    "Size",
     "Spectrum",
     "__version__",
     "align_rigidly",

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Iterable
+from functools import cache
 from typing import Any
 
 import numpy as np
@@ -162,6 +163,15 @@ def class_numbers(classes: Iterable[Any]) -> list[int]:
     return [numbers.setdefault(name, len(numbers)) for name in names]
 
 
+def size_text(name: str, value: Any) -> str:
+    """A number or a pair, as the command line takes it."""
+    if np.ndim(value) == 0:
+        return str(value)
+    if len(value) != 2:
+        raise ValueError(f"{name} must be text, a number, or a pair of the least and the most")
+    return "..".join("" if end is None or end == np.inf else str(end) for end in value)
+
+
 def sparse_parts(name: str, value: Any) -> tuple[Any, Any, Any, Any]:
     """The shape, row starts, columns and entries, sorted and without repeats."""
     from scipy import sparse  # Slow to import, and seldom needed.
@@ -175,7 +185,16 @@ def sparse_parts(name: str, value: Any) -> tuple[Any, Any, Any, Any]:
     return matrix.shape, matrix.indptr, matrix.indices, matrix.data
 
 
-def csr(entries: Any, columns: Any, starts: Any, shape: tuple[int, int]) -> Any:
+@cache
+def _empty_csr() -> Any:
     from scipy import sparse
 
-    return sparse.csr_array((entries, columns, starts), shape)
+    return sparse.csr_array((1, 1))
+
+
+def csr(entries: Any, columns: Any, starts: Any, shape: tuple[int, int]) -> Any:
+    """Made as unpickling would, since the constructor's checks take longer than a small job."""
+    empty = _empty_csr()
+    matrix = object.__new__(type(empty))
+    vars(matrix).update(vars(empty), _shape=shape, data=entries, indices=columns, indptr=starts)
+    return matrix

@@ -163,12 +163,26 @@ class Evaluation:
     queries: int
 
 
+class Size(NamedTuple):
+    """The sides of a tight box, the longest first, in the file's unit if it states one.
+
+    A point cloud has no area, and only a closed surface has a volume.
+    """
+
+    dimensions: tuple[float, float, float]
+    unit: str | None
+    area: float | None
+    volume: float | None
+
+
 class Hit(NamedTuple):
-    """One result of a search. Ranks start at 1."""
+    """One result of a search. Ranks start at 1. size and mirrored are None unless asked for."""
 
     rank: int
     name: str
     distance: float
+    size: Size | None
+    mirrored: bool | None
 
 
 class Entry(NamedTuple):

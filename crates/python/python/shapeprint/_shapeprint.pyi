@@ -59,6 +59,7 @@ _Progress: TypeAlias = Callable[[str, int, int], object]
 _Laplacian: TypeAlias = Literal["robust", "cotangent"]
 _Units: TypeAlias = Literal["unit-area", "file"]
 _Geodesic: TypeAlias = Literal["exact", "fast-marching", "heat", "edges"]
+_Span: TypeAlias = str | float | Sequence[float | None]
 _Rerank: TypeAlias = Literal["diffusion", "transduction"]
 
 def set_threads(threads: int | None) -> None: ...
@@ -257,7 +258,12 @@ def match_shapes(
     one_to_one: bool = False,
 ) -> Match: ...
 def match_part(
-    part: _Shape, whole: _Shape, *, share: float | None = None, mirror: bool = False
+    part: _Shape,
+    whole: _Shape,
+    *,
+    share: float | None = None,
+    landmarks: ArrayLike | None = None,
+    mirror: bool = False,
 ) -> PartMatch: ...
 def match_collection(shapes: Iterable[_Shape], *, pairs_per_shape: int = 3) -> CollectionMatch: ...
 def align_rigidly(
@@ -350,6 +356,11 @@ class Index:
         good: Iterable[str] | None = None,
         bad: Iterable[str] | None = None,
         exact: bool = False,
+        same_size: str | float | None = None,
+        length: _Span | None = None,
+        width: _Span | None = None,
+        height: _Span | None = None,
+        sizes: bool = False,
     ) -> list[Hit]: ...
     def find(self, text: str, top: int = 10) -> list[str]: ...
     def names(self) -> list[str]: ...

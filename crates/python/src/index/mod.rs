@@ -2,6 +2,7 @@
 
 pub mod methods;
 mod reading;
+mod sizes;
 mod writing;
 
 use std::{
@@ -17,7 +18,8 @@ use shapeprint_retrieval::{self as library, DuplicateOptions, Feedback, ImportOp
 
 use self::{
     reading::{Cache, Query},
-    writing::{Update, write},
+    sizes::{Sizes, size_record},
+    writing::{Update, fill, write},
 };
 use crate::{
     Object,
@@ -115,9 +117,7 @@ impl Index {
     ) -> PyResult<Object<'py>> {
         let (py, sources) = (indexes.py(), arguments::paths(indexes)?);
         let report = write(py, self, progress, move |path, notify| {
-            // A slip in the arguments must not leave an empty index.
-            sources.iter().try_for_each(|source| library::Index::open(source).map(drop))?;
-            Ok(library::Index::open_or_create(path)?.merge(&sources, Some(notify))?)
+            fill(path, |index| index.merge(&sources, Some(notify)))
         })?;
         writing::report_record(py, report)
     }
@@ -145,12 +145,11 @@ impl Index {
         method: Option<String>,
         model_from: Option<PathBuf>,
     ) -> PyResult<Object<'py>> {
-        path.metadata().map_err(|cause| os_error(&path, &cause))?;
         let report = write(py, self, None, move |own, notify| {
             let lender = model_from.map(|lender| writing::open_lender(&lender, own)).transpose()?;
             let (method, model_from) = (method.as_deref(), lender.as_ref());
             let options = ImportOptions { method, model_from, progress: Some(notify) };
-            Ok(library::Index::open_or_create(own)?.import(path, &options)?)
+            fill(own, |index| index.import(path, &options))
         })?;
         writing::report_record(py, report)
     }
@@ -161,9 +160,17 @@ impl Index {
     /// index holds, or "a+b" to fuse two. rerank is "diffusion", "transduction" or None. good and
     /// bad name results to find more and fewer of. exact compares with every shape even in an
     /// index that is large enough to be searched approximately.
-    #[pyo3(signature = (query, top=10, *, method=None, rerank=Some("diffusion"), good=None, bad=None, exact=false))]
+    ///
+    /// length, width and height keep the shapes whose longest, middle or shortest side is in a range:
+    /// (40, 60) or (None, 60) in millimetres, 50 for about that, or text such as "..2in". same_size
+    /// keeps those whose sides are this close to the query's: 0.02, "2%" or "0.5mm". With any of
+    /// these, or with sizes, each hit has its size, and says whether it is the query's mirror image.
+    #[pyo3(signature = (
+        query, top=10, *, method=None, rerank=Some("diffusion"), good=None, bad=None, exact=false,
+        same_size=None, length=None, width=None, height=None, sizes=false
+    ))]
     #[pyo3(
-        text_signature = "($self, query, top=10, *, method=None, rerank='diffusion', good=None, bad=None, exact=False)"
+        text_signature = "($self, query, top=10, *, method=None, rerank='diffusion', good=None, bad=None, exact=False, same_size=None, length=None, width=None, height=None, sizes=False)"
     )]
     #[allow(clippy::too_many_arguments, reason = "they are Python's keywords")]
     fn search<'py>(
@@ -175,17 +182,42 @@ impl Index {
         good: Option<&Object>,
         bad: Option<&Object>,
         exact: bool,
+        same_size: Option<&Object>,
+        length: Option<&Object>,
+        width: Option<&Object>,
+        height: Option<&Object>,
+        sizes: bool,
     ) -> PyResult<Vec<Object<'py>>> {
         let (py, top, rerank) = (query.py(), count("top", top)?, reranking(rerank)?);
         let listed = |given: Option<&Object>| given.map_or(Ok(Vec::new()), names);
         let feedback = Feedback { good: listed(good)?, bad: listed(bad)? };
         let loaded = self.cache.load(py, &self.path, method)?;
         let query = Query::new(query, &loaded.searcher)?;
-        let hits = compute(py, query.effort(loaded.shapes), move || {
-            let ranker = loaded.searcher.ranker(rerank).exact(exact);
-            query.search(&loaded.searcher, &ranker, &feedback, top)
+        let wanted = Sizes::new(same_size, [length, width, height])?;
+        // Opening the file would take longer than a plain search by name.
+        let path = (sizes || wanted.narrow_the_search()).then(|| self.path.clone());
+        let effort = if path.is_some() { Effort::LONG } else { query.effort(loaded.shapes) };
+        let (hits, sizes, mirrored) = compute(py, effort, move || {
+            let index = path.map(library::Index::open).transpose()?;
+            let select = |index| wanted.selection(index, || query.size(index));
+            let selection = index.as_ref().filter(|_| wanted.narrow_the_search()).map(select);
+            let selection = selection.transpose()?;
+            let ranker = loaded.searcher.ranker(rerank).exact(exact).within(selection.as_ref());
+            query.as_subject(&loaded.searcher, |subject| {
+                let hits = ranker.refine(subject, &feedback, top)?;
+                let Some(index) = &index else { return Ok((hits, Vec::new(), Vec::new())) };
+                let (sizes, mirrored) =
+                    (index.sizes_of(&hits)?, index.mirror_images(subject, &hits)?);
+                Ok((hits, sizes, mirrored))
+            })
         })?;
-        hits.into_iter().map(|hit| record(py, "Hit", (hit.rank, hit.name, hit.distance))).collect()
+        let found = hits.into_iter().enumerate().map(|(place, hit)| {
+            let size = sizes.get(place).copied().flatten();
+            let mirrored = size.map(|_| mirrored[place]);
+            let size = size.map(|size| size_record(py, size)).transpose()?;
+            record(py, "Hit", (hit.rank, hit.name, hit.distance, size, mirrored))
+        });
+        found.collect()
     }
 
     /// The top names whose name, folders, label and tags hold every word of text, the best first.

@@ -11,8 +11,8 @@ use std::{
 use pyo3::{exceptions::PyKeyError, prelude::*, types::PyString};
 use shapeprint_contour::Outline;
 use shapeprint_mesh::Mesh;
-use shapeprint_mesh_io::real_path;
-use shapeprint_retrieval::{Feedback, Hit, Index, Kind, Ranker, Searcher, Shape, Subject};
+use shapeprint_mesh_io::{Format, ReadOptions, read_with, real_path};
+use shapeprint_retrieval::{Index, Kind, Measurements, Searcher, Shape, Subject};
 
 use crate::{
     Object,
@@ -126,13 +126,23 @@ impl Query {
         if matches!(self, Self::Name(_)) { Effort(shapes).times(20) } else { Effort::LONG }
     }
 
-    pub fn search(
+    pub fn size(&self, index: &Index) -> Outcome<Option<Measurements>> {
+        Ok(match self {
+            Self::Name(name) => index.measurements(name)?,
+            Self::Surface(mesh) => Measurements::of(mesh, None),
+            Self::File(path) if Format::from_path(path).is_some() => {
+                let model = read_with(path, &ReadOptions::WITHOUT_TEXTURES)?;
+                Measurements::of(&model.mesh, model.unit)
+            }
+            Self::File(_) | Self::Outline(_) => None,
+        })
+    }
+
+    pub fn as_subject<T>(
         &self,
         searcher: &Searcher,
-        ranker: &Ranker,
-        feedback: &Feedback,
-        top: usize,
-    ) -> Outcome<Vec<Hit>> {
+        search: impl FnOnce(Subject) -> Outcome<T>,
+    ) -> Outcome<T> {
         let (read, copy);
         let subject = match self {
             Self::Name(name) => Subject::Name(name),
@@ -149,6 +159,6 @@ impl Query {
                 }
             },
         };
-        Ok(ranker.refine(subject, feedback, top)?)
+        search(subject)
     }
 }
