@@ -27,6 +27,10 @@ pub enum Error {
     Offline { name: String, cache: PathBuf },
     #[error("there is no home folder for the hub's cache; set HF_HOME")]
     NoCache,
+    #[error(
+        "the graphics card cannot be used: {0}; set CUDA_VISIBLE_DEVICES to nothing for the CPU"
+    )]
+    Gpu(Box<dyn std::error::Error + Send + Sync>),
     #[error("the picture is blank")]
     BlankPicture,
     #[error("the network's weights are not those that the model was fitted with")]

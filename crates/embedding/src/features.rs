@@ -22,16 +22,16 @@ pub struct ViewFeatures {
 
 impl ViewFeatures {
     /// From the [views](draw_views) of a mesh or point cloud, and its depth histograms. Colour is
-    /// ignored. Fails only if the shape is empty or a single point.
+    /// ignored. Fails if the shape is empty or a single point.
     pub fn of_shape(network: &Network, shape: &Mesh) -> Result<Self, Error> {
         let histograms = Some(ViewHistograms::new(shape)?);
-        let rows = pooled_tokens(network, &draw_views(shape)?);
+        let rows = pooled_tokens(network, &draw_views(shape)?)?;
         Ok(Self { rows, histograms, network: network.checksum().into() })
     }
 
-    /// From two [looks](frame_picture) at a photograph or drawing. Fails only if it is blank.
+    /// From two [looks](frame_picture) at a photograph or drawing. Fails if it is blank.
     pub fn of_picture(network: &Network, picture: &RgbaImage) -> Result<Self, Error> {
-        let rows = pooled_tokens(network, &frame_picture(picture)?);
+        let rows = pooled_tokens(network, &frame_picture(picture)?)?;
         Ok(Self { rows, histograms: None, network: network.checksum().into() })
     }
 
@@ -42,17 +42,20 @@ impl ViewFeatures {
 }
 
 /// A row for each picture: its class token, then the mean of its other tokens.
-pub(crate) fn pooled_tokens(network: &Network, pictures: &[RgbImage]) -> Array2<f32> {
+pub(crate) fn pooled_tokens(
+    network: &Network,
+    pictures: &[RgbImage],
+) -> Result<Array2<f32>, Error> {
     let cut = |picture| match network.precision() {
         Precision::Int8 => Patches::merging(picture, WHITE),
         Precision::Float32 => Patches::new(picture),
     };
     let (patches, width) = (pictures.iter().map(cut).collect::<Vec<_>>(), network.width());
     let mut rows = Array2::zeros((pictures.len(), 2 * width));
-    for (mut row, tokens) in rows.outer_iter_mut().zip(network.tokens(&patches)) {
+    for (mut row, tokens) in rows.outer_iter_mut().zip(network.tokens(&patches)?) {
         row.slice_mut(s![..width]).assign(&tokens.row(0));
         let mean = tokens.slice(s![1.., ..]).mean_axis(Axis(0)).expect("a picture has patches");
         row.slice_mut(s![width..]).assign(&mean);
     }
-    rows
+    Ok(rows)
 }

@@ -13,7 +13,7 @@ fn main() -> Result<()> {
         let network = Network::load(folder, precision)?;
         let job = || network.tokens(&views.iter().map(cut).collect::<Vec<_>>());
         let (seconds, tokens) = best_time(2, job);
-        let classes: Vec<_> = tokens.iter().map(|tokens| tokens.row(0).to_vec()).collect();
+        let classes: Vec<_> = tokens?.iter().map(|tokens| tokens.row(0).to_vec()).collect();
         Ok(json!({ "seconds": seconds, "class_tokens": classes }))
     };
     let report = json!({

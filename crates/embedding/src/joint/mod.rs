@@ -39,7 +39,7 @@ impl JointFeatures {
         // Shapes must not share their scenery, and each must keep its own in any collection.
         let seed =
             views.rows.iter().fold(0_u64, |seed, x| seed.rotate_left(7) ^ u64::from(x.to_bits()));
-        let scenes = pooled_tokens(network, &draw_scenes(shape, seed)?);
+        let scenes = pooled_tokens(network, &draw_scenes(shape, seed)?)?;
         views.rows.append(Axis(0), scenes.view()).map_err(|_| Error::OtherNetwork)?;
         Ok(Self(views))
     }

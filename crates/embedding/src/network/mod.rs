@@ -4,35 +4,28 @@
 //! has no products of bytes for VNNI and makes a pass over memory for each small operation.
 
 mod attention;
-mod block;
 mod config;
+mod cpu;
+#[cfg(feature = "cuda")]
+mod cuda;
 mod elementwise;
 mod linear;
 mod patches;
 mod tiles;
+mod weights;
 
 use std::{fs, path::Path};
 
-use candle_core::{DType, Device};
-use candle_nn::VarBuilder;
 use ndarray::Array2;
 use rayon::prelude::*;
 use serde::{Deserialize, Serialize};
 
+use self::config::Config;
 pub use self::patches::Patches;
-use self::{
-    block::{Block, Scratch, norm},
-    config::Config,
-    elementwise::Norm,
-    patches::PatchEmbedding,
-    tiles::ByteInstructions,
-};
 use crate::{Error, error::At, hub};
 
 /// Pixels on a side of a patch.
 pub const PATCH: usize = 14;
-/// Pictures share a pass over the weights until they have this many tokens.
-const TOKENS_PER_PASS: usize = 350;
 
 /// The arithmetic of the linear layers, which are nine tenths of the work.
 #[derive(Debug, Clone, Copy, Default, PartialEq, Eq, Serialize, Deserialize)]
@@ -41,6 +34,8 @@ pub enum Precision {
     /// 8-bit products on x86 with AVX-512 VNNI or AVX2, and floats elsewhere. Each row of
     /// weights and each token has a scale of its own, so nothing is calibrated.
     /// [`ViewFeatures`](crate::ViewFeatures) also [merge](Patches::merging) white backgrounds.
+    ///
+    /// With the feature `cuda` and an NVIDIA card, the products are of 16-bit floats on the card.
     #[default]
     Int8,
     /// As the reference implementation, with a token for every patch.
@@ -50,11 +45,37 @@ pub enum Precision {
 /// A DINOv2 network of any size, ready to run. Threads may share it.
 #[derive(Debug)]
 pub struct Network {
-    embedding: PatchEmbedding,
-    blocks: Vec<Block>,
-    norm: Norm,
+    engine: Engine,
+    width: usize,
     precision: Precision,
     checksum: String,
+}
+
+#[derive(Debug)]
+enum Engine {
+    Cpu(Box<cpu::Engine>),
+    #[cfg(feature = "cuda")]
+    Cuda(Box<cuda::Engine>),
+}
+
+impl Engine {
+    fn decode(
+        bytes: &[u8],
+        path: &Path,
+        config: &Config,
+        precision: Precision,
+    ) -> Result<Self, Error> {
+        let damaged = |cause| Error::Weights { path: path.into(), cause: first_line(&cause) };
+        #[cfg(feature = "cuda")]
+        if precision == Precision::Int8
+            && let Some(card) = cuda::Card::first().map_err(Error::Gpu)?
+        {
+            let weights =
+                weights::Weights::decode(bytes, config, |_, block| block).map_err(damaged)?;
+            return Ok(Self::Cuda(cuda::Engine::new(card, weights).map_err(Error::Gpu)?.into()));
+        }
+        Ok(Self::Cpu(cpu::Engine::decode(bytes, config, precision).map_err(damaged)?.into()))
+    }
 }
 
 impl Network {
@@ -65,36 +86,24 @@ impl Network {
         let config = config.map_err(|cause| Error::Config { path, cause })?;
         let path = folder.as_ref().join(hub::WEIGHTS);
         let bytes = fs::read(&path).at(&path)?;
-        let (checksum, network) =
-            rayon::join(|| hub::checksum(&bytes), || Self::decode(&bytes, &config, precision));
+        let decode = || Engine::decode(&bytes, &path, &config, precision);
+        let (checksum, engine) = rayon::join(|| hub::checksum(&bytes), decode);
         hub::check_blob(&path, &checksum)?;
-        let network =
-            network.map_err(|cause| Error::Weights { path, cause: first_line(&cause) })?;
-        Ok(Self { checksum, ..network })
+        Ok(Self { engine: engine?, width: config.hidden_size, precision, checksum })
     }
 
-    fn decode(bytes: &[u8], config: &Config, precision: Precision) -> candle_core::Result<Self> {
-        let file = VarBuilder::from_slice_safetensors(bytes, DType::F32, &Device::Cpu)?;
-        let instructions = ByteInstructions::available().find(|_| precision == Precision::Int8);
-        let block = |at| {
-            // On plain backgrounds, rounding in the first feed-forward layers does a hundred times
-            // the harm that it does anywhere else.
-            let feed_forward = instructions.filter(|_| at > 0);
-            Block::load(&file.pp("encoder.layer").pp(at), config, instructions, feed_forward)
-        };
-        let blocks: Vec<_> = (0..config.num_hidden_layers).into_par_iter().map(block).collect();
-        Ok(Self {
-            embedding: PatchEmbedding::load(&file.pp("embeddings"), config)?,
-            blocks: blocks.into_iter().collect::<Result<_, _>>()?,
-            norm: norm(&file.pp("layernorm"), config)?,
-            precision,
-            checksum: String::new(),
-        })
+    /// The name of the graphics card that it runs on; none on the CPU.
+    pub fn card(&self) -> Option<String> {
+        match &self.engine {
+            Engine::Cpu(_) => None,
+            #[cfg(feature = "cuda")]
+            Engine::Cuda(engine) => Some(engine.name()),
+        }
     }
 
     /// The numbers in a token: 384 for the small network.
     pub fn width(&self) -> usize {
-        self.norm.gains.len()
+        self.width
     }
 
     /// What it was loaded with.
@@ -109,33 +118,35 @@ impl Network {
 
     /// The last hidden state of each picture: a row for the class token, then one for each patch.
     ///
-    /// A picture's result depends neither on the others nor on the number of threads.
-    pub fn tokens(&self, pictures: &[Patches]) -> Vec<Array2<f32>> {
+    /// A picture's result does not depend on the number of threads, and on the CPU not on the other
+    /// pictures. Only a graphics card can fail.
+    pub fn tokens(&self, pictures: &[Patches]) -> Result<Vec<Array2<f32>>, Error> {
         let tokens: usize = pictures.iter().map(|picture| picture.count() + 1).sum();
-        let per_pass = pictures.len().div_ceil(tokens.div_ceil(TOKENS_PER_PASS).max(1)).max(1);
-        let passes = pictures.par_chunks(per_pass);
-        passes
-            .map_init(Scratch::default, |scratch, pass| self.pass(pass, scratch))
-            .flatten()
-            .collect()
+        let passes = |size| {
+            pictures.par_chunks(pictures.len().div_ceil(tokens.div_ceil(size).max(1)).max(1))
+        };
+        match &self.engine {
+            Engine::Cpu(engine) => {
+                let run = |scratch: &mut _, pass| self.divide(&engine.pass(pass, scratch), pass);
+                Ok(passes(cpu::TOKENS_PER_PASS).map_init(Default::default, run).flatten().collect())
+            }
+            #[cfg(feature = "cuda")]
+            Engine::Cuda(engine) => {
+                let run = |pass| Ok(self.divide(&engine.pass(pass).map_err(Error::Gpu)?, pass));
+                let passes: Result<Vec<_>, _> = passes(cuda::TOKENS_PER_PASS).map(run).collect();
+                passes.map(|passes| passes.into_iter().flatten().collect())
+            }
+        }
     }
 
-    fn pass(&self, pictures: &[Patches], scratch: &mut Scratch) -> Vec<Array2<f32>> {
-        let biases_of =
-            |picture: &Patches| [1.0].iter().chain(&picture.sizes).map(|n| n.log2()).collect();
-        let biases: Vec<Vec<f32>> = pictures.iter().map(biases_of).collect();
-        let mut state = Vec::new();
-        pictures.iter().for_each(|picture| self.embedding.append(picture, &mut state));
-        self.blocks.iter().for_each(|block| block.apply(&mut state, &biases, scratch));
-        let mut rest = &state[..];
-        let last_state = |length: usize| {
-            let mut tokens = vec![0.0; length * self.width()];
+    fn divide(&self, mut state: &[f32], pictures: &[Patches]) -> Vec<Array2<f32>> {
+        let take = |picture: &Patches| {
+            let shape = (picture.count() + 1, self.width);
             let own;
-            (own, rest) = rest.split_at(tokens.len());
-            self.norm.apply(own, &mut tokens);
-            Array2::from_shape_vec((length, self.width()), tokens).expect("the rows are whole")
+            (own, state) = state.split_at(shape.0 * shape.1);
+            Array2::from_shape_vec(shape, own.to_vec()).expect("the rows are whole")
         };
-        biases.iter().map(Vec::len).map(last_state).collect()
+        pictures.iter().map(take).collect()
     }
 }
 

@@ -1,19 +1,12 @@
-//! Pictures cut into patches, and the first tokens made of those.
+//! Pictures cut into patches.
 
 use std::collections::BTreeMap;
 
-use candle_core::Result;
-use candle_nn::VarBuilder;
 use image::RgbImage;
 
-use super::{
-    PATCH,
-    block::{add, numbers},
-    config::Config,
-    linear::Linear,
-};
+use super::PATCH;
 
-const PATCH_LENGTH: usize = 3 * PATCH * PATCH;
+pub(super) const PATCH_LENGTH: usize = 3 * PATCH * PATCH;
 /// Patches on a side of a square whose background is merged.
 const MERGED: usize = 4;
 /// ImageNet's mean and standard deviation of each channel.
@@ -27,9 +20,9 @@ pub struct Patches {
     grid: [usize; 2],
     /// Each token's row and column, and how many patches it stands for.
     places: Vec<[f32; 2]>,
-    pub(crate) sizes: Vec<f32>,
+    sizes: Vec<f32>,
     /// By token, row, column and channel.
-    pixels: Vec<u8>,
+    pub(super) pixels: Vec<u8>,
 }
 
 impl Patches {
@@ -50,6 +43,18 @@ impl Patches {
     /// How many tokens there are, besides the class token.
     pub fn count(&self) -> usize {
         self.places.len()
+    }
+
+    /// The binary logarithm of how many patches each token stands for, the class token first.
+    pub(super) fn log_sizes(&self) -> impl Iterator<Item = f32> {
+        [1.0].iter().chain(&self.sizes).map(|size| size.log2())
+    }
+
+    /// For each patch, its rows and columns in a position embedding with `learned` places a side.
+    pub(super) fn taps(&self, learned: usize) -> impl Iterator<Item = [[(usize, f32); 4]; 2]> {
+        let along =
+            move |place: &[f32; 2], axis: usize| taps(place[axis], self.grid[axis], learned);
+        self.places.iter().map(move |place| [along(place, 0), along(place, 1)])
     }
 
     fn cut(picture: &RgbImage, background: Option<[u8; 3]>) -> Self {
@@ -80,70 +85,24 @@ impl Patches {
     }
 }
 
-#[derive(Debug)]
-pub(super) struct PatchEmbedding {
-    projection: Linear,
-    /// With its position embedding added.
-    class_token: Vec<f32>,
-    /// A row for each place of a square grid.
-    positions: Vec<f32>,
-    grid: usize,
+/// What turns each channel's bytes into the network's input.
+pub(super) fn offsets_and_gains() -> [[f32; 2]; 3] {
+    [0, 1, 2].map(|at| [255.0 * MEANS[at], 1.0 / (255.0 * DEVIATIONS[at])])
 }
 
-impl PatchEmbedding {
-    pub fn load(file: &VarBuilder, config: &Config) -> Result<Self> {
-        let (width, grid) = (config.hidden_size, config.grid());
-        let convolution = file.pp("patch_embeddings.projection");
-        let weights = convolution.get((width, 3, PATCH, PATCH), "weight")?.permute((0, 2, 3, 1))?;
-        let biases = numbers(&convolution.get(width, "bias")?)?;
-        let positions = file.get((1, 1 + grid * grid, width), "position_embeddings")?;
-        let class_token = file.get((1, 1, width), "cls_token")? + positions.narrow(1, 0, 1)?;
-        Ok(Self {
-            projection: Linear::new(&numbers(&weights)?, biases, None),
-            class_token: numbers(&class_token?)?,
-            positions: numbers(&positions.narrow(1, 1, grid * grid)?)?,
-            grid,
-        })
-    }
-
-    /// Appends the class token and a token for each patch.
-    pub fn append(&self, patches: &Patches, state: &mut Vec<f32>) {
-        let width = self.class_token.len();
-        state.extend(&self.class_token);
-        let start = state.len();
-        state.resize(start + patches.count() * width, 0.0);
-        for (token, place) in state[start..].chunks_mut(width).zip(&patches.places) {
-            let [rows, columns] = [0, 1].map(|axis| self.taps(place[axis], patches.grid[axis]));
-            for (row, row_weight) in rows {
-                for (column, column_weight) in columns {
-                    let position = &self.positions[(row * self.grid + column) * width..];
-                    let weight = row_weight * column_weight;
-                    token.iter_mut().zip(position).for_each(|(sum, x)| *sum += weight * x);
-                }
-            }
-        }
-        let mut rows = Vec::with_capacity(patches.count() * PATCH_LENGTH);
-        let (gains, offsets) = (DEVIATIONS.map(|d| 1.0 / (255.0 * d)), MEANS.map(|m| 255.0 * m));
-        for rgb in patches.pixels.as_chunks::<3>().0 {
-            rows.extend([0, 1, 2].map(|at| (f32::from(rgb[at]) - offsets[at]) * gains[at]));
-        }
-        self.projection.apply(&rows, &mut state[start..], &mut Default::default(), add);
-    }
-
-    /// The learned places and weights that make up one of `count` places along an axis: Keys's cubic
-    /// convolution with a = −¾, between pixel centres, as PyTorch resizes.
-    fn taps(&self, place: f32, count: usize) -> [(usize, f32); 4] {
-        const A: f32 = -0.75;
-        let source = (place + 0.5) * self.grid as f32 / count as f32 - 0.5;
-        [-1.0, 0.0, 1.0, 2.0].map(|offset| {
-            let tap = source.floor() + offset;
-            let gap = (source - tap).abs();
-            let weight = if gap <= 1.0 {
-                ((A + 2.0) * gap - (A + 3.0)) * gap * gap + 1.0
-            } else {
-                A * (((gap - 5.0) * gap + 8.0) * gap - 4.0)
-            };
-            ((tap as usize).min(self.grid - 1), weight)
-        })
-    }
+/// The learned places and weights that make up one of `count` places along an axis: Keys's cubic
+/// convolution with a = −¾, between pixel centres, as PyTorch resizes.
+fn taps(place: f32, count: usize, learned: usize) -> [(usize, f32); 4] {
+    const A: f32 = -0.75;
+    let source = (place + 0.5) * learned as f32 / count as f32 - 0.5;
+    [-1.0, 0.0, 1.0, 2.0].map(|offset| {
+        let tap = source.floor() + offset;
+        let gap = (source - tap).abs();
+        let weight = if gap <= 1.0 {
+            ((A + 2.0) * gap - (A + 3.0)) * gap * gap + 1.0
+        } else {
+            A * (((gap - 5.0) * gap + 8.0) * gap - 4.0)
+        };
+        ((tap as usize).min(learned - 1), weight)
+    })
 }

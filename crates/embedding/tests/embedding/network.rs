@@ -10,11 +10,15 @@ use crate::{on_threads, tiny::write_network, tiny_network};
 
 /// 4 × 20 patches, so position embeddings shrink along one axis and grow along the other.
 fn stripes() -> RgbImage {
-    RgbImage::from_fn(280, 56, |x, y| Rgb([x * 3 + y * 5, x * y, x + 7 * y].map(|sum| sum as u8)))
+    RgbImage::from_fn(280, 56, stripe)
+}
+
+fn stripe(x: u32, y: u32) -> Rgb<u8> {
+    Rgb([x * 3 + y * 5, x * y, x + 7 * y].map(|sum| sum as u8))
 }
 
 fn tokens(folder: &Path, precision: Precision) -> Array2<f32> {
-    Network::load(folder, precision).unwrap().tokens(&[Patches::new(&stripes())]).remove(0)
+    Network::load(folder, precision).unwrap().tokens(&[Patches::new(&stripes())]).unwrap().remove(0)
 }
 
 fn cosine(a: ArrayView1<f32>, b: ArrayView1<f32>) -> f32 {
@@ -57,12 +61,39 @@ fn a_picture_does_not_depend_on_its_batch_or_on_threads() {
     let part =
         |(width, height)| image::imageops::crop_imm(&stripes(), 0, 0, width, height).to_image();
     let pictures = sizes.map(|size| Patches::new(&part(size)));
-    let together = on_threads(3, || tiny_network().tokens(&pictures));
+    let together = on_threads(3, || tiny_network().tokens(&pictures).unwrap());
     for (picture, expected) in pictures.chunks(1).zip(together) {
         assert_eq!(expected.nrows(), picture[0].count() + 1);
-        assert_eq!(tiny_network().tokens(picture), [expected]);
+        let alone = tiny_network().tokens(picture).unwrap().remove(0);
+        // cuBLAS chooses its order of sums by the size of the batch.
+        let tolerance = if tiny_network().card().is_some() { 5e-3 } else { 0.0 };
+        assert!((alone - expected).iter().all(|gap| gap.abs() <= tolerance));
     }
-    assert!(tiny_network().tokens(&[]).is_empty());
+    assert!(tiny_network().tokens(&[]).unwrap().is_empty());
+}
+
+#[cfg(feature = "cuda")]
+#[test]
+#[ignore = "needs an NVIDIA card"]
+fn the_card_agrees_with_the_cpu_for_any_number_of_tokens() {
+    let mut sparse = RgbImage::from_pixel(280, 224, Rgb([255; 3]));
+    image::imageops::replace(&mut sparse, &stripes(), 90, 50);
+    let strip = |patches: u32| RgbImage::from_fn(14 * patches, 14, stripe);
+    let mut pictures: Vec<_> = (0..200).map(|patches| Patches::new(&strip(patches))).collect();
+    pictures.push(Patches::merging(&sparse, [255; 3]));
+    for has_swiglu in [false, true] {
+        let folder = tempdir().unwrap();
+        write_network(folder.path(), 0, has_swiglu);
+        let [card, cpu] = [Precision::Int8, Precision::Float32]
+            .map(|it| Network::load(folder.path(), it).unwrap());
+        assert!(card.card().is_some() && cpu.card().is_none());
+        let found = card.tokens(&pictures).unwrap();
+        assert_eq!(found, on_threads(1, || card.tokens(&pictures).unwrap()));
+        for (found, expected) in found.iter().zip(cpu.tokens(&pictures).unwrap()) {
+            let gap = (found - &expected).fold(0.0, |most: f32, gap| most.max(gap.abs()));
+            assert!(gap < 0.02 && found.sum().is_finite(), "{gap} with {} tokens", found.nrows());
+        }
+    }
 }
 
 #[test]
@@ -80,7 +111,8 @@ fn merging_is_exact_where_positions_play_no_part() {
     image::imageops::replace(&mut picture, &stripes(), 90, 50);
     let pictures = [Patches::new(&picture), Patches::merging(&picture, [255; 3])];
     assert_eq!(pictures.each_ref().map(Patches::count), [40, 4 + 4]);
-    let found = Network::load(folder.path(), Precision::Float32).unwrap().tokens(&pictures);
+    let found =
+        Network::load(folder.path(), Precision::Float32).unwrap().tokens(&pictures).unwrap();
     found[0].row(0).iter().zip(found[1].row(0)).for_each(|(a, b)| {
         assert_abs_diff_eq!(a, b, epsilon = 1e-4);
     });
