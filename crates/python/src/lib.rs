@@ -1,5 +1,5 @@
 //! The native part of the Python package. It converts arguments, calls the libraries through
-//! [`threads::compute`], and converts the results; it holds no algorithm.
+//! `threads::compute`, and converts the results; it holds no algorithm.
 //!
 //! Doc comments on exported items are their Python docstrings. Their types are in
 //! `python/shapeprint/_shapeprint.pyi`.
