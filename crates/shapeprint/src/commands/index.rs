@@ -144,7 +144,8 @@ impl Update {
         // A slip in the arguments must neither leave an empty index nor show only after the work.
         let labels = self.labels.as_ref().map(Labels::read).transpose()?;
         for path in &self.paths {
-            fs::metadata(path).with_context(|| path.display().to_string())?;
+            fs::metadata(shapeprint_mesh_io::file_on_disk(path))
+                .with_context(|| path.display().to_string())?;
         }
         if let Some((lender, own)) = self.model_from.as_ref().zip(self.output.canonicalize().ok()) {
             // It would keep its model for good, however the collection or the labels changed.
