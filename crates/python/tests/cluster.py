@@ -42,7 +42,8 @@ def kill_when_busy():
 
 
 def show(stage, done, total):
-    print(stage, done, total, flush=True)
+    # In one write, since Ray prints its nodes' logs from another thread.
+    print(f"{stage} {done} {total}", flush=True)
 
 
 # By default a dead node is missed only after half a minute.
@@ -56,8 +57,10 @@ try:
     # Only in this process: on the workers the name keeps its meaning.
     shapeprint.ray._describe_batch = describe_and_hold
     report = shapeprint.ray.update(index, folder, progress=show)
+    # The work can end before the head has missed the node.
+    wait_for(lambda: not all(node["Alive"] for node in ray.nodes()))
     alive = sorted(node["Alive"] for node in ray.nodes())
-    print("added", report.added, "skipped", len(report.skipped), "alive", alive, flush=True)
+    print(f"added {report.added} skipped {len(report.skipped)} alive {alive}", flush=True)
     ray.shutdown()
 
     command = [sys.executable, "-m", "shapeprint.ray", "--address", cluster.address]

@@ -42,7 +42,7 @@ def test_two_nodes_with_one_killed_give_a_single_machines_index(write_folder, tm
         )
     assert ended.returncode == 0, ended.stderr
     assert "describing on the cluster 25 25" in ended.stdout
-    assert "added 24 skipped 1 alive [False, True]" in ended.stdout
+    assert "added 24 skipped 1 alive [False, True]" in ended.stdout, ended.stdout
     assert f"{spread.path}: 24 shapes" in ended.stderr
 
     assert spread.entries() == single.entries()
