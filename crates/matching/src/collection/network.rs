@@ -16,6 +16,8 @@ use crate::{Error, Matchable, PointMap, transfer};
 /// A map is implausible below this quality, or below this share of a typical shape's best.
 const LEAST_QUALITY: f32 = 0.3;
 const LEAST_SHARE: f32 = 0.6;
+/// A map above this quality joins copies, and says nothing of how alike the others are.
+const COPY_QUALITY: f32 = 0.9;
 /// A map is wrong if it misses the consensus by this much on average, and by so many times what
 /// the median map does.
 const WRONG: f32 = 0.03;
@@ -152,7 +154,7 @@ impl<'a> Network<'a> {
 
     fn least_quality(&self) -> f32 {
         let mut best = vec![0.0_f32; self.shapes.len()];
-        for link in &self.links {
+        for link in self.links.iter().filter(|link| link.quality <= COPY_QUALITY) {
             link.ends.iter().for_each(|&end| best[end] = best[end].max(link.quality));
         }
         LEAST_QUALITY.max(LEAST_SHARE * median(best))

@@ -72,6 +72,17 @@ fn a_stranger_is_left_out_and_a_detour_changes_nothing() {
 }
 
 #[test]
+fn copies_make_no_strangers_of_the_rest() {
+    let other = Creature::new(Species::Giraffe, &Default::default()).unwrap().pose(1);
+    let (cat, other) = (&POSES[0], &Matchable::new(&other).unwrap());
+    let collection =
+        match_collection(&[cat, cat, other, other].map(Clone::clone), &Default::default());
+    let collection = collection.unwrap();
+    assert!(collection.pairs.iter().any(|pair| pair.quality < 0.6), "they must differ enough");
+    assert_eq!(collection.strangers().count(), 0);
+}
+
+#[test]
 fn maps_to_a_stranger_cast_no_doubt_on_a_member() {
     let mut shapes = POSES[..4].to_vec();
     shapes.push(Matchable::new(&primitives::torus(16)).unwrap());
