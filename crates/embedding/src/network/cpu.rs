@@ -38,11 +38,7 @@ pub(super) struct Scratch {
 }
 
 impl Engine {
-    pub fn decode(
-        bytes: &[u8],
-        config: &Config,
-        precision: Precision,
-    ) -> candle_core::Result<Self> {
+    pub fn decode(bytes: &[u8], config: &Config, precision: Precision) -> Result<Self, String> {
         let instructions = ByteInstructions::available().find(|_| precision == Precision::Int8);
         let pack = |dense: Dense, bytes| Linear::new(&dense.weights, dense.biases, bytes);
         let block = |at: usize, block: Block<_, _>| {

@@ -1,7 +1,7 @@
 //! DINOv2: Oquab et al., "DINOv2: Learning Robust Visual Features without Supervision", 2023.
 //!
-//! candle reads, checks and folds the weights. The blocks then run on fused kernels, since candle
-//! has no products of bytes for VNNI and makes a pass over memory for each small operation.
+//! The blocks run on fused kernels, since candle has no products of bytes for VNNI and makes a pass
+//! over memory for each small operation.
 
 mod attention;
 mod config;
@@ -11,6 +11,7 @@ mod cuda;
 mod elementwise;
 mod linear;
 mod patches;
+mod tensors;
 mod tiles;
 mod weights;
 
@@ -65,7 +66,7 @@ impl Engine {
         config: &Config,
         precision: Precision,
     ) -> Result<Self, Error> {
-        let damaged = |cause| Error::Weights { path: path.into(), cause: first_line(&cause) };
+        let damaged = |cause| Error::Weights { path: path.into(), cause };
         #[cfg(feature = "cuda")]
         if precision == Precision::Int8
             && let Some(card) = cuda::Card::first().map_err(Error::Gpu)?
@@ -148,9 +149,4 @@ impl Network {
         };
         pictures.iter().map(take).collect()
     }
-}
-
-/// candle appends a backtrace to its messages if `RUST_BACKTRACE` is set.
-fn first_line(error: &candle_core::Error) -> String {
-    error.to_string().lines().next().unwrap_or_default().to_owned()
 }

@@ -1,10 +1,15 @@
-//! The weights, read and checked by candle, with their constant scales folded in.
+//! The weights, with their constant scales folded in.
 
-use candle_core::{DType, Device, Result, Tensor};
-use candle_nn::VarBuilder;
 use rayon::prelude::*;
+use safetensors::SafeTensors;
 
-use super::{PATCH, attention::HEAD, config::Config, elementwise::Norm};
+use super::{
+    PATCH,
+    attention::HEAD,
+    config::Config,
+    elementwise::Norm,
+    tensors::{Result, Tensors},
+};
 
 pub(super) struct Weights<B> {
     pub embedding: Embedding<Dense>,
@@ -53,31 +58,64 @@ impl<B: Send> Weights<B> {
         config: &Config,
         pack: impl Fn(usize, Block<Dense, Norm>) -> B + Sync,
     ) -> Result<Self> {
-        let file = VarBuilder::from_slice_safetensors(safetensors, DType::F32, &Device::Cpu)?;
-        let block = |at| Ok(pack(at, Block::load(&file.pp("encoder.layer").pp(at), config)?));
+        let file = SafeTensors::deserialize(safetensors).map_err(|cause| cause.to_string())?;
+        let file = Tensors::all(&file);
+        let load = |at| Block::load(&file.under(&format!("encoder.layer.{at}")), config);
+        let block = |at| Ok(pack(at, load(at)?));
         let blocks: Vec<_> = (0..config.num_hidden_layers).into_par_iter().map(block).collect();
         Ok(Self {
-            embedding: Embedding::load(&file.pp("embeddings"), config)?,
+            embedding: Embedding::load(&file.under("embeddings"), config)?,
             blocks: blocks.into_iter().collect::<Result<_>>()?,
-            norm: norm(&file.pp("layernorm"), config)?,
+            norm: norm(&file.under("layernorm"), config)?,
         })
     }
 }
 
+impl Dense {
+    /// `shape` starts with the number of outputs.
+    fn load(file: &Tensors, shape: &[usize]) -> Result<Self> {
+        Ok(Self { weights: file.read("weight", shape)?, biases: file.read("bias", &shape[..1])? })
+    }
+
+    /// With each output multiplied by its scale.
+    fn scaled(mut self, scales: &[f32]) -> Self {
+        let inputs = self.weights.len() / self.biases.len();
+        for ((row, bias), scale) in
+            self.weights.chunks_mut(inputs).zip(&mut self.biases).zip(scales)
+        {
+            row.iter_mut().chain([bias]).for_each(|weight| *weight *= scale);
+        }
+        self
+    }
+
+    fn append(&mut self, outputs: Self) {
+        self.weights.extend(outputs.weights);
+        self.biases.extend(outputs.biases);
+    }
+
+    fn split_off_half(&mut self) -> Self {
+        Self {
+            weights: self.weights.split_off(self.weights.len() / 2),
+            biases: self.biases.split_off(self.biases.len() / 2),
+        }
+    }
+}
+
 impl Embedding<Dense> {
-    fn load(file: &VarBuilder, config: &Config) -> Result<Self> {
+    fn load(file: &Tensors, config: &Config) -> Result<Self> {
         let (width, grid) = (config.hidden_size, config.grid());
-        let convolution = file.pp("patch_embeddings.projection");
-        let weights = convolution.get((width, 3, PATCH, PATCH), "weight")?.permute((0, 2, 3, 1))?;
-        let biases = numbers(&convolution.get(width, "bias")?)?;
-        let positions = file.get((1, 1 + grid * grid, width), "position_embeddings")?;
-        let class_token = file.get((1, 1, width), "cls_token")? + positions.narrow(1, 0, 1)?;
-        Ok(Self {
-            projection: Dense { weights: numbers(&weights)?, biases },
-            class_token: numbers(&class_token?)?,
-            positions: numbers(&positions.narrow(1, 1, grid * grid)?)?,
-            grid,
-        })
+        let convolution = file.under("patch_embeddings.projection");
+        let mut projection = Dense::load(&convolution, &[width, 3, PATCH, PATCH])?;
+        // The file has a plane for each channel, and pictures have the channels of a pixel together.
+        const PIXELS: usize = PATCH * PATCH;
+        for row in projection.weights.as_chunks_mut::<{ 3 * PIXELS }>().0 {
+            *row = std::array::from_fn(|at| row[at % 3 * PIXELS + at / 3]);
+        }
+        let mut class_token = file.read("position_embeddings", &[1, 1 + grid * grid, width])?;
+        let positions = class_token.split_off(width);
+        let learned = file.read("cls_token", &[1, 1, width])?;
+        class_token.iter_mut().zip(learned).for_each(|(sum, x)| *sum += x);
+        Ok(Self { projection, class_token, positions, grid })
     }
 }
 
@@ -99,58 +137,37 @@ impl Block<Dense, Norm> {
     }
 
     /// Folds the attention's scale and both layer scales into the weights next to them.
-    fn load(file: &VarBuilder, config: &Config) -> Result<Self> {
+    fn load(file: &Tensors, config: &Config) -> Result<Self> {
         let (width, hidden) = (config.hidden_size, config.feed_forward_size());
-        let read = |name: &str, outputs: usize, inputs: usize| -> Result<[Tensor; 2]> {
-            Ok([
-                file.pp(name).get((outputs, inputs), "weight")?,
-                file.pp(name).get(outputs, "bias")?,
-            ])
-        };
-        let pack = |[weights, biases]: [Tensor; 2]| -> Result<Dense> {
-            Ok(Dense { weights: numbers(&weights)?, biases: numbers(&biases)? })
-        };
-        let scaled = |[weights, biases]: [Tensor; 2], name: &str| {
-            let scales = file.pp(name).get(width, "lambda1")?;
-            pack([weights.broadcast_mul(&scales.unsqueeze(1)?)?, (biases * scales)?])
-        };
-        let [query, key, value] = ["query", "key", "value"]
-            .map(|name| read(&format!("attention.attention.{name}"), width, width));
-        let (query, key, value) = (query?, key?, value?);
-        let scale = std::f64::consts::LOG2_E / (HEAD as f64).sqrt();
-        let joined = |at: usize| Tensor::cat(&[&(&query[at] * scale)?, &key[at], &value[at]], 0);
+        let read = |name, outputs, inputs| Dense::load(&file.under(name), &[outputs, inputs]);
+        let scales = |name| file.under(name).read("lambda1", &[width]);
+
+        let scale = (std::f64::consts::LOG2_E / (HEAD as f64).sqrt()) as f32;
+        let queries = read("attention.attention.query", width, width)?;
+        let mut queries_keys_values = queries.scaled(&vec![scale; width]);
+        queries_keys_values.append(read("attention.attention.key", width, width)?);
+        queries_keys_values.append(read("attention.attention.value", width, width)?);
 
         let (gate, expansion, contraction) = if config.use_swiglu_ffn {
-            let [weights, biases] = read("mlp.weights_in", 2 * hidden, width)?;
-            let half = |at| pack([weights.narrow(0, at, hidden)?, biases.narrow(0, at, hidden)?]);
-            (Some(half(0)?), half(hidden)?, "mlp.weights_out")
+            let mut gate = read("mlp.weights_in", 2 * hidden, width)?;
+            let expansion = gate.split_off_half();
+            (Some(gate), expansion, "mlp.weights_out")
         } else {
-            (None, pack(read("mlp.fc1", hidden, width)?)?, "mlp.fc2")
+            (None, read("mlp.fc1", hidden, width)?, "mlp.fc2")
         };
         Ok(Self {
-            norms: [norm(&file.pp("norm1"), config)?, norm(&file.pp("norm2"), config)?],
-            queries_keys_values: pack([joined(0)?, joined(1)?])?,
-            attention_output: scaled(
-                read("attention.output.dense", width, width)?,
-                "layer_scale1",
-            )?,
+            norms: [norm(&file.under("norm1"), config)?, norm(&file.under("norm2"), config)?],
+            queries_keys_values,
+            attention_output: read("attention.output.dense", width, width)?
+                .scaled(&scales("layer_scale1")?),
             gate,
             expansion,
-            contraction: scaled(read(contraction, width, hidden)?, "layer_scale2")?,
+            contraction: read(contraction, width, hidden)?.scaled(&scales("layer_scale2")?),
         })
     }
 }
 
-fn norm(file: &VarBuilder, config: &Config) -> Result<Norm> {
-    let read = |name| numbers(&file.get(config.hidden_size, name)?);
+fn norm(file: &Tensors, config: &Config) -> Result<Norm> {
+    let read = |name| file.read(name, &[config.hidden_size]);
     Ok(Norm { gains: read("weight")?, biases: read("bias")?, epsilon: config.layer_norm_eps })
-}
-
-/// A tensor's entries, which must be finite.
-fn numbers(tensor: &Tensor) -> Result<Vec<f32>> {
-    let numbers: Vec<f32> = tensor.flatten_all()?.to_vec1()?;
-    if numbers.iter().fold(false, |is_bad, number| is_bad | !number.is_finite()) {
-        candle_core::bail!("a weight is not a finite number");
-    }
-    Ok(numbers)
 }
