@@ -3,6 +3,7 @@
 import json
 import os
 import subprocess
+import sys
 import time
 from collections.abc import Callable
 from dataclasses import dataclass
@@ -71,6 +72,12 @@ def cargo_build(*arguments: str) -> None:
 
 def build_driver(name: str) -> None:
     cargo_build("-p", "shapeprint-peers", "--features", name, "--bin", f"peer-{name}")
+
+
+def install_package() -> None:
+    """Builds the Python package, and installs it beside the peers."""
+    package = str(ROOT / "crates" / "python")
+    subprocess.run([sys.executable, "-m", "pip", "install", "--quiet", package], check=True)
 
 
 def run_driver(name: str, *arguments: object, threads: int = 1) -> Any:

@@ -1,7 +1,12 @@
 """Runs the `shapeprint` binary as a user would."""
 
 import json
+import os
 import subprocess
+import tempfile
+import time
+from dataclasses import dataclass
+from pathlib import Path
 from typing import Any
 
 from bench import BINARIES, cargo_build
@@ -19,3 +24,29 @@ def shapeprint(*arguments: object) -> Any:
     if result is None or (isinstance(result, dict) and result.get("skipped")):
         raise RuntimeError(f"shapeprint {arguments[0]} failed:\n{finished.stderr}")
     return result
+
+
+@dataclass(frozen=True)
+class Cost:
+    """Seconds on the clock and on the processor, and peak memory with mapped files included."""
+
+    clock: float
+    processor: float
+    megabytes: float | None = None
+
+    def __str__(self) -> str:
+        return f"{self.clock:.3f} s, {self.processor:.3f} s of processor, {self.megabytes:,.0f} MB"
+
+
+def cost_of(*arguments: object, folder: Path | None = None) -> Cost:
+    """Runs a command, in `folder` if one is given, and drops what it prints."""
+    command = [str(part) for part in (BINARIES / "shapeprint", *arguments)]
+    with tempfile.TemporaryFile("w+") as messages:
+        start = time.perf_counter()
+        process = subprocess.Popen(command, cwd=folder, stdout=subprocess.DEVNULL, stderr=messages)
+        _, status, usage = os.wait4(process.pid, 0)
+        clock = time.perf_counter() - start
+        if status != 0:
+            messages.seek(0)
+            raise RuntimeError(f"{' '.join(command)} failed:\n{messages.read()}")
+    return Cost(clock, usage.ru_utime + usage.ru_stime, usage.ru_maxrss / 1e3)

@@ -8,7 +8,6 @@ import json
 import os
 import sqlite3
 import statistics
-import subprocess
 import tempfile
 import time
 from contextlib import closing
@@ -17,23 +16,12 @@ from pathlib import Path
 import faiss
 import numpy as np
 
-from bench import BINARIES, best_time, build_driver, cargo_build, run_driver
+from bench import best_time, build_driver, run_driver
+from command import build_binary, cost_of
 from derived import derive
 
 SETS = ["psb", "mcgill", "shrec11"]
 QUERIES, TOP = 500, 10
-
-
-def shapeprint(*arguments: object) -> str:
-    """Runs the command, and describes its time and its peak memory, mapped files included."""
-    start = time.perf_counter()
-    command = [str(part) for part in (BINARIES / "shapeprint", *arguments)]
-    process = subprocess.Popen(command, stdout=subprocess.DEVNULL)
-    _, status, usage = os.wait4(process.pid, 0)
-    if status != 0:
-        raise SystemExit(f"failed: {command}")
-    clock, work = time.perf_counter() - start, usage.ru_utime + usage.ru_stime
-    return f"{clock:.3f} s, {work:.3f} s of processor, {usage.ru_maxrss / 1e3:,.0f} MB"
 
 
 class Collection:
@@ -53,8 +41,8 @@ class Collection:
         table = self.real.with_suffix(".npy")
         if not table.exists():
             folders = (self.data / name for name in SETS)
-            shapeprint("index", *folders, "-o", self.real, "--method", self.method)
-            shapeprint("export", self.real, "-o", table)
+            cost_of("index", *folders, "-o", self.real, "--method", self.method)
+            cost_of("export", self.real, "-o", table)
         real = np.load(table)
         if self.count == 0:
             queries, rows = np.split(np.random.default_rng(0).permutation(real), [QUERIES])
@@ -66,7 +54,7 @@ class Collection:
 
     def build_ours(self) -> None:
         if not self.index.exists():
-            cost = shapeprint("import", self.rows, "-o", self.index, "--model-from", self.real)
+            cost = cost_of("import", self.rows, "-o", self.index, "--model-from", self.real)
             print(f"import: {cost}")
         if not self.truth.exists():
             self.truth.write_text(
@@ -78,7 +66,7 @@ class Collection:
             with closing(sqlite3.connect(self.index)) as database, database:
                 database.execute("DELETE FROM graphs")
             with tempfile.TemporaryDirectory() as nothing:
-                shapeprint("index", nothing, "-o", self.index, "--exact-limit", 0)
+                cost_of("index", nothing, "-o", self.index, "--exact-limit", 0)
 
     def build_peer(self) -> None:
         if self.method != "nonrigid" or self.count == 0 or self.hnsw.exists():
@@ -124,8 +112,8 @@ class Collection:
             with file.open("rb") as opened:
                 os.fsync(opened.fileno())
                 os.posix_fadvise(opened.fileno(), 0, 0, os.POSIX_FADV_DONTNEED)
-        print(f"search, from disk: {shapeprint(*search)}")
-        print(f"search, again: {shapeprint(*search)}")
+        print(f"search, from disk: {cost_of(*search)}")
+        print(f"search, again: {cost_of(*search)}")
         print(*(f"{file.name}: {file.stat().st_size / 1e6:,.0f} MB" for file in files), sep="\n")
 
 
@@ -145,7 +133,7 @@ def index_files(scratch: Path, method: str, count: int) -> None:
         time.sleep(2)
     index.unlink(missing_ok=True)
     for run in ["first", "again"]:
-        cost = shapeprint("index", folder, "-o", index, "--method", method)
+        cost = cost_of("index", folder, "-o", index, "--method", method)
         print(f"{method}, {count:,} files, {run}: {cost}")
 
 
@@ -173,7 +161,7 @@ def main() -> None:
     parser.add_argument("--no-build", action="store_true")
     options = parser.parse_args()
     if not options.no_build:
-        cargo_build("-p", "shapeprint")
+        build_binary()
         build_driver("large")
     options.scratch.mkdir(exist_ok=True)
     if options.files:

@@ -1,64 +1,19 @@
 """Loads the web server with the Princeton benchmark, and with 1,000 and 100,000 small meshes."""
 
 import argparse
-import json
 import random
-import subprocess
 import tempfile
 import time
-from collections.abc import Iterator
 from concurrent.futures import ThreadPoolExecutor
-from contextlib import contextmanager
-from http.client import HTTPConnection
 from pathlib import Path
 from statistics import mean, median, quantiles
-from typing import Any
-from urllib.parse import urlencode, urlsplit
 
-from bench import BINARIES
 from command import build_binary, shapeprint
+from server import Client, megabytes, serving
 
 CLIENTS = 32
 PAGE = 48
 MARKED = 10
-
-
-class Client:
-    def __init__(self, host: str) -> None:
-        self.connection = HTTPConnection(host)
-
-    def get(self, route: str, **parameters: object) -> bytes:
-        self.connection.request("GET", f"/api/{route}?{urlencode(parameters, doseq=True)}")
-        response = self.connection.getresponse()
-        body = response.read()
-        if response.status != 200:
-            raise RuntimeError(f"{route}: {response.status} {body!r}")
-        return body
-
-    def json(self, route: str, **parameters: object) -> Any:
-        return json.loads(self.get(route, **parameters))
-
-    def cards(self) -> list[dict[str, Any]]:
-        starts = range(0, self.json("shapes")["total"], 1000)
-        return [c for at in starts for c in self.json("shapes", offset=at, limit=1000)["shapes"]]
-
-
-@contextmanager
-def serving(index: Path) -> Iterator[tuple[str, int]]:
-    """The server's host and process number."""
-    command = [str(BINARIES / "shapeprint"), "serve", str(index), "--port", "0"]
-    pipes: dict[str, Any] = {"stdout": subprocess.PIPE, "stderr": subprocess.DEVNULL}
-    with subprocess.Popen(command, text=True, **pipes) as server:
-        try:
-            assert server.stdout
-            yield urlsplit(server.stdout.readline()).netloc, server.pid
-        finally:
-            server.kill()
-
-
-def megabytes(process: int) -> float:
-    lines = Path(f"/proc/{process}/status").read_text().splitlines()
-    return next(int(line.split()[1]) for line in lines if line.startswith("VmRSS")) / 1000
 
 
 def latency(client: Client, names: list[str]) -> None:
@@ -138,8 +93,10 @@ def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("data", type=Path)
     parser.add_argument("--seconds", type=float, default=60)
+    parser.add_argument("--no-build", action="store_true")
     arguments = parser.parse_args()
-    build_binary()
+    if not arguments.no_build:
+        build_binary()
     psb = arguments.data / "psb"
     with tempfile.TemporaryDirectory() as scratch:
         index = Path(scratch) / "psb.index"

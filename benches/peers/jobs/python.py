@@ -2,8 +2,6 @@
 
 import multiprocessing
 import os
-import subprocess
-import sys
 from collections.abc import Callable, Iterator
 from typing import Any
 from unittest import mock
@@ -11,7 +9,7 @@ from unittest import mock
 import numpy as np
 from numpy.typing import NDArray
 
-from bench import ROOT, Bench, Row, best_time, build_driver, run_driver
+from bench import Bench, Row, best_time, build_driver, install_package, run_driver
 
 # An irregular octahedron.
 TINY_VERTICES = [[1, 0, 0], [0, 2, 0], [-3, 0, 0], [0, -1, 0], [0, 0, 2], [0, 0, -1]]
@@ -40,8 +38,7 @@ Call = tuple[Callable[[], Any], Callable[[Any], Any]]
 
 def build() -> None:
     build_driver("python")
-    install = [sys.executable, "-m", "pip", "install", "--quiet", ROOT / "crates" / "python"]
-    subprocess.run(list(map(str, install)), check=True)
+    install_package()
 
 
 def calls(stem: str, shape: Any, table: NDArray[np.float64]) -> dict[str, Call]:

@@ -1,0 +1,1 @@
+"""One module for each way into shapeprint. Each times its features on one size of input."""
