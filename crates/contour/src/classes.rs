@@ -2,7 +2,10 @@ use std::collections::BTreeMap;
 
 use rayon::prelude::*;
 
-use crate::{Error, GroupOptions, Outline, Signature, distance, mean_signature, signature};
+use crate::{
+    Error, GroupOptions, Outline, Signature, distance, mean_signature, outline::representatives,
+    signature,
+};
 
 /// The most members that go into the mean of a class.
 const MOST_MEMBERS: usize = 32;
@@ -26,12 +29,8 @@ impl<Class: Ord + Send> ClassMeans<Class> {
         for (class, outline) in examples {
             classes.entry(class).or_default().push(outline);
         }
-        let mean = |(class, mut members): (Class, Vec<&Outline>)| {
-            members.sort_by_cached_key(|outline| {
-                (outline.perimeter().powi(2) / outline.area()).to_bits()
-            });
-            let count = members.len().min(MOST_MEMBERS);
-            let chosen = (0..count).map(|k| members[(2 * k + 1) * members.len() / (2 * count)]);
+        let mean = |(class, members): (Class, Vec<&Outline>)| {
+            let chosen = representatives(&members, MOST_MEMBERS).into_iter().map(|k| members[k]);
             Ok((class, mean_signature(&chosen.collect::<Vec<_>>(), options)?))
         };
         let means = classes.into_par_iter().map(mean).collect::<Result<Vec<_>, Error>>()?;

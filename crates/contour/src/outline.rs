@@ -116,3 +116,11 @@ fn is_tangled(points: &[Point]) -> bool {
     }
     tangled > MOST_TANGLED * (plain + tangled)
 }
+
+/// The places of at `most` this many outlines, at even steps from the most compact to the least.
+pub(crate) fn representatives(outlines: &[&Outline], most: usize) -> Vec<usize> {
+    let mut order: Vec<_> = (0..outlines.len()).collect();
+    order.sort_by_cached_key(|&k| (outlines[k].perimeter().powi(2) / outlines[k].area()).to_bits());
+    let count = order.len().min(most);
+    (0..count).map(|k| order[(2 * k + 1) * order.len() / (2 * count)]).collect()
+}

@@ -3,7 +3,7 @@
 use ndarray::Array2;
 use rayon::prelude::*;
 
-use super::{GroupMatching, GroupOptions};
+use super::{CORE, GroupMatching, GroupOptions};
 use crate::{Cycle, Error, cycle::circular_distance, least, with_simd};
 
 /// A round that lowers the pairs' energies by less than this share is the last.
@@ -12,28 +12,36 @@ const LEAST_GAIN: f64 = 1e-3;
 impl GroupMatching {
     /// How far apart a sample lands when it goes to another shape directly and through a third, as
     /// a share of the perimeter: the mean over all samples and triples. It is 0 without a triple.
+    /// In a group of more than 20, the third shapes are 20 at even steps.
     pub fn inconsistency(&self) -> f64 {
-        let count = self.contours.len();
+        let (count, taken) = (self.contours.len(), self.contours.len().min(CORE));
+        let thirds: Vec<_> = (0..taken).map(|k| k * count / taken).collect();
         let of_pair = |pair: [usize; 2]| {
             let gaps = (0..self.samples(pair[0])).flat_map(|sample| {
                 let share = sample as f64 / self.samples(pair[0]) as f64;
                 let direct = self.function(pair).at(share);
-                self.detours(pair, share).map(move |detour| circular_distance(direct, detour))
+                self.detours(pair, &thirds, share)
+                    .map(move |detour| circular_distance(direct, detour))
             });
             gaps.sum::<f64>() / self.samples(pair[0]) as f64
         };
         let sums: Vec<_> =
             self.pairs().into_par_iter().map(|[a, b]| of_pair([a, b]) + of_pair([b, a])).collect();
-        let triples = count * (count - 1) * count.saturating_sub(2);
+        let triples = taken * (count - 1) * count.saturating_sub(2);
         if triples == 0 { 0.0 } else { sums.iter().sum::<f64>() / triples as f64 }
     }
 
-    pub(super) fn reconcile(&mut self, options: &GroupOptions) -> Result<(), Error> {
+    /// Solves `pairs` again and again, and returns the number of rounds.
+    pub(super) fn reconcile(
+        &mut self,
+        pairs: &[[usize; 2]],
+        options: &GroupOptions,
+    ) -> Result<usize, Error> {
         // Pairs with no shape in common share no triple, so they can be solved side by side.
         let count = self.contours.len();
         let mut batches = vec![Vec::new(); count];
-        self.pairs().into_iter().for_each(|[a, b]| batches[(a + b) % count].push([a, b]));
-        while self.rounds < options.rounds {
+        pairs.iter().for_each(|&[a, b]| batches[(a + b) % count].push([a, b]));
+        for round in 1..=options.rounds {
             let (mut total, mut gain) = (0.0, 0.0);
             for batch in &batches {
                 let solve = |&pair: &[usize; 2]| {
@@ -48,23 +56,28 @@ impl GroupMatching {
                     self.set(pair, cycle);
                 }
             }
-            self.rounds += 1;
             if gain <= LEAST_GAIN * total {
-                break;
+                return Ok(round);
             }
         }
-        Ok(())
+        Ok(options.rounds)
     }
 
     /// Where a share of the source lands on the target through each third shape.
-    fn detours(&self, [source, target]: [usize; 2], share: f64) -> impl Iterator<Item = f64> {
-        let thirds = (0..self.contours.len()).filter(move |&k| k != source && k != target);
-        thirds.map(move |k| self.function([k, target]).at(self.function([source, k]).at(share)))
+    fn detours(
+        &self,
+        [source, target]: [usize; 2],
+        thirds: &[usize],
+        share: f64,
+    ) -> impl Iterator<Item = f64> {
+        let thirds = thirds.iter().filter(move |&&k| k != source && k != target);
+        thirds.map(move |&k| self.function([k, target]).at(self.function([source, k]).at(share)))
     }
 
     /// Both directions count alike, so that neither shape of a pair is favoured.
-    fn costs_with_detours(&self, [a, b]: [usize; 2], weight: f64) -> Array2<f32> {
-        let weight = (weight / (2 * (self.contours.len() - 2)) as f64) as f32;
+    pub(super) fn costs_with_detours(&self, [a, b]: [usize; 2], weight: f64) -> Array2<f32> {
+        let thirds = self.core.iter().filter(|&&k| k != a && k != b).count();
+        let weight = (weight / (2 * thirds) as f64) as f32;
         let mut costs = self.costs([a, b]);
         costs.scaled_add(weight, &self.distances_to_detours([a, b]));
         costs.scaled_add(weight, &self.distances_to_detours([b, a]).t());
@@ -79,7 +92,7 @@ impl GroupMatching {
             #[inline(always)]
             || {
                 for (sample, row) in sums.chunks_mut(columns).enumerate() {
-                    for detour in self.detours(pair, sample as f64 / rows as f64) {
+                    for detour in self.detours(pair, &self.core, sample as f64 / rows as f64) {
                         for (sum, target) in row.iter_mut().zip(&targets) {
                             let gap = (target - detour as f32).abs();
                             *sum += least(gap, 1.0 - gap);

@@ -11,7 +11,11 @@ use crate::{
     cycle::CircleMap,
     error::{check_limit, require},
     matching::MIRROR_MARGIN,
+    outline::representatives,
 };
+
+/// The most shapes that all other matchings must agree with.
+const CORE: usize = 20;
 
 /// How a group is matched.
 #[derive(Debug, Clone, Copy, PartialEq)]
@@ -37,6 +41,8 @@ impl Default for GroupOptions {
 pub struct GroupMatching {
     contours: Vec<Contour>,
     is_mirrored: Vec<bool>,
+    /// The shapes that detours lead through, ascending.
+    core: Vec<usize>,
     /// A square table, by source and then target. So is `functions`.
     cycles: Vec<Cycle>,
     functions: Vec<CircleMap>,
@@ -50,19 +56,23 @@ impl GroupMatching {
     /// Matches each pair alone, and then each again with the cost of disagreeing with the others,
     /// until a round gains next to nothing.
     ///
-    /// For d shapes of N samples, a round takes O(d²N² (d + log N)) time. The result is a local
-    /// optimum.
+    /// For d shapes of N samples, a round takes O(d²N² (d + log N)) time. So in a group of more
+    /// than 20, a core of 20 is matched first, then each other shape with those, and last each
+    /// remaining pair once, to agree with its routes through the core. The result is a local optimum.
     pub fn new(contours: &[Contour], options: &GroupOptions) -> Result<Self, Error> {
         let weight = options.consistency;
         require((0.0..=1e6).contains(&weight), "the consistency", weight, "from 0 to 1e6")?;
         let mut group = Self::unmatched(contours, options.mirror)?;
-        let pairs = group.pairs();
-        let solve = |&pair: &[usize; 2]| Cycle::cheapest(group.costs(pair).view());
-        let cycles = pairs.par_iter().map(solve).collect::<Result<Vec<_>, _>>()?;
-        pairs.into_iter().zip(cycles).for_each(|(pair, cycle)| group.set(pair, cycle));
-        if weight > 0.0 && contours.len() > 2 {
-            group.reconcile(options)?;
+        if weight == 0.0 || contours.len() <= 2 {
+            group.solve(group.pairs(), Self::costs)?;
+            return Ok(group);
         }
+        let [outer, spokes, inner] =
+            [0, 1, 2].map(|ends| pairs_by_core(contours.len(), &group.core, ends));
+        group.solve([&inner[..], &spokes].concat(), Self::costs)?;
+        group.rounds = group.reconcile(&inner, options)?;
+        group.reconcile(&spokes, options)?;
+        group.solve(outer, |group, pair| group.costs_with_detours(pair, weight))?;
         Ok(group)
     }
 
@@ -103,7 +113,7 @@ impl GroupMatching {
         self.pair_energies().iter().fold(0.0, |sum, energy| sum + energy)
     }
 
-    /// How many times each pair was solved again.
+    /// How many times each pair was solved again; in a group of more than 20, each pair of its core.
     pub fn rounds(&self) -> usize {
         self.rounds
     }
@@ -123,7 +133,11 @@ impl GroupMatching {
         if contours.iter().any(|contour| contour.feature != first.feature) {
             return Err(Error::Unlike("features"));
         }
-        let is_mirrored = if mirror { handedness(contours)? } else { vec![false; contours.len()] };
+        let mut core =
+            representatives(&contours.iter().map(Contour::outline).collect::<Vec<_>>(), CORE);
+        core.sort_unstable();
+        let is_mirrored =
+            if mirror { handedness(contours, &core)? } else { vec![false; contours.len()] };
         let turn = |(contour, &is_mirrored): (&Contour, &bool)| {
             if is_mirrored { contour.mirrored() } else { contour.clone() }
         };
@@ -132,7 +146,19 @@ impl GroupMatching {
         let cycles: Vec<_> = contours.iter().flat_map(identities).collect();
         let functions = cycles.iter().map(Cycle::function).collect();
         let contours = contours.iter().zip(&is_mirrored).map(turn).collect();
-        Ok(Self { contours, is_mirrored, cycles, functions, rounds: 0 })
+        Ok(Self { contours, is_mirrored, core, cycles, functions, rounds: 0 })
+    }
+
+    /// Matches each pair once.
+    fn solve(
+        &mut self,
+        pairs: Vec<[usize; 2]>,
+        costs: impl Fn(&Self, [usize; 2]) -> ndarray::Array2<f32> + Sync,
+    ) -> Result<(), Error> {
+        let solve = |&pair: &[usize; 2]| Cycle::cheapest(costs(self, pair).view());
+        let cycles = pairs.par_iter().map(solve).collect::<Result<Vec<_>, _>>()?;
+        pairs.into_iter().zip(cycles).for_each(|(pair, cycle)| self.set(pair, cycle));
+        Ok(())
     }
 
     fn pairs(&self) -> Vec<[usize; 2]> {
@@ -173,26 +199,34 @@ fn pairs_of(count: usize) -> Vec<[usize; 2]> {
     (0..count).flat_map(|a| (a + 1..count).map(move |b| [a, b])).collect()
 }
 
+/// The pairs with this many `ends` in the core.
+fn pairs_by_core(count: usize, core: &[usize], ends: usize) -> Vec<[usize; 2]> {
+    let mut pairs = pairs_of(count);
+    pairs.retain(|pair| pair.iter().filter(|shape| core.contains(shape)).count() == ends);
+    pairs
+}
+
 fn place_of_least(values: &[f64]) -> usize {
     (0..values.len()).min_by(|&a, &b| values[a].total_cmp(&values[b])).unwrap_or(0)
 }
 
-/// Which contours to mirror: first to suit the most central one, then to suit all the others.
-fn handedness(contours: &[Contour]) -> Result<Vec<bool>, Error> {
+/// Which contours to mirror: first to suit the most central one, then to suit all of the core.
+fn handedness(contours: &[Contour], core: &[usize]) -> Result<Vec<bool>, Error> {
     let count = contours.len();
     let images: Vec<_> = contours.iter().map(Contour::mirrored).collect();
     let energy = |source, target| Ok(crate::Matching::unmirrored(source, target)?.energy());
     let both_ways = |[a, b]: [usize; 2]| {
         Ok(([a, b], energy(&contours[a], &contours[b])?, energy(&contours[a], &images[b])?))
     };
-    let energies =
-        pairs_of(count).into_par_iter().map(both_ways).collect::<Result<Vec<_>, Error>>()?;
+    let pairs = [2, 1].map(|ends| pairs_by_core(count, core, ends)).concat();
+    let energies = pairs.into_par_iter().map(both_ways).collect::<Result<Vec<_>, Error>>()?;
     let (mut gains, mut remoteness) = (vec![vec![0.0; count]; count], vec![0.0; count]);
     for ([a, b], direct, mirrored) in energies {
         (gains[a][b], gains[b][a]) = (direct - mirrored, direct - mirrored);
         [a, b].into_iter().for_each(|shape| remoteness[shape] += direct.min(mirrored));
     }
-    let centre = &gains[place_of_least(&remoteness)];
+    let remoteness: Vec<_> = core.iter().map(|&shape| remoteness[shape]).collect();
+    let centre = &gains[core[place_of_least(&remoteness)]];
     let mut is_mirrored: Vec<_> = centre.iter().map(|&gain| gain > MIRROR_MARGIN).collect();
     loop {
         let loss_by_flipping = |a: usize| {

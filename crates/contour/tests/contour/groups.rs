@@ -79,6 +79,22 @@ fn consistency_costs_little_energy_and_is_the_same_on_any_threads() {
 }
 
 #[test]
+fn a_group_larger_than_its_core_agrees_throughout() {
+    let contours = group(45, 40);
+    let (independent, together) = (matched(&contours, 0.0), matched(&contours, 100.0));
+    assert!(together.inconsistency() < independent.inconsistency() / 10.0);
+    // With four like petals, many independent matchings are a quarter turn off the consensus.
+    assert!((1.0..1.7).contains(&(together.energy() / independent.energy())));
+
+    let is_turned = |k: usize| k.is_multiple_of(3);
+    let hand = blob(3, 9);
+    let copy =
+        |k| disguised(&if is_turned(k) { hand.mirrored() } else { hand.clone() }, 1.0 + k as f64);
+    let mean = Mean::of(&(0..30).map(copy).collect::<Vec<_>>()).unwrap();
+    assert_eq!(mean.group().is_mirrored(), (0..30).map(is_turned).collect::<Vec<_>>());
+}
+
+#[test]
 fn the_mean_of_disguised_copies_is_the_shape() {
     let outline = blob(3, 9);
     let copies = [outline.clone(), disguised(&outline.mirrored(), 9.0), disguised(&outline, 0.1)];
