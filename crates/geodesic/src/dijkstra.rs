@@ -40,7 +40,7 @@ pub struct Search<'a> {
     /// near ties, and a vertex that improves afterwards is queued again, so results are exact.
     queue: BinaryHeap<Reverse<u64>>,
     improved: Vec<u64>,
-    /// The last search's vertices, if it was a [`ball`](Self::ball).
+    /// The last search's vertices, if it stopped short of the whole shape.
     ball: Option<Vec<u32>>,
 }
 
@@ -59,29 +59,70 @@ impl Search<'_> {
     /// of the ball. When called repeatedly, time grows with the ball, not with the shape.
     pub fn ball(&mut self, source: u32, radius: f64) -> Result<(&[u32], &[f64]), Error> {
         self.paths.check(&[source])?;
-        let mut ball = self.ball.take().unwrap_or_else(|| {
-            self.distances.fill(f64::INFINITY);
-            Vec::new()
+        let mut ball = self.forget();
+        self.spread(&[source], radius, |vertex, _| {
+            ball.push(vertex as u32);
+            true
         });
-        for vertex in ball.drain(..) {
-            self.distances[vertex as usize] = f64::INFINITY;
-            let links = self.paths.links.of(vertex as usize);
-            links.iter().for_each(|link| self.distances[link.to as usize] = f64::INFINITY);
-        }
-        self.spread(&[source], radius, |vertex| ball.push(vertex as u32));
         ball.sort_unstable();
         ball.dedup();
         Ok((self.ball.insert(ball), &self.distances))
     }
 
-    /// Lowers the distances to account for more sources, and visits only the vertices that gain.
-    pub(crate) fn add_sources(&mut self, sources: &[u32], visit: impl FnMut(usize)) {
-        self.ball = None;
-        self.spread(sources, f64::INFINITY, visit);
+    /// The distances from `source` to each of `targets`. When called repeatedly, time grows with the
+    /// ball that holds the targets, not with the shape.
+    pub fn distances_to(&mut self, source: u32, targets: &[u32]) -> Result<Vec<f64>, Error> {
+        self.paths.check(&[source])?;
+        targets.iter().try_for_each(|&target| self.paths.check(&[target]))?;
+        let (mut ball, mut waiting) = (self.forget(), targets);
+        // The queue's order is blurred by less than this factor.
+        let blur = 1.0 + 2.0 * f64::EPSILON * self.distances.len().next_power_of_two() as f64;
+        self.spread(&[source], f64::INFINITY, |vertex, distances| {
+            ball.push(vertex as u32);
+            while let [first, rest @ ..] = waiting
+                && distances[*first as usize] * blur <= distances[vertex]
+            {
+                waiting = rest;
+            }
+            !waiting.is_empty()
+        });
+        self.queue.clear();
+        self.ball = Some(ball);
+        Ok(targets.iter().map(|&target| self.distances[target as usize]).collect())
     }
 
+    /// Resets what the last search reached, and returns its emptied list.
+    fn forget(&mut self) -> Vec<u32> {
+        // Past an eighth of the shape, going through the links costs more than a fill.
+        let Some(mut ball) = self.ball.take_if(|ball| ball.len() < self.distances.len() / 8) else {
+            self.distances.fill(f64::INFINITY);
+            return Vec::new();
+        };
+        for vertex in ball.drain(..) {
+            self.distances[vertex as usize] = f64::INFINITY;
+            let links = self.paths.links.of(vertex as usize);
+            links.iter().for_each(|link| self.distances[link.to as usize] = f64::INFINITY);
+        }
+        ball
+    }
+
+    /// Lowers the distances to account for more sources, and visits only the vertices that gain.
+    pub(crate) fn add_sources(&mut self, sources: &[u32], mut visit: impl FnMut(usize)) {
+        self.ball = None;
+        self.spread(sources, f64::INFINITY, |vertex, _| {
+            visit(vertex);
+            true
+        });
+    }
+
+    /// `visit` gets each vertex with the distances so far, and says whether to go on.
     #[inline(always)]
-    fn spread(&mut self, sources: &[u32], radius: f64, mut visit: impl FnMut(usize)) {
+    fn spread(
+        &mut self,
+        sources: &[u32],
+        radius: f64,
+        mut visit: impl FnMut(usize, &[f64]) -> bool,
+    ) {
         let Self { paths, distances, queue, improved, .. } = self;
         let vertex_bits = distances.len().next_power_of_two() as u64 - 1;
         let key =
@@ -96,7 +137,9 @@ impl Search<'_> {
             if key(here, vertex as u32) != next {
                 continue;
             }
-            visit(vertex);
+            if !visit(vertex, distances) {
+                return;
+            }
             let links = paths.links.of(vertex);
             if improved.len() < links.len() {
                 improved.resize(links.len(), 0);

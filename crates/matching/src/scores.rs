@@ -73,26 +73,10 @@ impl Ruler {
         let welded = |pair: &[u32; 2]| pair.map(|vertex| self.repaired.vertex_map[vertex as usize]);
         let pairs: Vec<_> = pairs.iter().map(welded).collect();
         let runs = pairs.par_chunk_by(|a, b| a[0] == b[0]);
-        runs.map_init(|| self.paths.search(), |search, run| self.measure_run(search, run))
-            .flatten_iter()
-            .collect()
-    }
-
-    /// Searches ever larger balls, so that a small error is measured quickly.
-    fn measure_run(&self, search: &mut Search, run: &[[u32; 2]]) -> Vec<f64> {
-        let (start, positions) = (run[0][0], self.repaired.mesh.positions());
-        let chord =
-            |pair: &[u32; 2]| (positions[pair[0] as usize] - positions[pair[1] as usize]).norm();
-        let (mut radius, mut reached) = (1.2 * run.iter().map(chord).fold(0.0, f64::max), 0);
-        loop {
-            let (ball, distances) = search.ball(start, radius).expect("the vertices were checked");
-            let found: Vec<_> = run.iter().map(|pair| distances[pair[1] as usize]).collect();
-            if radius == f64::INFINITY || found.iter().all(|&distance| distance <= radius) {
-                return found;
-            }
-            // A ball that has stopped growing may have filled its component.
-            radius = if ball.len() == reached { f64::INFINITY } else { 2.0 * radius };
-            reached = ball.len();
-        }
+        let measure_run = |search: &mut Search, run: &[[u32; 2]]| {
+            let ends: Vec<_> = run.iter().map(|pair| pair[1]).collect();
+            search.distances_to(run[0][0], &ends).expect("the vertices were checked")
+        };
+        runs.map_init(|| self.paths.search(), measure_run).flatten_iter().collect()
     }
 }

@@ -146,7 +146,7 @@ fn bad_sources_and_scales_are_refused() {
 }
 
 #[test]
-fn a_ball_is_the_near_part_of_a_whole_search() {
+fn searches_that_stop_early_agree_with_a_whole_one() {
     for mesh in (0..20).map(tangle).chain([torus(8)]) {
         let paths = EdgePaths::new(&mesh, Links::Unfolded).unwrap();
         let mut search = paths.search();
@@ -155,6 +155,9 @@ fn a_ball_is_the_near_part_of_a_whole_search() {
             if source % 7 == 3 {
                 assert_eq!(search.distances(&[source]).unwrap(), whole);
             }
+            let targets = [source, (source + 1) % 40, source * source % 40];
+            let expected = targets.map(|target| whole[target as usize]);
+            assert_eq!(search.distances_to(source, &targets).unwrap(), expected);
             let (ball, distances) = search.ball(source, 1.5).unwrap();
             let near = (0..whole.len() as u32).filter(|&vertex| whole[vertex as usize] < 1.5);
             assert_eq!(ball, near.collect::<Vec<_>>());
