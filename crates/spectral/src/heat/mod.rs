@@ -167,8 +167,12 @@ fn add_product(matrix: &CsMat<f64>, first: usize, x: &[f64], y: &mut [f64], widt
         for (block, y) in blocks.iter_mut().enumerate() {
             add_row(row, &x[8 * block..], width, y);
         }
-        for (single, y) in rest.as_chunks_mut::<1>().0.iter_mut().enumerate() {
-            add_row(row, &x[8 * blocks.len() + single..], width, y);
+        let (half, rest) = rest.as_chunks_mut::<4>();
+        for y in half {
+            add_row(row, &x[8 * blocks.len()..], width, y);
+        }
+        for (y, column) in rest.as_chunks_mut::<1>().0.iter_mut().zip(width / 4 * 4..) {
+            add_row(row, &x[column..], width, y);
         }
     }
 }
