@@ -11,6 +11,7 @@ use shapeprint_mesh::{Handedness, Neighbours, nearest_neighbours, with_simd};
 use super::{
     SparseMatcher, Trial,
     evidence::{Landmark, Model},
+    lift::lift,
     posterior::{Posterior, best},
     samples::Samples,
 };
@@ -44,13 +45,13 @@ impl SparseMatcher {
 
         let place = |(vertex, &cell): (usize, &usize)| {
             let start = self.target.vertices[spread[cell].target];
-            let found = chart.locate(vertex, &axes[cell], start);
-            (Some(self.target.piece.to_original[found as usize]), confidences[given.len() + cell])
+            chart.locate(vertex, &axes[cell], start)
         };
-        let placed: Vec<_> = self.source.cells.par_iter().enumerate().map(place).collect();
-        let of_original = |vertex: &Option<u32>| vertex.map_or((None, 0.0), |v| placed[v as usize]);
-        let (mut targets, confidence): (Vec<_>, _) =
-            self.source.piece.from_original.iter().map(of_original).unzip();
+        let images: Vec<_> = self.source.cells.par_iter().enumerate().map(place).collect();
+        let mut targets = lift(&self.source.piece, &self.target.piece, &images);
+        let of_cell = |vertex: u32| confidences[given.len() + self.source.cells[vertex as usize]];
+        let on_piece = self.source.piece.from_original.iter();
+        let confidence = on_piece.map(|vertex| vertex.map_or(0.0, of_cell)).collect();
         for &[source, target] in &self.options.landmarks {
             targets[source as usize] = Some(target);
         }

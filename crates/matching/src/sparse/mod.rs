@@ -8,6 +8,7 @@ mod consensus;
 mod densify;
 mod evidence;
 mod forward;
+mod lift;
 mod options;
 mod piece;
 mod posterior;

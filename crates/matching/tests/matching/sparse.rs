@@ -1,9 +1,11 @@
+use std::collections::HashSet;
+
 use shapeprint_matching::{
     Error, LandmarkDistances, Mirror, PointMap, SparseMatcher, SparseMethod, SparseOptions,
     match_sparsely,
 };
 use shapeprint_mesh::{Handedness, Mesh, Point, Vector, primitives};
-use shapeprint_samples::Transformation;
+use shapeprint_samples::{Transformation, transform};
 
 use crate::dense::{CAT, Pair, bone};
 
@@ -35,6 +37,19 @@ fn every_method_matches_poses_of_a_symmetric_shape_left_to_left() {
         let map = map(&pair, options);
         assert!(pair.error(&map) < 0.04, "{options:?}: {}", pair.error(&map));
         assert!(map.mean_confidence().unwrap() > 0.5);
+    }
+}
+
+#[test]
+fn large_shapes_are_matched_between_the_vertices_of_their_simplified_copies() {
+    let fine = transform(&bone(), &[Transformation::Remesh { ratio: 16.0 }], 1).unwrap().mesh;
+    let cloud = Mesh::point_cloud(fine.positions().to_vec()).unwrap();
+    for source in [fine.clone(), cloud] {
+        let pair = Pair::new(source, &fine, &[Transformation::Scale { factor: 50.0 }]);
+        let map = map(&pair, &quick());
+        assert!(pair.error(&map) < 0.03, "{}", pair.error(&map));
+        let reached: HashSet<_> = map.pairs().map(|[_, to]| to).collect();
+        assert!(reached.len() > 16_000, "{} of {}", reached.len(), map.target_count());
     }
 }
 
