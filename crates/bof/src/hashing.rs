@@ -42,7 +42,7 @@ impl Default for HashOptions {
 /// Turns rows into bit strings: bit i is set where `row · directions[i] > thresholds[i]`.
 ///
 /// ```
-/// use ndarray::array;
+/// use shapeprint_bof::ndarray::array;
 /// use shapeprint_bof::{HashOptions, Hasher};
 ///
 /// // The first column is loud noise, and the second tells the groups apart.

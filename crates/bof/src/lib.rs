@@ -12,12 +12,13 @@
 //! or by [matching pursuit](Dictionary::omp), and pools those codes. [`learn_dictionary`] finds atoms
 //! that fit the rows, and [`supervise_dictionary`] moves them until bags separate labelled classes.
 //!
-//! Rows are borrowed `ndarray` views of `f32` or `f64` with any strides. Results do not depend on
-//! the number of threads.
+//! Rows are borrowed views of `f32` or `f64` with any strides. [`ndarray`] is re-exported, as is
+//! [`sprs`] for sparse codes: `aview2(&rows)` lends a `Vec<[f32; N]>`, and
+//! `ArrayView2::from_shape((rows, columns), &flat)` a flat list. Results do not depend on the number
+//! of threads.
 //!
 //! ```
-//! use ndarray::array;
-//! use shapeprint_bof::{KMeansOptions, Quantisation, kmeans};
+//! use shapeprint_bof::{KMeansOptions, Quantisation, kmeans, ndarray::array};
 //!
 //! let rows = array![[0.0, 0.1], [0.1, 0.0], [0.0, 0.0], [5.0, 5.0]];
 //! let vocabulary = kmeans(rows.view(), &KMeansOptions::new(2))?.vocabulary;
@@ -51,6 +52,7 @@ pub use error::Error;
 pub use hashing::{HashOptions, Hasher};
 pub use idf::Idf;
 pub use kmeans::{Clustering, KMeansOptions, kmeans};
+pub use ndarray;
 pub use pairs::pool_pairs;
 pub use pooling::{Quantisation, pool};
 pub use real::Real;
@@ -58,5 +60,6 @@ pub use sparse::{
     Dictionary, DictionaryOptions, LabelledSet, MAX_ATOMS, OmpOptions, Penalty, Supervised,
     SupervisionOptions, TripletLoss, learn_dictionary, soft_root, supervise_dictionary,
 };
+pub use sprs;
 pub use vocabulary::Vocabulary;
 pub use whitening::Whitening;

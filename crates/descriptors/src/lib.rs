@@ -1,7 +1,7 @@
 //! Local and global shape descriptors.
 //!
-//! Each spectral descriptor is one function of a shape's [`Modes`](shapeprint_spectral::Modes), which a
-//! [`PreparedShape`](shapeprint_spectral::PreparedShape) computes once and lends to all of them.
+//! Each spectral descriptor is one function of a shape's [`Modes`](spectral::Modes), which a
+//! [`PreparedShape`] computes once and lends to all of them.
 //! [`hks()`], [`scale_invariant_hks()`] and [`wks()`] give a row for each vertex, and [`shape_dna()`] one
 //! row for the shape. None depends on pose, winding or numbering, nor by default on units. Each
 //! result holds the parameters that made it.
@@ -18,12 +18,14 @@
 //! describes them.
 //! [`global`] holds the classical descriptors of rigid shapes, which take any polygon soup.
 //!
-//! ```
-//! use shapeprint_descriptors::{HksOptions, Times, hks};
-//! use shapeprint_mesh::primitives;
-//! use shapeprint_spectral::{PreparedShape, ShapeOptions};
+//! [`Mesh::from_arrays`] takes your own positions and triangles, and `shapeprint-mesh-io` reads
+//! files. The crates whose types appear here are re-exported as [`mesh`], [`spectral`],
+//! [`persistence`] and [`ndarray`].
 //!
-//! let shape = PreparedShape::new(&primitives::cube(8), &ShapeOptions::default())?;
+//! ```
+//! use shapeprint_descriptors::{HksOptions, PreparedShape, Times, hks, mesh::primitives};
+//!
+//! let shape = PreparedShape::new(&primitives::cube(8), &Default::default())?;
 //! let options = HksOptions { times: Times::Automatic { count: 16 }, ..HksOptions::default() };
 //! let signature = hks(shape.modes()?, &options)?;
 //!
@@ -54,6 +56,7 @@ mod wks;
 
 pub use error::Error;
 pub use hks::{HeatScaling, Hks, HksOptions, Times, hks};
+pub use ndarray;
 pub use prominence::{Peak, peaks, prominences};
 pub use relief::relief;
 pub use scale_invariant_hks::{
@@ -61,6 +64,9 @@ pub use scale_invariant_hks::{
 };
 pub use shape_complex::ShapeComplex;
 pub use shape_dna::{ShapeDna, ShapeDnaOptions, shape_dna};
+pub use shapeprint_mesh::{self as mesh, Mesh};
+pub use shapeprint_persistence as persistence;
+pub use shapeprint_spectral::{self as spectral, PreparedShape, ShapeOptions};
 pub use source::{Source, Units};
 pub use stable_points::{StablePointOptions, StablePoints, stable_points};
 pub use thickness::inner_radii;

@@ -16,10 +16,10 @@ const AGREEMENT: f64 = 1e-4;
 /// any two of them apart belongs to the shape as it is numbered, and then none are welded.
 ///
 /// ```
-/// use ndarray::Array2;
+/// use shapeprint_descriptors::ndarray::Array2;
 /// use shapeprint_descriptors::ShapeComplex;
-/// use shapeprint_mesh::primitives::sphere;
-/// use shapeprint_persistence::Sweep;
+/// use shapeprint_descriptors::mesh::primitives::sphere;
+/// use shapeprint_descriptors::persistence::Sweep;
 ///
 /// let ball = sphere(2);
 /// let heights = Array2::from_shape_fn((ball.positions().len(), 1), |(v, _)| ball.positions()[v].z);

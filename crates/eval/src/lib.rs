@@ -1,7 +1,8 @@
 //! Retrieval and correspondence scores, label files, distance matrices and plots.
 //!
 //! [`Labels`] are names with classes, from a `.cla` file, a table or folder names.
-//! [`Labels::match_names`] ties them to a collection's shapes and gives a [`GroundTruth`].
+//! [`Labels::match_names`] ties them to a collection's shapes and gives a [`GroundTruth`], and
+//! [`GroundTruth::new`] makes one from a class for each row.
 //! [`evaluate`] scores a distance matrix against that, and [`evaluate_rows`] does so one row at a
 //! time. The [`Evaluation`] holds [`Scores`], and [`Curve`]s for [`precision_recall_svg`].
 //! [`class_scores_svg`] and [`TierImage`] show which classes go wrong, and how. Where classes
@@ -9,10 +10,10 @@
 //!
 //! A map between two surfaces is scored by [`geodesic_errors`], [`coverage`] and [`distortion`],
 //! which ask a callback for distances. [`read_vts`] and [`read_vertex_pairs`] read ground truth.
+//! Matrices are those of [`ndarray`], which is re-exported.
 //!
 //! ```
-//! use ndarray::Array2;
-//! use shapeprint_eval::{Labels, evaluate, precision_recall_svg};
+//! use shapeprint_eval::{Labels, evaluate, ndarray::Array2, precision_recall_svg};
 //!
 //! let names = ["m1.off", "m2.off", "m3.off", "m4.off", "m5.off", "m6.off"];
 //! let labels = Labels::parse("PSB 1  2 6  cup 0 3  1 2 3  vase 0 3  4 5 6", "classes.cla")?;
@@ -59,6 +60,7 @@ pub use labels::{
 };
 pub use matrix_file::{evaluate_matrix_file, read_matrix, write_matrix};
 pub use matrix_table::{read_matrix_table, write_matrix_table};
+pub use ndarray;
 pub use number_table::NumberTable;
 pub use plot::{
     TierImage, class_scores_svg, error_curves_svg, ndcg_svg, precision_recall_svg, tier_images_svg,

@@ -9,17 +9,28 @@
 //! consistent maps among many shapes, from which come [`Landmarks`] and their [`Procrustes`] analysis.
 //! [`reconstruct`] makes one mesh and its poses from partial scans of a deforming object.
 //!
-//! ```
-//! use shapeprint_matching::{Ruler, match_shapes};
-//! use shapeprint_samples::{Creature, Species};
+//! [`Mesh::from_arrays`] takes your own positions and triangles, and `shapeprint-mesh-io` reads
+//! files. The crates whose types appear here are re-exported as [`mesh`], [`eval`], [`assignment`]
+//! and [`ndarray`].
 //!
-//! // Two poses with the same vertex numbers, so that the true map is known.
-//! let cat = Creature::new(Species::Cat, &Default::default())?;
-//! let (source, target) = (cat.pose(1), cat.pose(2));
-//! let map = match_shapes(&source, &target, &Default::default())?.map;
+//! ```
+//! use shapeprint_matching::mesh::{Point, primitives::sphere};
+//! use shapeprint_matching::{Ruler, match_shapes};
+//!
+//! // A lopsided body, straight and bent. Both have the same vertex numbers, so the true map is known.
+//! let straight = sphere(3).map_positions(|p| {
+//!     let lump = |at: [f64; 3], size: f64| size * (-8.0 * (p - Point::from(at)).norm_squared()).exp();
+//!     let radius = 1.0 + lump([0.6, 0.8, 0.0], 1.0) + lump([-0.6, 0.0, 0.8], 0.6);
+//!     Point::new(3.0 * p.x, radius * p.y, radius * p.z)
+//! })?;
+//! let bent = straight.map_positions(|p| {
+//!     let (sin, cos) = (p.x / 5.0).sin_cos();
+//!     Point::new((5.0 + p.z) * sin, p.y, (5.0 + p.z) * cos)
+//! })?;
+//! let map = match_shapes(&straight, &bent, &Default::default())?.map;
 //!
 //! let truth: Vec<_> = (0..map.source_count() as u32).map(|vertex| [vertex, vertex]).collect();
-//! let errors = Ruler::new(&target)?.errors(&map, &truth)?;
+//! let errors = Ruler::new(&bent)?.errors(&map, &truth)?;
 //! assert!(errors.share_within(0.05) > 0.9);
 //! # Ok::<(), Box<dyn std::error::Error>>(())
 //! ```
@@ -50,11 +61,14 @@ pub use colours::{guide_colours, vertex_colours};
 pub use dense::{DenseMethod, Match, MatchOptions, Matchable, Mirror, Sharing, match_shapes};
 pub use error::{Error, Side};
 pub use morphometrics::{LandmarkFile, Landmarks, MOST_LANDMARKS, Procrustes};
+pub use ndarray;
 pub use partial::{PartMatch, PartOptions, area_share, match_part};
 pub use point_map::PointMap;
 pub use rigid::{Deviation, RigidAlignment, RigidOptions, align_rigidly, best_rigid_motion};
 pub use scores::Ruler;
 pub use shapeprint_assignment as assignment;
+pub use shapeprint_eval as eval;
+pub use shapeprint_mesh::{self as mesh, Mesh};
 pub use sparse::{
     LandmarkDistances, SparseMatcher, SparseMethod, SparseOptions, Trial, match_sparsely,
 };

@@ -36,7 +36,11 @@ impl PointMap {
     }
 
     /// Reads what [`write`](Self::write) wrote, for shapes with these numbers of vertices.
-    pub fn read(path: &Path, [source_count, target_count]: [usize; 2]) -> Result<Self, Error> {
+    pub fn read(
+        path: impl AsRef<Path>,
+        [source_count, target_count]: [usize; 2],
+    ) -> Result<Self, Error> {
+        let path = path.as_ref();
         let targets = shapeprint_eval::read_map(path, target_count)?;
         if targets.len() != source_count {
             let cause = format!(

@@ -4,17 +4,21 @@
 //! [`read_bytes`] take [`ReadOptions`] and return a [`Model`]: the mesh, and a [`Warning`] for
 //! each thing that had to be left out, such as a missing texture. An [`Error`] names the file, the
 //! [`Place`] and the cause. [`files_in`] lists a zip or 3MF file, whose members are read by paths
-//! such as `kit.zip/lid.stl`. `docs/formats.md` says what each format holds.
+//! such as `kit.zip/lid.stl`. `docs/formats.md` in the repository says what each format holds.
+//! The crate of [`Mesh`] and its colours is re-exported as [`mesh`].
 //!
 //! ```
-//! use shapeprint_mesh::primitives;
-//! use shapeprint_mesh_io::{read, write};
+//! use shapeprint_mesh_io::{Mesh, read, write};
 //!
-//! let folder = tempfile::tempdir()?;
-//! let path = folder.path().join("sphere.obj");
-//! let sphere = primitives::sphere(2);
-//! write(&path, &sphere)?;
-//! assert_eq!(read(&path)?, sphere);
+//! # let folder = tempfile::tempdir()?;
+//! # let path = folder.path().join("square.obj");
+//! let corners = [[0.0, 0.0, 0.0], [1.0, 0.0, 0.0], [1.0, 1.0, 0.0], [0.0, 1.0, 0.0]];
+//! write(&path, &Mesh::from_arrays(&corners, &[[0, 1, 2], [0, 2, 3]])?)?;
+//!
+//! let square = read(&path)?;
+//! let positions: Vec<[f64; 3]> = square.positions().iter().map(|&point| point.into()).collect();
+//! assert_eq!(positions, corners);
+//! assert_eq!(square.triangles()[1], [0, 2, 3]);
 //! # Ok::<(), Box<dyn std::error::Error>>(())
 //! ```
 
@@ -47,7 +51,7 @@ mod xyz;
 
 use std::path::{Path, PathBuf};
 
-use shapeprint_mesh::Mesh;
+pub use shapeprint_mesh::{self as mesh, Mesh};
 
 use crate::context::Context;
 pub use crate::{

@@ -67,6 +67,7 @@ pub use kd_tree::{KdTree, Neighbours, nearest_neighbours};
 pub use measure::Bounds;
 pub use memory::reserve_large;
 pub use mesh::{Mesh, Point, Triangle, Vector};
+pub use nalgebra;
 pub use normals::{plane_across, plane_normals, surface_normals};
 pub use oriented_box::OrientedBox;
 pub use proximity::{Closest, Proximity};

@@ -48,6 +48,24 @@ impl Mesh {
         Ok(Self { positions, triangles, colouring: None })
     }
 
+    /// [`new`](Self::new) for plain `f32` or `f64` rows, which are copied. A flat list becomes such
+    /// rows by [`as_chunks`](slice::as_chunks). Without triangles it is a point cloud.
+    ///
+    /// ```
+    /// use shapeprint_mesh::Mesh;
+    ///
+    /// let flat = [0.0_f32, 0.0, 0.0, 2.0, 0.0, 0.0, 0.0, 3.0, 0.0];
+    /// assert_eq!(Mesh::from_arrays(flat.as_chunks().0, &[[0, 1, 2]])?.area(), 3.0);
+    /// # Ok::<(), shapeprint_mesh::Error>(())
+    /// ```
+    pub fn from_arrays<T: Copy + Into<f64>>(
+        positions: &[[T; 3]],
+        triangles: &[Triangle],
+    ) -> Result<Self, Error> {
+        let positions = positions.iter().map(|row| Point::from(row.map(T::into)));
+        Self::new(positions.collect(), triangles.to_vec())
+    }
+
     /// For parts derived from a valid mesh.
     pub(crate) fn from_parts(
         positions: Vec<Point>,

@@ -10,6 +10,7 @@
 //!
 //! A function with several values at each vertex has a persistence [`Space`]: a diagram for each
 //! of some [`Slices`]. [`matching_distance()`] compares two such functions to a chosen error.
+//! Tables of values are those of [`ndarray`], which is re-exported.
 //!
 //! ```
 //! use shapeprint_persistence::{Complex, Sweep, bottleneck};
@@ -43,5 +44,6 @@ pub use distance::{Norm, WassersteinOptions, bottleneck, hausdorff, wasserstein}
 pub use error::Error;
 pub use image::{ImageOptions, image};
 pub use landscapes::{LandscapeOptions, landscapes};
+pub use ndarray;
 pub use plot::diagram_svg;
 pub use space::{MatchingDistance, MatchingOptions, Slice, Slices, Space, matching_distance};

@@ -102,7 +102,7 @@ pub struct Eigenvalues {
 /// [`Discretisation::Cotangent`] is not: it has no seams, so sheets that touch stay apart.
 ///
 /// ```
-/// use shapeprint_mesh::primitives::square;
+/// use shapeprint_spectral::mesh::primitives::square;
 /// use shapeprint_spectral::{Boundary, EigenvalueOptions, eigenvalues};
 ///
 /// // The lowest tone of a square drum is 2π².

@@ -25,7 +25,7 @@ const NEAR_CORNER: [[f32; 3]; 4] =
 ///
 /// ```
 /// use shapeprint_descriptors::colour::ColouredSurface;
-/// use shapeprint_mesh::{Colouring, primitives};
+/// use shapeprint_descriptors::mesh::{Colouring, primitives};
 ///
 /// let box_of_12 = primitives::cube(1).with_colouring(Colouring::Face(vec![[255; 3]; 12]))?;
 /// let surface = ColouredSurface::new(&box_of_12, 2000)?;

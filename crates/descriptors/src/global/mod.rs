@@ -19,7 +19,7 @@
 //!
 //! ```
 //! use shapeprint_descriptors::global::{VoxelOptions, aligned_distance, gedt};
-//! use shapeprint_mesh::{Point, primitives};
+//! use shapeprint_descriptors::mesh::{Point, primitives};
 //!
 //! let options = VoxelOptions::default();
 //! let (ring, cube) = (primitives::torus(24), primitives::cube(1));

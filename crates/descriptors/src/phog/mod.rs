@@ -12,7 +12,7 @@
 //!
 //! ```
 //! use shapeprint_descriptors::phog::{Photometric, Surface};
-//! use shapeprint_mesh::{Colouring, primitives};
+//! use shapeprint_descriptors::mesh::{Colouring, primitives};
 //!
 //! // A white ball with two black caps.
 //! let ball = primitives::sphere(4);

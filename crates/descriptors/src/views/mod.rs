@@ -8,7 +8,7 @@
 //!
 //! ```
 //! use shapeprint_descriptors::views::{ViewBasis, ViewHistograms, view_distance};
-//! use shapeprint_mesh::primitives::{cube, torus};
+//! use shapeprint_descriptors::mesh::primitives::{cube, torus};
 //!
 //! let (ring, block) = (ViewHistograms::new(&torus(12))?, ViewHistograms::new(&cube(1))?);
 //! let basis = ViewBasis::fit(&[&ring, &block]);

@@ -17,7 +17,8 @@ pub enum Numbering {
 }
 
 /// Reads a map: line *i* is the target vertex of source vertex *i*, from 0, or -1 for no match.
-pub fn read_map(path: &Path, target_vertices: usize) -> Result<Vec<Option<u32>>, Error> {
+pub fn read_map(path: impl AsRef<Path>, target_vertices: usize) -> Result<Vec<Option<u32>>, Error> {
+    let path = path.as_ref();
     let entry = |(line, [number]): (usize, [i64; 1])| match number {
         -1 => Ok(None),
         _ => vertex(number, Numbering::FromZero, ("target", target_vertices))
@@ -30,7 +31,8 @@ pub fn read_map(path: &Path, target_vertices: usize) -> Result<Vec<Option<u32>>,
 /// Reads a `.vts` file, which numbers from 1, and returns vertices numbered from 0.
 ///
 /// Line *k* of one shape's file corresponds to line *k* of another's.
-pub fn read_vts(path: &Path, vertices: usize) -> Result<Vec<u32>, Error> {
+pub fn read_vts(path: impl AsRef<Path>, vertices: usize) -> Result<Vec<u32>, Error> {
+    let path = path.as_ref();
     let entry = |(line, [number]): (usize, [i64; 1])| {
         vertex(number, Numbering::FromOne, ("shape", vertices))
             .map_err(|cause| Error::line(path, line, cause))
@@ -42,10 +44,11 @@ pub fn read_vts(path: &Path, vertices: usize) -> Result<Vec<u32>, Error> {
 ///
 /// A header that names the target first, such as `target,source`, is refused.
 pub fn read_vertex_pairs(
-    path: &Path,
+    path: impl AsRef<Path>,
     numbering: Numbering,
     [source_vertices, target_vertices]: [usize; 2],
 ) -> Result<Vec<[u32; 2]>, Error> {
+    let path = path.as_ref();
     let entry = |(line, [source, target]): (usize, [i64; 2])| {
         let at_line = |cause| Error::line(path, line, cause);
         Ok([

@@ -16,7 +16,7 @@ const SETTLED: f64 = 1e-12;
 ///
 /// ```
 /// use shapeprint_matching::Procrustes;
-/// use shapeprint_mesh::{Handedness, Point};
+/// use shapeprint_matching::mesh::{Handedness, Point};
 ///
 /// let small = [[0.0, 0.0, 0.0], [1.0, 0.0, 0.0], [0.0, 2.0, 0.0], [0.0, 0.0, 3.0]].map(Point::from);
 /// let large = small.map(|p| Point::new(5.0 * p.y, 5.0 * p.z, 5.0 * p.x + 7.0));

@@ -45,7 +45,7 @@ pub struct RigidAlignment {
 ///
 /// ```
 /// use shapeprint_matching::{RigidOptions, align_rigidly};
-/// use shapeprint_mesh::{Point, primitives::cube};
+/// use shapeprint_matching::mesh::{Point, primitives::cube};
 ///
 /// let tall = cube(1).map_positions(|p| Point::new(p.x, 2.0 * p.y, 3.0 * p.z))?;
 /// let wide = cube(5).map_positions(|p| Point::new(3.0 * p.x + 7.0, p.y, 2.0 * p.z))?;

@@ -18,7 +18,7 @@ use crate::{
 /// A sparse symmetric positive definite matrix, factored once to solve many systems.
 ///
 /// ```
-/// use ndarray::array;
+/// use shapeprint_spectral::ndarray::array;
 /// use shapeprint_spectral::Cholesky;
 ///
 /// let matrix = sprs::CsMat::csr_from_dense(array![[2.0, -1.0], [-1.0, 2.0]].view(), 0.0);

@@ -62,7 +62,7 @@ impl Default for EigenOptions {
 ///
 /// ```
 /// use shapeprint_spectral::{EigenOptions, lowest_eigenpairs};
-/// use sprs::{CsMat, TriMat};
+/// use shapeprint_spectral::sprs::{CsMat, TriMat};
 ///
 /// // A string of 999 beads between two walls.
 /// let mut stiffness = TriMat::new((999, 999));
