@@ -17,6 +17,9 @@
 //! `ArrayView2::from_shape((rows, columns), &flat)` a flat list. Results do not depend on the number
 //! of threads.
 //!
+//! Unoptimised builds run many times slower. Use `--release`, or put `opt-level = 2` under
+//! `[profile.dev]` in your `Cargo.toml`.
+//!
 //! ```
 //! use shapeprint_bof::{KMeansOptions, Quantisation, kmeans, ndarray::array};
 //!

@@ -22,6 +22,9 @@
 //! files. The crates whose types appear here are re-exported as [`mesh`], [`spectral`],
 //! [`persistence`] and [`ndarray`].
 //!
+//! Unoptimised builds run many times slower. Use `--release`, or put `opt-level = 2` under
+//! `[profile.dev]` in your `Cargo.toml`.
+//!
 //! ```
 //! use shapeprint_descriptors::{HksOptions, PreparedShape, Times, hks, mesh::primitives};
 //!

@@ -13,6 +13,9 @@
 //! files. The crates whose types appear here are re-exported as [`mesh`], [`eval`], [`assignment`]
 //! and [`ndarray`].
 //!
+//! Unoptimised builds run many times slower. Use `--release`, or put `opt-level = 2` under
+//! `[profile.dev]` in your `Cargo.toml`.
+//!
 //! ```
 //! use shapeprint_matching::mesh::{Point, primitives::sphere};
 //! use shapeprint_matching::{Ruler, match_shapes};

@@ -10,6 +10,9 @@
 //! Laplacians are positive semi-definite, eigenvalues ascend, and eigenvectors are orthonormal
 //! under the mass matrix.
 //!
+//! Unoptimised builds run many times slower. Use `--release`, or put `opt-level = 2` under
+//! `[profile.dev]` in your `Cargo.toml`.
+//!
 //! ```
 //! use shapeprint_spectral::{heat_kernel, mesh::primitives, spectrum};
 //!
