@@ -21,8 +21,12 @@ struct Heading<'a> {
     names: Vec<String>,
 }
 
+/// Headings of a first column that holds no coordinate.
+const COUNTER_HEADINGS: [&str; 5] = ["", "id", "index", "point id", "point_id"];
+
 pub(crate) fn read(bytes: &[u8], _: &mut Context) -> Parsed<Mesh> {
     let text = text::decode(bytes);
+    check_comments(&text)?;
     let mut cursor = Cursor::new(&text, 0);
     let heading = Heading::read(&mut cursor)?;
     let mut fields = Vec::new();
@@ -71,22 +75,17 @@ impl<'a> Heading<'a> {
     fn read(cursor: &mut Cursor<'a>) -> Parsed<Self> {
         let mut heading = Self::default();
         let mut names_are_a_comment = false;
+        // A row that calls the first column a counter, and how many columns it heads.
+        let mut counter: Option<(Cursor, usize)> = None;
         let mut fields = Vec::new();
         while !cursor.rest().is_empty() {
             let start = *cursor;
             let line = cursor.rest_of_line();
             let content = &line[line.iter().take_while(|byte| b"#/".contains(byte)).count()..];
             split(content, separator_of(content), &mut fields);
-            let is_numeric = |field: &&&[u8]| {
-                number(field.split(|&b| b == b',').next().unwrap_or(field)).is_some()
-            };
-            // One damaged number must not make a point pass for a title.
-            let numbers = fields.iter().filter(is_numeric).count();
             let is_comment = content.len() < line.len();
-            if !is_comment
-                && numbers >= 2
-                && 2 * numbers > fields.iter().filter(|f| !f.is_empty()).count()
-            {
+            let is_under_names = !heading.names.is_empty() && !names_are_a_comment;
+            if !is_comment && is_point(&fields, is_under_names) {
                 *cursor = start;
                 let (names, width) = (heading.names.len(), fields.len());
                 if names > width || (names < width && names_are_a_comment) {
@@ -95,16 +94,25 @@ impl<'a> Heading<'a> {
                 } else if (1..width).contains(&names) {
                     return Err(start.fault(format!("{width} numbers under {names} names")));
                 }
+                if let Some((line, _)) = counter.filter(|&(_, columns)| columns == width)
+                    && heading.names.is_empty()
+                {
+                    let cause = "the first column is no coordinate; head those x, y and z";
+                    return Err(line.fault(cause));
+                }
                 return Ok(heading);
             } else if let ([field], false) = (&fields[..], is_comment)
                 && let Ok(count) = String::from_utf8_lossy(field).parse()
             {
                 heading.count = Some((count, start));
             }
-            let name = |field: &&[u8]| String::from_utf8_lossy(field).to_lowercase();
-            let names: Vec<_> = fields.iter().map(name).collect();
-            if ["x", "y", "z"].iter().all(|axis| names.iter().any(|name| name == axis)) {
-                (heading.names, names_are_a_comment) = (names, is_comment);
+            for separator in [None, Some(b'\t'), Some(b','), Some(b';'), Some(b'|')] {
+                let names = names(content, separator);
+                if ["x", "y", "z"].iter().all(|axis| names.iter().any(|name| name == axis)) {
+                    (heading.names, names_are_a_comment) = (names, is_comment);
+                } else if names.len() > 3 && !is_comment && COUNTER_HEADINGS.contains(&&*names[0]) {
+                    counter = Some((start, names.len()));
+                }
             }
             cursor.at += 1;
         }
@@ -115,6 +123,51 @@ impl<'a> Heading<'a> {
         let [a, b, c] = names.map(|name| self.names.iter().position(|found| found == name));
         Some([a?, b?, c?])
     }
+}
+
+/// Damaged numbers must not make a point pass for a title.
+fn is_point(fields: &[&[u8]], is_under_names: bool) -> bool {
+    let is_numeric = |field: &&&[u8]| {
+        is_missing(field) || number(field.split(|&b| b == b',').next().unwrap_or(field)).is_some()
+    };
+    let numbers = fields.iter().filter(is_numeric).count();
+    let filled = fields.iter().filter(|field| !field.is_empty()).count();
+    let has = |class: fn(&u8) -> bool| fields.iter().any(|field| field.iter().any(class));
+    let is_no_title =
+        if is_under_names { filled >= 2 } else { filled >= 3 && !has(u8::is_ascii_alphabetic) };
+    (numbers >= 2 && 2 * numbers > filled) || (is_no_title && has(u8::is_ascii_digit))
+}
+
+/// What programs write for a missing number, such as `NA` or `#DIV/0!`.
+fn is_missing(field: &[u8]) -> bool {
+    matches!(field, b"NA" | b"N/A" | b"n/a" | b"#N/A" | [b'#', b'A'..=b'Z', .., b'!' | b'?'])
+}
+
+/// A point that starts with a spreadsheet's error would pass for a comment, and shift the rest.
+fn check_comments(text: &[u8]) -> Parsed<()> {
+    let starts_line = |&at: &usize| at == 0 || matches!(text[at - 1], b'\n' | b'\r');
+    for at in memchr::memchr_iter(b'#', text).filter(starts_line) {
+        let mut cursor = Cursor::new(text, at);
+        let line = cursor.rest_of_line();
+        let fields = line.split(|byte| b",;|\t ".contains(byte)).filter(|field| !field.is_empty());
+        let numeric: Vec<_> = fields.take_while(|f| is_missing(f) || number(f).is_some()).collect();
+        if let [failure, _, _, ..] = numeric[..] {
+            return Err(cursor.locate(text::not_a(failure, "a number")));
+        }
+    }
+    Ok(())
+}
+
+/// Headings in lower case, without units as in `X (mm)`.
+fn names(row: &[u8], separator: Option<u8>) -> Vec<String> {
+    let mut fields = Vec::new();
+    split(row, separator, &mut fields);
+    let is_unit = |field: &&[u8]| separator.is_none() && matches!(field, [b'(' | b'[', ..]);
+    let name = |field: &[u8]| {
+        let name = field.split(|byte| b"([".contains(byte)).next().unwrap_or(field);
+        String::from_utf8_lossy(name.trim_ascii()).to_lowercase()
+    };
+    fields.into_iter().filter(|field| !is_unit(field)).map(name).collect()
 }
 
 fn number(field: &[u8]) -> Option<f64> {

@@ -277,6 +277,9 @@ fn xyz_reads_as_spreadsheets_and_scanners_save_it() {
         "Scan of hall 2\n\nX;Y;Z\n0;0;0\n;;\n1;0;0\n0;1;0\n",
         "\"0\",\"0\",\"0\",\r\n\"1\", \"0\", \"0\",\r\n0,1,0",
         "id\tz\ty\tx\n7\t0\t0\t0\n8\t0\t0\t1\n9\t0\t1\t0",
+        "id,X (m),Y (m),Z (m)\n7,0,0,0\n8,1,0,0\n9,0,1,0\n",
+        "z [mm] y [mm] x [mm]\n0 0 0\n0 0 1\n0 1 0\n",
+        "#NOTE! 3 points\nx,y,z\nmm,mm,mm\n0,0,0\n1,0,0\n0,1,0\n",
         ",x,y,z\n0,0,0,0\n1,1,0,0\n2,0,1,0\n",
         "# units of x y z\r0 0 0 # first\r1 0 0\r0 1 0\r",
     ] {
@@ -288,6 +291,17 @@ fn xyz_reads_as_spreadsheets_and_scanners_save_it() {
     assert_refused("xyz", "x y z\n1 0 0 0\n", "line 2: 4 numbers under 3 names");
     assert_refused("xyz", "0,5;1,5;2,5\n", "decimal comma");
     assert_refused("xyz", "0 O 0\n1 1 1\n", "line 1: 'O' is not a number");
+    for (text, cause) in [
+        ("1,2,3\n#N/A,5,6\n7,8,9\n", "line 2: '#N/A' is not a number"),
+        ("#DIV/0!;2;3\n7;8;9\n", "line 1: '#DIV/0!' is not a number"),
+        ("x,y,z\nNA,NA,NA\n7,8,9\n", "line 2: 'NA' is not a number"),
+        ("x,y,z\nabout 1,2,3\n7,8,9\n", "line 2: "),
+        ("\"1,200\",\"2,500\",3\n7,8,9\n", "line 1: "),
+        ("−1 −2 3\n4 5 6\n", "line 1: '−1' is not a number"),
+        ("id,East,North,Height\n1,4,5,6\n", "line 1: the first column is no coordinate"),
+    ] {
+        assert_refused("xyz", text, cause);
+    }
     assert_refused("xyz", "3\n0 0 0\n1 1 1\n", "line 1: 3 points declared, 2 found");
 }
 
