@@ -15,6 +15,17 @@ pub enum Error {
         /// The most that is accepted.
         limit: u64,
     },
+    /// An exact matching of a group would take too long.
+    #[error(
+        "an exact search takes {steps:.0e} steps, more than the limit of {limit:e}; \
+         use fewer outlines or samples"
+    )]
+    TooManySteps {
+        /// About how many it would take.
+        steps: f64,
+        /// The most that is accepted.
+        limit: u64,
+    },
     /// The image has one tone.
     #[error("the image is blank: no shape stands out from the background")]
     Blank,

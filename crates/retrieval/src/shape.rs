@@ -99,7 +99,11 @@ pub enum ShapeRef<'a> {
 impl Shape {
     /// Reads a file as this kind. An outline comes from a `.csv` file, or else from a silhouette.
     pub fn read(path: impl AsRef<Path>, kind: Kind) -> Result<Self, ReadError> {
-        Self::from_bytes(&read_file(&path)?, path.as_ref(), kind)
+        let path = path.as_ref();
+        if let ([Kind::Outline], Ok(file)) = (Kind::of_file(path), path.metadata()) {
+            Outline::check_csv_size(file.len()).map_err(|cause| unreadable(path, cause.into()))?;
+        }
+        Self::from_bytes(&read_file(path)?, path, kind)
     }
 
     /// Like [`Self::read`], for a file that is already in memory.
@@ -121,9 +125,12 @@ impl Shape {
             Kind::Outline => outline(bytes, path).map(Self::Outline),
             Kind::Image => decode_image(bytes).map(Self::Image).map_err(Into::into),
         };
-        let failure = |cause| ReadError::Io { path: path.into(), cause: io::Error::other(cause) };
-        Ok((flat.map_err(failure)?, None))
+        Ok((flat.map_err(|cause| unreadable(path, cause))?, None))
     }
+}
+
+fn unreadable(path: &Path, cause: MethodError) -> ReadError {
+    ReadError::Io { path: path.into(), cause: io::Error::other(cause) }
 }
 
 fn outline(bytes: &[u8], path: &Path) -> Result<Outline, MethodError> {

@@ -6,7 +6,6 @@ use crate::{
     polygon::{self, Point},
 };
 
-const MOST_BYTES: u64 = 64 << 20;
 /// Of two separators that read as many rows, the later is taken.
 const SEPARATORS: [u8; 5] = [b' ', b',', b'|', b';', b'\t'];
 /// How many rows decide the separator.
@@ -17,6 +16,12 @@ const OPEN_STEPS: f64 = 2.5;
 const OPEN_SHARE: f64 = 0.02;
 
 impl Outline {
+    /// Refuses a table of this many bytes if [`from_csv`](Self::from_csv) would, so that it need
+    /// not be read first.
+    pub fn check_csv_size(bytes: u64) -> Result<(), Error> {
+        check_limit("bytes", bytes, 64 << 20)
+    }
+
     /// Reads rows of x and y, in order along the curve, from at most 64 MiB of text.
     ///
     /// Commas, semicolons, tabs, bars or spaces separate the cells, and where commas do not they are
@@ -26,7 +31,7 @@ impl Outline {
     /// The last row need not repeat the first. But if the step back is more than 2.5 times the
     /// longest other step and 2% of the length, the curve is [open](Error::Open).
     pub fn from_csv(bytes: &[u8]) -> Result<Self, Error> {
-        check_limit("bytes", bytes.len() as u64, MOST_BYTES)?;
+        Self::check_csv_size(bytes.len() as u64)?;
         let text = encoding_rs::UTF_8.decode(bytes).0;
         let text = text.replace("\r\n", "\n").replace('\r', "\n");
         let separator = SEPARATORS.into_iter().max_by_key(|&separator| {
@@ -34,7 +39,7 @@ impl Outline {
         });
         let rows = || rows(&text, separator.unwrap_or(b','));
         let points = points(rows())?;
-        check_commas(rows())?;
+        check_marks(rows())?;
         check_closed(&points)?;
         Self::new(points)
     }
@@ -65,11 +70,25 @@ impl Row {
         Some([find("x")?, find("y")?])
     }
 
-    /// A header may start with `#` too, and so do a spreadsheet's errors, such as `#N/A`.
-    fn is_comment(&self) -> bool {
-        let Some(rest) = self.cells[0].strip_prefix('#') else { return false };
+    /// Whether every cell is what a program writes for a missing number.
+    fn is_missing(&self) -> bool {
+        let is_mark = |cell: &String| {
+            matches!(cell.trim_start_matches('#'), "NA" | "N/A" | "n/a")
+                || (cell.starts_with('#') && cell.ends_with(['!', '?']))
+        };
+        self.cells.iter().filter(|cell| is_mark(cell)).count() >= 2
+    }
+
+    /// None for a comment. NumPy's header starts with `#` too, and so do a spreadsheet's errors.
+    fn uncommented(mut self, separator: u8) -> Option<Self> {
+        let Some(rest) = self.cells[0].strip_prefix('#') else { return Some(self) };
         let is_error = rest.contains(char::is_uppercase) && !rest.contains(char::is_lowercase);
-        self.named_columns().is_none() && !(is_error && self.numbers() > 0)
+        if self.is_missing() || (is_error && self.numbers() > 0) {
+            return Some(self);
+        }
+        self.cells[0] = rest.trim().into();
+        self.cells.retain(|cell| separator != b' ' || !cell.is_empty());
+        (self.named_columns().is_some() && self.filled_columns().len() == 2).then_some(self)
     }
 
     fn fault(&self, cause: String) -> Error {
@@ -114,13 +133,14 @@ fn rows(text: &str, separator: u8) -> impl Iterator<Item = Row> {
         let cells = cells.filter(|cell| separator != b' ' || !cell.is_empty());
         Row { line: line as usize + skipped, cells: cells.map(String::from).collect() }
     });
-    rows.filter(|row| row.cells.iter().any(|cell| !cell.is_empty())).filter(|row| !row.is_comment())
+    rows.filter(|row| row.cells.iter().any(|cell| !cell.is_empty()))
+        .filter_map(move |row| row.uncommented(separator))
 }
 
 fn points(rows: impl Iterator<Item = Row>) -> Result<Vec<Point>, Error> {
     let mut rows = rows.peekable();
     let mut above = None;
-    while let Some(title) = rows.next_if(|row| row.numbers() < 2) {
+    while let Some(title) = rows.next_if(|row| row.numbers() < 2 && !row.is_missing()) {
         // What stands between the header and the first point is a damaged point, or a row of units.
         let has_header = above.as_ref().is_some_and(|row: &Row| row.named_columns().is_some());
         if has_header && title.numbers() > 0 {
@@ -131,7 +151,7 @@ fn points(rows: impl Iterator<Item = Row>) -> Result<Vec<Point>, Error> {
     }
     rows.peek().ok_or(Error::NoCoordinates)?;
     let Some(above) = above else { return rows.map(|row| row.pair()).collect() };
-    let Some([x, y]) = above.named_columns().filter(|_| !above.cells[0].starts_with('#')) else {
+    let Some([x, y]) = above.named_columns() else {
         if above.numbers() == 1 && above.filled_columns().len() <= 2 && above.cells.len() >= 2 {
             above.pair()?;
         }
@@ -148,26 +168,32 @@ fn points(rows: impl Iterator<Item = Row>) -> Result<Vec<Point>, Error> {
     rows.filter(|row| row.cells != above.cells).map(point).collect()
 }
 
-/// Beside `950`, `1,234` is ambiguous unless some comma can only be a decimal mark.
-fn check_commas(rows: impl Iterator<Item = Row>) -> Result<(), Error> {
-    let (mut doubt, mut has_hundreds) = (None, false);
+/// Beside `950`, `1,234` is ambiguous unless some comma can only be a decimal mark. Beside such a
+/// comma, `1.234` is.
+fn check_marks(rows: impl Iterator<Item = Row>) -> Result<(), Error> {
+    let (mut doubts, mut is_decimal, mut has_hundreds) = ([None, None], [false; 2], false);
     for row in rows {
         for cell in row.cells.iter().filter(|cell| number(cell).is_some()) {
-            match cell.trim_start_matches(['+', '-', '\u{2212}']).split_once(',') {
-                None => has_hundreds |= number(cell).is_some_and(|value| value.abs() >= 100.0),
+            let mark = usize::from(cell.contains(','));
+            has_hundreds |= mark == 0 && number(cell).is_some_and(|value| value.abs() >= 100.0);
+            match cell.trim_start_matches(['+', '-', '\u{2212}']).split_once(['.', ',']) {
+                None => {}
                 Some((whole, rest)) if whole.len() <= 3 && whole != "0" && rest.len() == 3 => {
-                    let cause = || {
-                        format!(
-                            "the comma in {cell:?} may group thousands; write it without, or with a point"
-                        )
-                    };
-                    doubt.get_or_insert_with(|| row.fault(cause()));
+                    let advice = "may group thousands; use decimal points, and no other marks";
+                    doubts[mark]
+                        .get_or_insert_with(|| row.fault(format!("the mark in {cell:?} {advice}")));
                 }
-                Some(_) => return Ok(()),
+                Some(_) => is_decimal[mark] = true,
             }
         }
     }
-    doubt.filter(|_| has_hundreds).map_or(Ok(()), Err)
+    let [point, comma] = doubts;
+    let doubt = match is_decimal {
+        [false, true] => point,
+        [_, false] => comma.filter(|_| has_hundreds),
+        [true, true] => None,
+    };
+    doubt.map_or(Ok(()), Err)
 }
 
 fn check_closed(points: &[Point]) -> Result<(), Error> {

@@ -4,7 +4,7 @@ use ndarray::{Array2, ArrayD, Dimension, indices};
 use rayon::prelude::*;
 
 use super::GroupMatching;
-use crate::{Error, cycle::step_length, error::check_limit};
+use crate::{Error, cycle::step_length};
 
 const MOST_STEPS: u64 = 5_000_000_000;
 
@@ -26,7 +26,9 @@ pub(super) fn cheapest_path(group: &GroupMatching) -> Result<Vec<Vec<usize>>, Er
     let samples: Vec<_> = (0..group.contours.len()).map(|shape| group.samples(shape)).collect();
     let starts_and_moves = samples.iter().map(|&count| 2.0 * (count * (count + 1)) as f64);
     let steps = starts_and_moves.product::<f64>() / samples[0] as f64 * group.pairs().len() as f64;
-    check_limit("steps of exact search", steps as u64, MOST_STEPS)?;
+    if steps > MOST_STEPS as f64 {
+        return Err(Error::TooManySteps { steps, limit: MOST_STEPS });
+    }
     let faces = group.pairs().into_iter().map(|pair| Face::new(pair, &group.costs(pair)));
     let torus = Torus { samples, faces: faces.collect() };
 

@@ -65,7 +65,7 @@ fn the_exact_matching_is_pairwise_for_two_and_costs_more_for_three() {
     let exact = GroupMatching::exact(&contours).unwrap().energy();
     assert!(exact >= matched(&contours, 0.0).energy() - 1e-6);
     assert!(matched(&contours, 100.0).energy() < 1.1 * exact);
-    assert!(matches!(GroupMatching::exact(&group(4, 13)), Err(Error::TooLarge { .. })));
+    assert!(matches!(GroupMatching::exact(&group(4, 13)), Err(Error::TooManySteps { .. })));
 }
 
 #[test]

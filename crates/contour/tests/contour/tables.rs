@@ -15,6 +15,9 @@ fn tables_are_read_as_people_save_them() {
         "# from the scanner\n# x y\n  0   0\n2.5e0 0\n2.5 \u{2212}1\n",
         "id\tx (mm)\ty (mm)\tnote\n1\t0\t0\tstart\n2\t2,5\t0\n3\t2,5\t-1\t\n",
         ",x,y\n0,0,0\n1,\"2,5\",0\n,x,y\n2,2.5,-1\n",
+        "# y x\n0 0\n0 2.5\n-1 2.5\n",
+        "# y,x\n0,0\n0,2.5\n-1,2.5\n",
+        "# y before x is not the order\n0 0\n2.5 0\n2.5 -1\n",
         "east,north\n\"0\",\"0\"\n\"2.5\",\"0\"\n\"2.5\",\"-1\"\n",
     ];
     let utf16 = texts[1].encode_utf16().flat_map(u16::to_le_bytes).collect();
@@ -36,6 +39,9 @@ fn a_bad_row_is_named() {
     assert!(message("0,0\n1,NaN\n1,1\n").starts_with("line 2:"));
     assert!(message("0,0\n#DIV/0!,0\n1,1\n0,1\n").starts_with("line 2:"));
     assert!(message("0\t0\n1,234\t0\n950\t800\n").contains("may group thousands"));
+    assert!(message("0;0\n1.200;0,5\n950;800\n").contains("\"1.200\" may group thousands"));
+    assert!(message("0,0\n#N/A,#N/A\n1,0\n1,1\n").starts_with("line 2:"));
+    assert!(message("x,y\nNA,NA\n0,0\n1,0\n1,1\n").starts_with("line 2:"));
     assert!(message("0,0,0\n1,0,0\n1,1,0\n").contains("add a header"));
     assert!(message("x,y\n0,5,0\n1,0\n1,1\n").contains("decimal comma"));
     assert!(message("file,class\na.png,1\nb.png,2\n").contains("expected rows of x and y"));
