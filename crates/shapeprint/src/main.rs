@@ -4,6 +4,7 @@ mod batch;
 mod collection;
 mod commands;
 mod console;
+mod hints;
 mod html;
 mod inputs;
 mod measurements;
@@ -65,6 +66,9 @@ fn main() -> ExitCode {
         Err(error) if error.is::<ClosedPipe>() => ExitCode::SUCCESS,
         Err(error) => {
             console::note(format_args!("error: {error:#}"));
+            if let Some(hint) = hints::after(&error) {
+                console::note(format_args!("hint: {hint}"));
+            }
             ExitCode::from(if error.is::<Usage>() { 2 } else { 1 })
         }
     }

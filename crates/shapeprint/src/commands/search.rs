@@ -134,7 +134,11 @@ impl Search {
             (found.with_context(|| name.to_string())?, Some(shape))
         } else {
             let is_indexed = searcher.position(&name).is_some();
-            ensure!(is_indexed, "{name}: neither a file nor a name in {}", self.index.display());
+            ensure!(
+                is_indexed,
+                "{name}: neither a file nor a name in {}; --text searches for part of a name",
+                self.index.display()
+            );
             (find(Subject::Name(&name))?, None)
         };
         if let Some(page) = page {

@@ -36,6 +36,8 @@ fn search_takes_a_file_or_a_name_and_remove_drops_it() {
     assert_eq!(folder.json("search i ball/m2.off"), folder.json("search i shapes/ball/m2.off"));
     folder.run("remove i ball/m2.off");
     folder.refuses(1, "search i ball/m2.off", "neither a file nor a name");
+    folder.refuses(1, "search shapes query.stl", "hint: `shapeprint index shapes -o FILE`");
+    folder.refuses(1, "search i query.stl --method lfd", "-o i --method lfd` adds them");
     assert_eq!(folder.json("list i").as_array().unwrap().len(), 7);
 }
 

@@ -71,8 +71,9 @@ impl Search {
         let kind = self.kind.as_ref().map(|kind| kind.to_lowercase());
         let fits = |item: &Item| kind.as_ref().is_none_or(|kind| *kind == item.kind.to_lowercase());
         if !items[first..].iter().any(fits) {
-            let kinds: BTreeSet<_> = items[first..].iter().map(|item| &item.kind).collect();
-            bail!("no shape is of type {:?}; the types are {kinds:?}", kind.unwrap_or_default());
+            let kinds: BTreeSet<_> = items[first..].iter().map(|item| &*item.kind).collect();
+            let kinds = Vec::from_iter(kinds).join(", ");
+            bail!("no shape is of type {:?}; the types are {kinds}", kind.unwrap_or_default());
         }
 
         let scene: Vec<_> =
