@@ -20,7 +20,7 @@ pub enum Error {
     WrongSize { rows: usize, columns: usize, shapes: usize },
     #[error("the distance in row {row}, column {column} (counted from 0) is not a number")]
     NotANumber { row: usize, column: usize },
-    #[error("nothing to score: no class has 3 or more shapes ({labelled} shapes have a label)")]
+    #[error("nothing to score: no class has 3 or more shapes (shapes with a label: {labelled})")]
     NoQueries { labelled: usize },
     #[error("nothing to score: every labelled shape is in class {class:?}, so no result is wrong")]
     OneClass { class: String },

@@ -39,6 +39,7 @@ mod labels;
 mod matrix_file;
 mod matrix_table;
 mod number_table;
+mod numbers;
 mod plot;
 mod ranking;
 mod rows;

@@ -10,7 +10,8 @@ use ndarray::Array2;
 
 use crate::{
     Cell, Error, TableWriter,
-    rows::{Row, SEPARATORS, decode, number, rows, with_plain_line_ends},
+    numbers::Numbers,
+    rows::{Row, SEPARATORS, decode, rows, with_plain_line_ends},
     unguarded,
 };
 
@@ -31,8 +32,8 @@ pub fn write_matrix_table(
 }
 
 /// Reads the names and the distances that [`write_matrix_table`] wrote, also after a spreadsheet has
-/// saved them with another separator, a title or empty rows. Between semicolons, a comma is a
-/// decimal mark.
+/// saved them with another separator, a title or empty rows. A comma inside a cell is a decimal
+/// mark, and an error if it may group thousands instead.
 pub fn read_matrix_table(path: impl AsRef<Path>) -> Result<(Vec<String>, Array2<f64>), Error> {
     let path = path.as_ref();
     let text = with_plain_line_ends(&decode(&fs::read(path).map_err(Error::io(path))?, path)?);
@@ -45,7 +46,7 @@ pub fn read_matrix_table(path: impl AsRef<Path>) -> Result<(Vec<String>, Array2<
     let names: Vec<_> = header.cells[1..=width(&header)].iter().map(|cell| name(cell)).collect();
     let size = names.len();
 
-    let mut distances = Vec::new();
+    let (mut distances, mut numbers) = (Vec::new(), Numbers::new(path, separator));
     for row in rows(&text, separator).skip_while(|row| row.line <= header.line) {
         let fault = |cause: String| Error::line(path, row.line, cause);
         let due = names.get(distances.len() / size);
@@ -56,11 +57,11 @@ pub fn read_matrix_table(path: impl AsRef<Path>) -> Result<(Vec<String>, Array2<
         if width(&row) != size {
             return Err(fault(format!("{} distances for {size} names", width(&row))));
         }
-        for cell in &row.cells[1..=size] {
-            let refusal = || fault(format!("{cell:?} is not a number"));
-            distances.push(number(cell, separator).ok_or_else(refusal)?);
+        for column in 1..=size {
+            distances.push(numbers.read(&row, column)?);
         }
     }
+    numbers.finish()?;
     let too_few = format!("{} rows for {size} names", distances.len() / size);
     let distances = Array2::from_shape_vec((size, size), distances);
     Ok((names, distances.map_err(|_| Error::file(path, too_few))?))

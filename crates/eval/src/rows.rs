@@ -24,6 +24,10 @@ impl Row {
     pub fn is_split(&self) -> bool {
         self.filled_columns().count() >= 2
     }
+
+    pub fn is_remark(&self) -> bool {
+        !self.is_split() && ["#", "```"].iter().any(|mark| self.cell(0).starts_with(mark))
+    }
 }
 
 /// From UTF-8, or from UTF-16 with a byte-order mark.
@@ -43,6 +47,10 @@ pub(crate) fn with_plain_line_ends(text: &str) -> String {
 
 /// `text` has plain line ends.
 pub(crate) fn rows(text: &str, separator: u8) -> impl Iterator<Item = Row> {
+    rows_and_remarks(text, separator).filter(|row| !row.is_remark())
+}
+
+pub(crate) fn rows_and_remarks(text: &str, separator: u8) -> impl Iterator<Item = Row> {
     let mut builder = csv::ReaderBuilder::new();
     builder.delimiter(separator).has_headers(false).flexible(true);
     // A flexible reader of text that is already in memory has no way to fail.
@@ -53,25 +61,9 @@ pub(crate) fn rows(text: &str, separator: u8) -> impl Iterator<Item = Row> {
         let blank = text.as_bytes()[position.byte() as usize..].iter().take_while(|&&b| b == b'\n');
         let line = position.line() as usize + blank.count();
         let row = Row { line, cells: record.iter().map(cleaned).collect() };
-        let is_remark = !row.is_split() && ["#", "```"].iter().any(|m| row.cell(0).starts_with(m));
         let is_empty = row.filled_columns().next().is_none();
-        (!is_remark && !is_empty).then_some(row)
+        (!is_empty).then_some(row)
     })
-}
-
-/// Between semicolons, a comma is a decimal mark.
-pub(crate) fn number(cell: &str, separator: u8) -> Option<f64> {
-    let with_point = || (separator == b';').then(|| cell.replace(',', "."));
-    cell.parse().ok().or_else(|| with_point()?.parse().ok())
-}
-
-/// What a spreadsheet writes, after a `#`, for a failed formula.
-pub(crate) const FAILURES: [&str; 7] =
-    ["N/A", "REF!", "DIV/0!", "VALUE!", "NAME?", "NUM!", "NULL!"];
-
-/// Keeps a failed formula from passing for a remark.
-pub(crate) fn with_failures_shown(text: String) -> String {
-    FAILURES.iter().fold(text, |text, name| text.replace(&format!("#{name}"), name))
 }
 
 /// Without surrounding spaces, and without the quotes that a space after the separator hides.

@@ -58,6 +58,11 @@ fn read_lines(path: &Path, count: usize) -> Result<Values> {
     let all: Vec<_> = text.lines().collect();
     let is_filled = |line: &&str| line.chars().any(|c| !c.is_whitespace() && !",;".contains(c));
     let filled: Vec<_> = all.iter().copied().filter(is_filled).collect();
+    let (titles, numbers) = filled.split_at(filled.iter().take_while(|l| !is_number(l)).count());
+    if titles.len() > 1 && numbers.len() == count && numbers.iter().all(|line| is_number(line)) {
+        let lines = numbers.iter().map(|&line| line.into()).collect();
+        return Ok(Values::Lines { heading: Some(titles.join("\n")), lines });
+    }
     let heads_numbers = matches!(&filled[..], [first, rest @ ..]
         if !is_number(first) && !rest.is_empty() && rest.iter().all(|line| is_number(line)));
     ensure!(

@@ -4,7 +4,8 @@ use std::{fs, path::Path};
 
 use crate::{
     Error,
-    rows::{Row, decode, rows, with_failures_shown, with_plain_line_ends},
+    numbers::{marks_a_gap, with_failures_shown},
+    rows::{Row, SEPARATORS, decode, rows, rows_and_remarks, with_plain_line_ends},
 };
 
 /// The number that a file gives to a shape's first vertex.
@@ -25,7 +26,7 @@ pub fn read_map(path: impl AsRef<Path>, target_vertices: usize) -> Result<Vec<Op
             .map(Some)
             .map_err(|cause| Error::line(path, line, cause)),
     };
-    read_numbers(path)?.into_iter().map(entry).collect()
+    numbers(&text_of(path)?, path)?.into_iter().map(entry).collect()
 }
 
 /// Reads a `.vts` file, which numbers from 1, and returns vertices numbered from 0.
@@ -37,12 +38,13 @@ pub fn read_vts(path: impl AsRef<Path>, vertices: usize) -> Result<Vec<u32>, Err
         vertex(number, Numbering::FromOne, ("shape", vertices))
             .map_err(|cause| Error::line(path, line, cause))
     };
-    read_numbers(path)?.into_iter().map(entry).collect()
+    numbers(&text_of(path)?, path)?.into_iter().map(entry).collect()
 }
 
 /// Reads a source vertex and a target vertex from each line, and returns them numbered from 0.
 ///
-/// A header that names the target first, such as `target,source`, is refused.
+/// Under the headings `source` and `target`, or `from` and `to`, the columns may come in any order
+/// and among others.
 pub fn read_vertex_pairs(
     path: impl AsRef<Path>,
     numbering: Numbering,
@@ -56,7 +58,9 @@ pub fn read_vertex_pairs(
             vertex(target, numbering, ("target", target_vertices)).map_err(at_line)?,
         ])
     };
-    read_numbers(path)?.into_iter().map(entry).collect()
+    let text = text_of(path)?;
+    let headed = headed_pairs(&text, path);
+    headed.unwrap_or_else(|| numbers(&text, path))?.into_iter().map(entry).collect()
 }
 
 fn vertex(number: i64, numbering: Numbering, (shape, count): (&str, usize)) -> Result<u32, String> {
@@ -67,42 +71,86 @@ fn vertex(number: i64, numbering: Numbering, (shape, count): (&str, usize)) -> R
     })
 }
 
-/// Lines of `N` whole numbers, each with its place in the file. Titles and a header are skipped.
-fn read_numbers<const N: usize>(path: &Path) -> Result<Vec<(usize, [i64; N])>, Error> {
+/// Whole numbers, each set with its line in the file.
+type Lines<const N: usize> = Vec<(usize, [i64; N])>;
+
+fn text_of(path: &Path) -> Result<String, Error> {
     let bytes = fs::read(path).map_err(Error::io(path))?;
-    let text = with_plain_line_ends(&decode(&bytes, path)?);
-    let text = with_failures_shown(text);
+    Ok(with_failures_shown(with_plain_line_ends(&decode(&bytes, path)?)))
+}
+
+/// None unless a header says which columns hold the source and the target.
+fn headed_pairs(text: &str, path: &Path) -> Option<Result<Lines<2>, Error>> {
+    let is_header = |separator: u8| {
+        let is_title = |row: &Row| !words(row).first().is_some_and(|w| whole_number(w).is_some());
+        rows_and_remarks(text, separator).take_while(is_title).find_map(|mut row| {
+            row.cells.retain(|cell| separator != b' ' || !matches!(cell.as_str(), "" | "#"));
+            let place = |names| row.cells.iter().position(|cell| is_headed(cell, names));
+            let columns = [place(["source", "from"])?, place(["target", "to"])?];
+            (separator != b' ' || row.cells.len() == 2).then_some((separator, row, columns))
+        })
+    };
+    let (separator, header, columns) = SEPARATORS.into_iter().chain([b' ']).find_map(is_header)?;
+    if header.filled_columns().count() == 2 && columns.contains(&0) {
+        // Blanked, so that the lines keep their numbers.
+        let below = text.splitn(header.line + 1, '\n').nth(header.line).unwrap_or_default();
+        let ordered = |(line, [a, b]): (usize, [i64; 2])| {
+            (line, if columns[0] == 0 { [a, b] } else { [b, a] })
+        };
+        let lines = numbers(&("\n".repeat(header.line) + below), path);
+        return Some(lines.map(|lines| lines.into_iter().map(ordered).collect()));
+    }
+    let pair = |row: Row| {
+        let [source, target] = columns.map(|column| vertex_number(row.cell(column), &row, path));
+        Ok((row.line, [source?, target?]))
+    };
+    let lines = rows(text, separator).filter(|row| row.line > header.line).map(pair);
+    Some(lines.collect::<Result<_, _>>().and_then(|lines| not_empty(lines, path)))
+}
+
+/// As in `source`, `Source vertex` or `# source_index`.
+fn is_headed(cell: &str, names: [&str; 2]) -> bool {
+    let cell = cell.to_lowercase().replace(|c: char| !c.is_alphabetic(), "");
+    let rest = names.iter().find_map(|name| cell.strip_prefix(name));
+    matches!(rest, Some("" | "vertex" | "point" | "index" | "id"))
+}
+
+/// Lines of `N` whole numbers. Titles and a header are skipped.
+fn numbers<const N: usize>(text: &str, path: &Path) -> Result<Lines<N>, Error> {
     let mut lines = Vec::new();
     // No character of a text separates cells here: the words are split below.
     for row in rows(&text.replace(['"', '\'', '“', '”'], " "), 0) {
         let words = words(&row);
         // A short line with a number in it is more likely a damaged row than a title.
         let telling = if words.len() <= N + 1 { &words[..] } else { &words[..1] };
-        let is_heading = !telling.iter().any(|word| starts_like_a_number(word));
+        let is_heading =
+            !telling.iter().any(|word| starts_like_a_number(word) || marks_a_gap(word));
         if words.is_empty() || (lines.is_empty() && is_heading) {
             let place = |name| words.iter().position(|word| word.to_lowercase().starts_with(name));
-            if N == 2
-                && words.len() == 2
-                && (place("target"), place("source")) == (Some(0), Some(1))
-            {
-                return Err(Error::line(path, row.line, "the source must be the first column"));
+            if N == 2 && place("target") == Some(0) && place("source").is_some() {
+                let cause = "put the source first, or head the columns \"target,source\"";
+                return Err(Error::line(path, row.line, cause));
             }
             continue;
         }
-        let numbers = words.iter().map(|word| {
-            let cause = || Error::line(path, row.line, format!("{word:?} is not a vertex number"));
-            whole_number(word).ok_or_else(cause)
-        });
+        let numbers = words.iter().map(|word| vertex_number(word, &row, path));
         let numbers = numbers.collect::<Result<Vec<_>, _>>()?.try_into().map_err(|_| {
-            let cause = format!("{} numbers, where {N} should be", words.len());
+            let plural = if words.len() == 1 { "" } else { "s" };
+            let cause = format!("{} number{plural}, where {N} should be", words.len());
             Error::line(path, row.line, cause)
         })?;
         lines.push((row.line, numbers));
     }
-    if lines.is_empty() {
-        return Err(Error::file(path, "no vertex numbers"));
-    }
-    Ok(lines)
+    not_empty(lines, path)
+}
+
+fn not_empty<const N: usize>(lines: Lines<N>, path: &Path) -> Result<Lines<N>, Error> {
+    if lines.is_empty() { Err(Error::file(path, "no vertex numbers")) } else { Ok(lines) }
+}
+
+fn vertex_number(word: &str, row: &Row, path: &Path) -> Result<i64, Error> {
+    whole_number(word)
+        .ok_or_else(|| Error::line(path, row.line, format!("{word:?} is not a vertex number")))
 }
 
 fn words(row: &Row) -> Vec<&str> {

@@ -9,7 +9,8 @@ use super::{
 };
 use crate::{
     Error,
-    rows::{Row, number, rows, with_plain_line_ends},
+    numbers::{may_group_thousands, number},
+    rows::{Row, rows, with_plain_line_ends},
     unguarded,
 };
 
@@ -163,7 +164,10 @@ impl Answers {
 /// A number or a percentage that is not negative.
 fn amount(cell: &str, separator: u8) -> Result<f64, String> {
     let (digits, unit) = cell.strip_suffix('%').map_or((cell, 1.0), |digits| (digits, 100.0));
-    let value = number(&folded(digits), separator).filter(|value| (0.0..=1e9).contains(value));
+    if may_group_thousands(digits, if separator == b';' { '.' } else { ',' }) {
+        return Err(format!("the mark in {cell:?} may group thousands; leave it out if it does"));
+    }
+    let value = number(&folded(digits.trim_end())).filter(|value| (0.0..=1e9).contains(value));
     let value = value.ok_or_else(|| format!("{cell:?} is not a number from 0 to 1000000000"))?;
     Ok(value / unit)
 }

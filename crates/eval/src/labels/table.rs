@@ -13,12 +13,15 @@ use super::{
 };
 use crate::{
     Error,
+    numbers::FAILURES,
     rows::{Row, SEPARATORS, rows},
     unguarded,
 };
 
 /// How many rows decide the separator.
 const SAMPLE_ROWS: usize = 200;
+/// What R, NumPy and a spreadsheet's look-up write where a shape has no class.
+const NO_CLASS: [&str; 6] = ["NA", "N/A", "n/a", "#N/A", "NaN", "nan"];
 
 pub(super) fn parse(text: &str, path: &Path) -> Result<Labels, Error> {
     labels(&rows(text, separator(text, path)?).collect::<Vec<_>>(), path)
@@ -102,6 +105,7 @@ fn entry<'a>(
     path: &Path,
 ) -> Result<Option<(&'a str, &'a str)>, Error> {
     let (name, class) = (row.cell(columns.name), row.cell(columns.class));
+    let class = if NO_CLASS.contains(&class) { "" } else { class };
     let cause = if let Some(odd) = [name, class].iter().find(|c| c.contains(char::is_control)) {
         let start: String = odd.chars().take(40).collect();
         format!("{start:?} holds a line break or control character; is a quote left open?")
@@ -114,6 +118,8 @@ fn entry<'a>(
         )
     } else if row.cells.len() == 1 {
         format!("expected a name, a separator and a class, found only {:?}", row.cell(0))
+    } else if class.strip_prefix('#').is_some_and(|rest| FAILURES.contains(&rest)) {
+        format!("{class:?} is a failed formula, not a class")
     } else if name.is_empty() && !class.is_empty() {
         format!("class {class:?} has no name beside it")
     } else {

@@ -61,6 +61,8 @@ fn what_could_be_misread_is_refused_with_its_line() {
         ("oak.obj,c1.obj\noak,c1,c2", "line 1: expected a shape"),
         ("oak,c1,c2\noak,c1,c1", "line 2: \"c1\" is compared with itself"),
         ("oak,c1,c2,-1", "line 1: \"-1\" is not a number from 0"),
+        ("oak\tc1\tc2\t1,200", "\"1,200\" may group thousands"),
+        ("oak;c1;c2;1.200", "\"1.200\" may group thousands"),
         ("oak,c1,c2,NaN", "is not a number"),
         ("oak,c1,c2\noak,c1,c2,0,5", "line 2: unexpected \"5\" in column 5"),
         ("oak,c1,c2,c3,c4,c5,c6", "7 columns"),

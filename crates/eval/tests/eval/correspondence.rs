@@ -64,6 +64,11 @@ fn pairs_are_read_as_people_and_programs_write_them() {
         "1 2\n19 29\n",
         "\u{feff}Landmarks of the cat\r\nsource,target\r\n1, 2\r\n,\r\n19,29",
         "# nose and tail\r1\t2 # nose\r\r\"19\";\"29\";\r",
+        "Target vertex;Source vertex\n2;1\n29;19\n",
+        "# target source\n2 1\n29 19\n",
+        "to,from\n2,1\n29,19\n",
+        ",source,target\n0,1,2\n1,19,29\n",
+        "Cat to dog\nname,target,source\n\"nose, tip\",2,1\ntail,29,19\n",
         "1.000000e+00 2.000000e+00\n19.0 29.0\n",
     ] {
         assert_eq!(pairs(text).unwrap(), [[1, 2], [19, 29]], "{text:?}");
@@ -81,7 +86,9 @@ fn a_bad_line_is_named() {
         ("1x 2\n", "line 1: \"1x\" is not"),
         ("1.5 2\n", "line 1: \"1.5\" is not"),
         ("1 2 3\n", "line 1: 3 numbers, where 2 should be"),
-        ("target,source\n1,2\n", "line 1: the source must be the first column"),
+        ("target (dog),source (cat)\n1,2\n", "line 1: put the source first"),
+        ("target,source\nNA,NA\n1,2\n", "line 2: \"NA\" is not"),
+        ("name,source,target\nnose,1,2\ntail,3\n", "line 3: \"\" is not"),
         ("source target\n", "no vertex numbers"),
     ] {
         assert!(pairs(text).unwrap_err().contains(message), "{text:?}");

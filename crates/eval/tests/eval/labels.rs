@@ -21,6 +21,7 @@ fn a_table_reads_the_same_however_it_is_saved() {
         "My shapes, all of them\nExported,2020\n\nCLASS,notes,Name\ncafé,\"x,\ny\",a.off\ncafé,,b.off\ndesk,z,c.off",
         "My shapes\n\na.off,café\nb.off,café\nc.off,desk\n",
         ",id,name,file,label,class\n0,1,A,a.off,x,café\n1,2,B,b.off,x,café\n2,3,C,c.off,x,desk\n",
+        "name,class\na.off,café\nd.off,NA\nb.off,café\ne.off,#N/A\nc.off,desk\n",
         "Datei;Klasse\na.off;café\nb.off;café\nc.off;desk\n",
         "café,a.off\ncafé,b.off\ndesk,c.off\n",
         ",a.off,café\n,b.off,café\n,c.off,desk\n",
@@ -53,6 +54,7 @@ fn an_unclear_table_is_refused_with_the_cause() {
         ("a.off,x\rb.off,x\r\rc.off;x\r", "line 4: expected a name, a separator and a class"),
         ("name,class\na,\"x\nb,y\n", "line 2: \"x\\nb,y\" holds a line break"),
         ("a.off;x\nb.off,x\nc.off,x\n", "line 1: expected a name, a separator and a class"),
+        ("name,class\na,x\nb,#REF!\n", "line 3: \"#REF!\" is a failed formula"),
         ("name,class\n,x\n", "line 2: class \"x\" has no name"),
         (
             "a.off,x\nb.off,x\na.off,y\n",

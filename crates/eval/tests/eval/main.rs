@@ -7,5 +7,6 @@ mod graded;
 mod labels;
 mod matching;
 mod matrix_table;
+mod number_table;
 mod pictures;
 mod scores;

@@ -37,6 +37,7 @@ fn a_spreadsheet_may_save_it_in_its_own_way() {
         PLAIN.replace('\n', ",,\r\n,,,,\r\n"),
         format!("\u{feff}Distances, May,\n\n{PLAIN}"),
         semicolons.replace(".5", ",5"),
+        semicolons.replace(".5", ",5").replace(';', "\t"),
         semicolons,
     ] {
         assert_eq!(read(&text), expected, "{text:?}");
@@ -54,7 +55,7 @@ fn a_damaged_table_is_refused_with_the_place_and_the_cause() {
         (PLAIN.replace("b.off,2", "c.off,2"), "line 3: expected the row of \"b.off\""),
         (PLAIN.replace(",2.5", ""), "line 3: 1 distances for 2 names"),
         (PLAIN.replace("2.5", ""), "line 3: \"\" is not a number"),
-        (PLAIN.replace("2.5", "\"2,500\""), "line 3: \"2,500\" is not a number"),
+        (PLAIN.replace("2.5", "\"2,500\""), "line 3: the mark in \"2,500\" may group"),
         (PLAIN.replace("b.off,2.5,0\n", ""), "1 rows for 2 names"),
         (format!("{PLAIN}c.off,1,1"), "line 4: more rows than the 2 names"),
     ] {

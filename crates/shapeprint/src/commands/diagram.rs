@@ -238,7 +238,8 @@ fn read(path: &Path, drop_infinite: bool) -> Result<Vec<[f64; 2]>> {
 /// The columns headed birth and death, as `persistence` writes them, or else all.
 fn read_text(path: &Path) -> Result<ArrayD<f64>> {
     let (name, table) = (path.display(), NumberTable::read(path)?);
-    if let Some(dimensions) = table.column("dimension").map(|place| table.values.column(place)) {
+    let dimension = table.column("dimension").or_else(|| table.column("dim"));
+    if let Some(dimensions) = dimension.map(|place| table.values.column(place)) {
         let is_one = dimensions.iter().all(|&dimension| dimension == dimensions[0]);
         ensure!(is_one, "{name}: holds several dimensions; write one --dimension to a file");
     }
@@ -246,6 +247,12 @@ fn read_text(path: &Path) -> Result<ArrayD<f64>> {
         return Ok(table.values.select(Axis(1), &[birth, death]).into_dyn());
     }
     ensure!(!table.values.is_empty(), "{name}: holds no numbers, and no header birth,death");
+    let columns = table.values.ncols();
+    ensure!(
+        columns == 2,
+        "{name}: has {}; give each a heading, with birth and death among them",
+        console::count(columns, "column")
+    );
     Ok(table.values.into_dyn())
 }
 

@@ -107,6 +107,9 @@ fn a_heading_is_never_carried_as_a_value() {
     std::fs::write(folder.path("v.txt"), utf16.collect::<Vec<_>>()).unwrap();
     folder.run(transfer);
     assert_eq!(folder.text("out.txt"), "2\nnan\n3\n\n");
+    folder.write("v.txt", "Scan of May\n\ndepth\n1\n2\n3\n4\n");
+    folder.run(transfer);
+    assert_eq!(folder.text("out.txt"), "Scan of May\ndepth\n2\n1\n3\n\n");
     folder.write("v.txt", "depth\n1\n2\n3\n");
     folder.refuses(1, transfer, "a heading and 3 values");
     folder.write("v.txt", "part\nnose\n\ntail\npaw\n");

@@ -79,6 +79,7 @@ fn functions_and_diagrams_may_be_text() {
         "0\n9.5\n4\n",
         "# saved by numpy\n0.0e+00\n9.5e+00\n4.0e+00",
         "\u{feff}Left, smoothed\r\n\r\nThickness (mm)\r\n 0 \r\n9.5\r\n\r\n4\r\n",
+        ",0\n0,0\n1,9.5\n2,4\n",
         ";Wert;\n;0;\n;9,5;\n;4;\n;;\n",
     ] {
         folder.write("f.txt", text);
@@ -104,6 +105,8 @@ fn functions_and_diagrams_may_be_text() {
     assert_eq!(folder.run("diagram compare a.csv empty.csv --drop-infinite"), "2.75\n");
     for (text, message) in [
         ("dimension,birth,death\n0,1,2\n1,1,2\n", "several dimensions"),
+        ("dim,birth,death\n0,1,2\n1,1,2\n", "several dimensions"),
+        ("\"birth\" \"death\"\n\"1\" 3 7\n", "has 3 columns; give each a heading"),
         ("no diagram\n", "holds no numbers"),
         ("1,2\n3,\n", "row 1 holds NaN"),
     ] {

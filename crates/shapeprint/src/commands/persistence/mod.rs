@@ -105,7 +105,10 @@ impl Persistence {
             None => self.input.display().to_string(),
         };
         let columns = subject.values.ncols();
-        ensure!(columns == 1, "{}: {columns} values for each vertex, not 1", source());
+        let is_text = self.function.as_deref().is_some_and(subject::is_text);
+        let hint =
+            if is_text && columns == 2 { "; write any decimal commas as points" } else { "" };
+        ensure!(columns == 1, "{}: {columns} values for each vertex, not 1{hint}", source());
         let values = subject.values.column(0).to_vec();
         let sweep = if self.superlevel { Sweep::Superlevel } else { Sweep::Sublevel };
         let found = match dimensions {

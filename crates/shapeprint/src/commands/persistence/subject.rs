@@ -166,10 +166,8 @@ fn column(values: impl IntoIterator<Item = f64>) -> Array2<f64> {
 }
 
 fn table(path: &Path) -> Result<Array2<f64>> {
-    if is_text(path) {
-        return Ok(NumberTable::read(path)?.values);
-    }
-    let values = array(path)?;
+    let values =
+        if is_text(path) { NumberTable::read(path)?.values.into_dyn() } else { array(path)? };
     match values.shape() {
         // MATLAB saves a vector as a row, and no function has more than four values at a vertex.
         [_] | [1, (5..)] => Ok(column(values)),
