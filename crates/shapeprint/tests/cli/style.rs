@@ -66,6 +66,28 @@ fn labels_teach_either_measure_to_search_and_tag() {
 }
 
 #[test]
+fn a_search_leaves_out_its_query_but_not_a_namesake() {
+    let (folder, own) = (shop(2), "chair/colonial0.off");
+    let stranger = pieces(FurnitureKind::Table, FurnitureStyle::Industrial, 9).next().unwrap();
+    folder.add(&format!("new/{own}"), &stranger);
+    let found = |query: &str| {
+        let hits = folder.json(&format!("style search m.style {query}"));
+        let hits = hits.as_array().unwrap();
+        (hits.len(), hits.iter().any(|hit| hit["name"] == own))
+    };
+    for measure in ["similarity", "compatibility"] {
+        folder
+            .run(&format!("style train shapes --labels styles.csv -o m.style --measure {measure}"));
+        for among in ["", " --among shapes"] {
+            for query in ["shapes/table/../chair/colonial0.off", "chair/colonial0"] {
+                assert_eq!(found(&format!("{query}{among}")), (7, false), "{measure} {query}");
+            }
+            assert_eq!(found(&format!("new/{own}{among}")), (8, true), "{measure}");
+        }
+    }
+}
+
+#[test]
 fn answers_are_followed_even_against_the_looks() {
     let folder = shop(2);
     let options = "chair/colonial0,chair/colonial1,chair/industrial0,chair/industrial1,lost,gone";

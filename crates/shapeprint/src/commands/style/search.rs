@@ -1,7 +1,7 @@
 use std::{
-    collections::BTreeSet,
+    collections::{BTreeSet, HashSet},
     num::NonZeroUsize,
-    path::{Path, PathBuf},
+    path::{Component, Path, PathBuf},
     slice,
 };
 
@@ -53,18 +53,33 @@ impl Search {
 
     fn search<M: StyleMeasure>(&self, mut catalogue: Catalogue<M>) -> Result<()> {
         let (mut named, mut read) = (Vec::new(), self.scene(catalogue.measure())?);
+        let (mut query_files, mut left_out) = (HashSet::new(), HashSet::new());
         for query in &self.queries {
-            match real_path(query) {
-                Ok(_) => {
-                    read.extend(summarised(catalogue.measure(), slice::from_ref(query))?.prepared)
-                }
-                Err(_) => named.push(find(catalogue.items(), query)?),
+            if real_path(query).is_err() {
+                named.push(find(catalogue.items(), query)?);
+                continue;
             }
+            let shapes = summarised(catalogue.measure(), slice::from_ref(query))?;
+            for (path, summary) in shapes.paths.iter().zip(&shapes.prepared) {
+                let file = real_file(path);
+                let items = 0..catalogue.items().len();
+                left_out.extend(items.filter(|&item| is_file_of(&catalogue, item, &file, summary)));
+                query_files.insert(file);
+            }
+            read.extend(shapes.prepared);
         }
+        left_out.extend(&named);
         let first = if self.among.is_empty() { 0 } else { catalogue.items().len() };
         if !self.among.is_empty() {
             let mut shapes = summarised(catalogue.measure(), &self.among)?;
             shapes.set_types(shapes.folders());
+            for ((item, path), summary) in (first..).zip(&shapes.paths).zip(&shapes.prepared) {
+                let file = real_file(path);
+                let is_named = |&own: &usize| is_file_of(&catalogue, own, &file, summary);
+                if query_files.contains(&file) || named.iter().any(is_named) {
+                    left_out.insert(item);
+                }
+            }
             shapes.items.into_iter().zip(shapes.prepared).for_each(|(i, s)| catalogue.push(i, s));
         }
         let items = catalogue.items();
@@ -78,7 +93,8 @@ impl Search {
 
         let scene: Vec<_> =
             named.iter().map(|&item| catalogue.summary(item)).chain(&read).collect();
-        let is_wanted = |item: usize| item >= first && !named.contains(&item) && fits(&items[item]);
+        let is_wanted =
+            |item: usize| item >= first && !left_out.contains(&item) && fits(&items[item]);
         let hits = catalogue.search(&scene, self.top.get(), is_wanted);
         let mut rows = (1..).zip(hits).map(|(rank, hit)| (rank, &items[hit.item], hit.distance));
         if self.json {
@@ -111,6 +127,27 @@ impl Search {
         console::note(format_args!("{name}: {}", console::count(objects.len(), "object")));
         let summaries = objects.par_iter().map(|mesh| measure.summarise(Piece { mesh, kind: "" }));
         summaries.collect::<Result<_, _>>().with_context(|| name.to_string())
+    }
+}
+
+fn real_file(path: &str) -> PathBuf {
+    real_path(path).unwrap_or_else(|_| path.into())
+}
+
+/// A model keeps only the end of each path, which another shape's may share. So the item must also
+/// be among the tenth of the model that is most like the file.
+fn is_file_of<M: StyleMeasure>(
+    catalogue: &Catalogue<M>,
+    item: usize,
+    file: &Path,
+    summary: &M::Summary,
+) -> bool {
+    let name = Path::new(&catalogue.items()[item].name);
+    let steps = name.components().filter(|step| matches!(step, Component::Normal(_)));
+    file.ends_with(steps.collect::<PathBuf>()) && {
+        let estimate = |item: usize| catalogue.measure().estimate(summary, catalogue.summary(item));
+        let (own, count) = (estimate(item), catalogue.items().len());
+        (0..count).into_par_iter().filter(|&other| estimate(other) < own).count() <= count / 10
     }
 }
 
