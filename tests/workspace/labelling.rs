@@ -2,7 +2,7 @@
 
 use std::{
     collections::HashSet,
-    f64::consts::TAU,
+    f64::consts::{PI, TAU},
     path::{Path, PathBuf},
     time::Instant,
 };
@@ -18,7 +18,7 @@ use shapeprint_descriptors::{
     views::{ViewBasis, ViewHistograms, view_distance, view_invariants},
 };
 use shapeprint_eval::Labels;
-use shapeprint_mesh::Vector;
+use shapeprint_mesh::{Mesh, Vector};
 use shapeprint_samples::{FurnitureKind, FurnitureOptions, Placement, furniture};
 
 use crate::data;
@@ -168,7 +168,14 @@ fn turned_chairs_are_aligned_again() -> Result<()> {
     files.retain(|file| file.extension().is_some_and(|extension| extension == "obj"));
     let chairs = files.iter().map(shapeprint_mesh_io::read).collect::<Result<Vec<_>, _>>()?;
     let backs = files.iter().map(|file| has_back(file)).collect::<Result<Vec<_>>>()?;
-    let random = &mut Pcg64::seed_from_u64(0);
+    for seed in 0..5 {
+        align_turned(&chairs, &backs, seed)?;
+    }
+    Ok(())
+}
+
+fn align_turned(chairs: &[Mesh], backs: &[bool], seed: u64) -> Result<()> {
+    let random = &mut Pcg64::seed_from_u64(seed);
     let turns: Vec<_> = (chairs.iter())
         .map(|_| UnitQuaternion::new(Vector::y() * random.random_range(0.0..TAU)))
         .collect();
@@ -194,8 +201,12 @@ fn turned_chairs_are_aligned_again() -> Result<()> {
         let all: Vec<_> = (0..found.len()).collect();
         let backed: Vec<_> = all.iter().copied().filter(|&chair| backs[chair]).collect();
         let (of_all, of_backed) = (percent(&all), percent(&backed));
+        let reversed = usual * UnitQuaternion::new(Vector::y() * PI);
+        let backwards = all.iter().filter(|&&n| !backs[n] && is_near(&reversed, &found[n])).count();
+        let either_way = of_all + 100.0 * backwards as f64 / all.len() as f64;
         println!(
-            "up {up:?}: {of_all:.1}% within 15°, {of_backed:.1}% of {} with a back",
+            "seed {seed}, up {up:?}: {of_all:.1}% within 15°, {of_backed:.1}% of {} with a back, \
+             {either_way:.1}% if stools may face backwards",
             backed.len()
         );
         assert!(of_all >= 85.0 && of_backed >= 95.0);

@@ -8,10 +8,12 @@ mod affine;
 mod field;
 mod fit;
 mod lattice;
+mod links;
 mod probes;
 mod reference;
 mod rotations;
 mod sampled;
+mod trims;
 pub(crate) mod turns;
 pub(crate) mod voxels;
 

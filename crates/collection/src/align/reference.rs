@@ -63,9 +63,10 @@ impl Reference {
     /// Where a shape goes in the collection's frame.
     pub fn place(&self, shape: &Sampled) -> Placement {
         let turns = Turns::new(self.up.map(Into::into));
-        let sketches: Vec<_> = self.sketches.iter().map(Vec::as_slice).collect();
+        let sketches: Vec<_> = self.sketches.iter().map(|sketch| (&sketch[..], 1.0)).collect();
         let (rotation, sketch) = best_rotation(shape, &sketches, &turns);
-        let distances = sketches.iter().map(|other| Metric::Euclidean.distance(&sketch, other));
+        let distances =
+            self.sketches.iter().map(|other| Metric::Euclidean.distance(&sketch, other));
         let surfel = |&[position, normal]: &[[f32; 3]; 2]| Surfel {
             position: position.into(),
             normal: normal.into(),

@@ -2,24 +2,24 @@
 
 use nalgebra::{Matrix3, Vector3};
 use rayon::prelude::*;
-use shapeprint_vectors::{Metric, NeighbourGraph};
+use shapeprint_vectors::Metric;
 
 use super::{
     Sampled,
     field::{self, Gains},
-    sampled::scramble,
+    links::{Link, links, nearest},
+    trims::trims,
     turns::{Sketch, Turns, asymmetries},
 };
 
-/// Each shape is linked to this many of the most alike, which are chosen from a shortlist.
-const NEAR: usize = 10;
-const SHORTLIST: usize = 24;
-/// Links to shapes at random, which tie families together.
-const FAR: usize = 10;
 /// Sketches nearer than this are alike.
 const ALIKE: f32 = 0.5;
 /// The unary term: what gains count for in a pose off the shape's own axes.
 const OTHER_POSE: f32 = 0.8;
+/// What a link to a trim counts for in the field, where more could turn a whole family by mistake,
+/// and when one shape chooses anew. Then it must outvote the family, which knows the front no better.
+const TRIM_IN_FIELD: f32 = 3.0;
+const TRIM_IN_SWEEP: f32 = 20.0;
 /// Shapes whose numbers are equal modulo this choose anew at the same time.
 const BATCHES: usize = 8;
 
@@ -36,13 +36,21 @@ pub(super) fn choose(shapes: &[&Sampled], turns: &Turns) -> Rotations {
         (pose, turns.sketch(shape, &pose))
     };
     let (mut matrices, mut sketches): (Vec<_>, Vec<_>) = shapes.par_iter().map(first_pose).unzip();
-    let links = links(&sketches, turns);
+    let mut trims = trims(shapes, &matrices, turns);
+    let links = links(&sketches, &trims, turns);
 
     let gains = links.iter().enumerate().flat_map(|(shape, links)| {
-        let gains = |link: &Link| Gains::new(link.distances.iter().map(|&d| gain(d)).collect());
+        let gains = |link: &Link| {
+            let weight = if link.trim.is_some() { TRIM_IN_FIELD } else { 1.0 };
+            Gains::new(link.distances.iter().map(|&distance| weight * gain(distance)).collect())
+        };
         links.iter().map(move |link| ([shape, link.other], gains(link)))
     });
-    for (shape, turn) in field::solve(shapes.len(), gains, turns).into_iter().enumerate() {
+    let chosen = field::solve(shapes.len(), gains, turns);
+    for trim in &mut trims {
+        trim.sketch = turns.turned(&trim.sketch, chosen[trim.owner]);
+    }
+    for (shape, turn) in chosen.into_iter().enumerate() {
         matrices[shape] = turns.matrices[turn] * matrices[shape];
         sketches[shape] = turns.turned(&sketches[shape], turn);
     }
@@ -50,7 +58,11 @@ pub(super) fn choose(shapes: &[&Sampled], turns: &Turns) -> Rotations {
     // One sweep of iterated conditional modes, in which each shape may also change its pose.
     for batch in 0..BATCHES {
         let anew = |shape: usize| {
-            let others: Vec<_> = links[shape].iter().map(|l| &sketches[l.other][..]).collect();
+            let end = |link: &Link| match link.trim {
+                Some(trim) => (&trims[trim].sketch[..], TRIM_IN_SWEEP),
+                None => (&sketches[link.other][..], 1.0),
+            };
+            let others: Vec<_> = links[shape].iter().map(end).collect();
             (shape, best_rotation(shapes[shape], &others, turns))
         };
         let batch = (batch..shapes.len()).into_par_iter().step_by(BATCHES);
@@ -60,17 +72,17 @@ pub(super) fn choose(shapes: &[&Sampled], turns: &Turns) -> Rotations {
     }
 
     let common = turns.matrices[common_turn(shapes, &matrices, &sketches, turns)];
-    let nearest = |links: &Vec<Link>| links.iter().take(NEAR).map(|link| link.other).collect();
     Rotations {
         matrices: matrices.iter().map(|matrix| common * matrix).collect(),
-        neighbours: links.iter().map(nearest).collect(),
+        neighbours: links.iter().map(|links| nearest(links)).collect(),
     }
 }
 
 /// The rotation that makes a shape most like others that are aligned, and its sketch then.
+/// Each of the others has a weight.
 pub(super) fn best_rotation(
     shape: &Sampled,
-    others: &[&[f32]],
+    others: &[(&[f32], f32)],
     turns: &Turns,
 ) -> (Matrix3<f32>, Sketch) {
     let mut best = (f32::NEG_INFINITY, Matrix3::identity(), Sketch::new());
@@ -78,7 +90,9 @@ pub(super) fn best_rotation(
         let (sketch, prior) = (turns.sketch(shape, pose), if rank == 0 { 1.0 } else { OTHER_POSE });
         for (turn, matrix) in turns.matrices.iter().enumerate() {
             let turned = turns.turned(&sketch, turn);
-            let gains = others.iter().map(|other| gain(Metric::Euclidean.distance(&turned, other)));
+            let gains = others
+                .iter()
+                .map(|(other, weight)| weight * gain(Metric::Euclidean.distance(&turned, other)));
             let total = prior * gains.sum::<f32>();
             if total > best.0 {
                 best = (total, matrix * pose, turned);
@@ -91,42 +105,6 @@ pub(super) fn best_rotation(
 /// Falls so fast with the distance between sketches that unlike shapes have little say.
 fn gain(distance: f32) -> f32 {
     (-distance * distance / (ALIKE * ALIKE)).exp()
-}
-
-struct Link {
-    other: usize,
-    /// To the other's sketch, after each turn.
-    distances: Vec<f32>,
-}
-
-/// For each shape the near links, nearest first, and then the far ones.
-fn links(sketches: &[Sketch], turns: &Turns) -> Vec<Vec<Link>> {
-    let count = sketches.len();
-    let invariants: Vec<_> = sketches.par_iter().map(|sketch| turns.invariants(sketch)).collect();
-    let shortlists = NeighbourGraph::approximate(count as u32, SHORTLIST, |a, b| {
-        Metric::Euclidean.distance(&invariants[a as usize], &invariants[b as usize])
-    });
-    let of_shape = |shape: usize| {
-        let turned: Vec<_> =
-            (0..turns.count()).map(|t| turns.turned(&sketches[shape], t)).collect();
-        let link = |other: usize| {
-            let distance = |turned: &Sketch| Metric::Euclidean.distance(turned, &sketches[other]);
-            Link { other, distances: turned.iter().map(distance).collect() }
-        };
-        let shortlist = shortlists.neighbours(shape as u32).iter();
-        let mut links: Vec<_> = shortlist.map(|other| link(other.index as usize)).collect();
-        let least = |link: &Link| link.distances.iter().copied().fold(f32::INFINITY, f32::min);
-        links.sort_by(|a, b| least(a).total_cmp(&least(b)));
-        links.truncate(NEAR);
-        for draw in 0..FAR {
-            let other = scramble((shape * FAR + draw) as u32) as usize % count;
-            if other != shape && links.iter().all(|link| link.other != other) {
-                links.push(link(other));
-            }
-        }
-        links
-    };
-    (0..count).into_par_iter().map(of_shape).collect()
 }
 
 /// The turn of the whole collection that lays x across its mirror plane, and among those that do,

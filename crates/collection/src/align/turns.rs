@@ -17,6 +17,8 @@ const HISTOGRAM: usize = GRID.side.pow(3) * DIRECTIONS;
 const MIRROR_WEIGHT: f32 = 1.0;
 /// Steps in a quarter turn about a known vertical.
 const STEPS: usize = 8;
+/// How many of a shape's points its sketch is drawn from.
+pub(super) const SKETCHED: usize = 1536;
 
 /// A coarse description of a shape in one pose. Its entries trade places when the shape takes one
 /// of the [`Turns`].
@@ -93,9 +95,15 @@ impl Turns {
         (0..STEPS).map(|step| about(1, angle(step)) * upright).collect()
     }
 
-    /// The shape is first stretched halfway to equal spread along the axes of the pose.
     pub fn sketch(&self, shape: &Sampled, pose: &Matrix3<f32>) -> Sketch {
-        let points = shape.surfels().take(1536).map(|point| point.turned(pose));
+        self.sketch_of_points(shape.surfels().take(SKETCHED).map(|point| point.turned(pose)))
+    }
+
+    /// The points are centred. They are first stretched halfway to equal spread along the axes.
+    pub fn sketch_of_points(
+        &self,
+        points: impl ExactSizeIterator<Item = Surfel> + Clone,
+    ) -> Sketch {
         let spreads = spreads(points.clone());
         let stretch = spreads.map(|spread| spread.powf(-0.5));
         let stretch = stretch / stretch.component_mul(&spreads).norm();

@@ -20,6 +20,8 @@ const FLOOR: f32 = 0.02;
 /// What resembling a class as a whole counts for, beside diffusion.
 const LIKENESS: f32 = 2.5;
 const ROUNDS: usize = 4;
+/// The share of labels that are taken to be arbitrary while the two graphs are weighed.
+const WRONG: f32 = 0.2;
 
 pub(super) struct Beliefs {
     /// By shape and answer.
@@ -31,12 +33,15 @@ pub(super) struct Beliefs {
 /// Learns and diffuses twice. In between, each label is judged by what the others say of its shape.
 /// The second time it counts only as far as it is believed, and the metrics learn from the first
 /// answers too.
-pub(super) fn infer(features: &Features, facet: &Facet) -> Beliefs {
+pub(super) fn infer(features: &Features, looks: &Graph, facet: &Facet) -> Beliefs {
     let pass = |given: &[Example], guessed: &[Example], restraint| {
         let metrics =
             Lessons::new(features, facet.answers.len(), &[given, guessed]).learn(restraint);
         let weights: Vec<_> = metrics.iter().map(|metric| Weights::of_voxels(metric)).collect();
-        Beliefs { probabilities: Evidence::new(features, given, &weights).partition(), metrics }
+        Beliefs {
+            probabilities: Evidence::new(features, looks, given, &weights).partition(),
+            metrics,
+        }
     };
     let trusted = |&(shape, class): &(usize, usize)| Example { shape, class, trust: 1.0 };
     let first = pass(&facet.given.iter().map(trusted).collect::<Vec<_>>(), &[], RESTRAINTS[0])
@@ -63,7 +68,12 @@ struct Evidence<'a> {
 }
 
 impl<'a> Evidence<'a> {
-    fn new(features: &'a Features, given: &'a [Example], weights: &'a [Weights]) -> Self {
+    fn new(
+        features: &'a Features,
+        looks: &Graph,
+        given: &'a [Example],
+        weights: &'a [Weights],
+    ) -> Self {
         let count = features.count();
         // A labelled shape is read in a lane that leaves its label out.
         let (mut lanes, mut holds) = (vec![0; count], vec![[0.0; LANES]; count]);
@@ -73,12 +83,12 @@ impl<'a> Evidence<'a> {
             holds[shape] = from_fn(|lane| if lane == lanes[shape] { 0.0 } else { trust });
             examples[class] += 1.0;
         }
-        let diffuse = |(class, weights): (usize, &Weights)| {
+        let diffuse = |class: usize, graph: &Graph| {
             let mut sources = vec![[0.0; LANES]; count];
             for &Example { shape, .. } in given.iter().filter(|example| example.class == class) {
                 sources[shape] = holds[shape];
             }
-            let values = Graph::new(features, weights).solve(&holds, sources);
+            let values = graph.solve(&holds, sources);
             // Each class gets mass in proportion to its examples, however tight its cluster is.
             let mass: [f32; LANES] = from_fn(|n| values.iter().map(|row| row[n].max(0.0)).sum());
             let share = |(row, &lane): (&[f32; LANES], &usize)| {
@@ -86,9 +96,12 @@ impl<'a> Evidence<'a> {
             };
             values.iter().zip(&lanes).map(share).collect::<Vec<_>>()
         };
-        let columns: Vec<_> = weights.par_iter().enumerate().map(diffuse).collect();
-        let diffused = table(&columns) * (&examples + 0.5);
-        Self { features, given, weights, examples, diffused: normalised(diffused) }
+        let on_both = |(class, weights)| {
+            (diffuse(class, &Graph::new(features, weights)), diffuse(class, looks))
+        };
+        let columns: (Vec<_>, Vec<_>) = weights.par_iter().enumerate().map(on_both).unzip();
+        let opinions = [columns.0, columns.1].map(|columns| table(&columns) * (&examples + 0.5));
+        Self { features, given, weights, examples, diffused: pooled(&opinions, given) }
     }
 
     /// Mean-field rounds. A class also draws the shapes that resemble its members as a whole, which
@@ -147,6 +160,26 @@ impl<'a> Evidence<'a> {
     }
 }
 
+/// The weighted geometric mean of two tables of beliefs, in which no shape's own label has a say.
+/// The weight is the mean of several, each counting as far as it foretells the labels.
+fn pooled([first, second]: &[Array2<f32>; 2], given: &[Example]) -> Array2<f32> {
+    let mean = |first: &Array2<f32>, second: &Array2<f32>, share: f32| {
+        normalised(first.powf(1.0 - share) * second.powf(share))
+    };
+    let shapes: Vec<_> = given.iter().map(|example| example.shape).collect();
+    let labelled = [first, second].map(|beliefs| beliefs.select(Axis(0), &shapes));
+    let log_likelihood = |share: f32| {
+        let (beliefs, by_chance) =
+            (mean(&labelled[0], &labelled[1], share), WRONG / first.ncols() as f32);
+        let chances = given.iter().enumerate().map(|(row, example)| beliefs[[row, example.class]]);
+        chances.map(|chance| ((1.0 - WRONG) * chance + by_chance).ln()).sum::<f32>()
+    };
+    let shares = Array1::linspace(0.0, 1.0, 5);
+    let scores = shares.mapv(log_likelihood);
+    let odds = (&scores - scores[highest(scores.view())]).exp();
+    mean(first, second, shares.dot(&odds) / odds.sum())
+}
+
 fn table(columns: &[Vec<f32>]) -> Array2<f32> {
     Array2::from_shape_fn((columns[0].len(), columns.len()), |(row, column)| columns[column][row])
 }
@@ -154,4 +187,25 @@ fn table(columns: &[Vec<f32>]) -> Array2<f32> {
 fn normalised(rows: Array2<f32>) -> Array2<f32> {
     let sums = rows.sum_axis(Axis(1)).insert_axis(Axis(1));
     rows / sums
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn the_graph_that_foretells_the_labels_decides_the_other_shapes() {
+        let given: Vec<_> =
+            (0..20).map(|shape| Example { shape, class: shape % 2, trust: 1.0 }).collect();
+        let beliefs = |shift: usize, sure: f32| {
+            let belief =
+                |(shape, class)| if (shape + shift) % 2 == class { sure } else { 1.0 - sure };
+            Array2::from_shape_fn((21, 2), belief)
+        };
+        let mut opinions = [beliefs(0, 0.8), beliefs(1, 0.99)];
+        for _ in 0..2 {
+            approx::assert_abs_diff_eq!(pooled(&opinions, &given)[[20, 0]], 0.8, epsilon = 0.01);
+            opinions.reverse();
+        }
+    }
 }

@@ -13,6 +13,10 @@ use super::features::{Features, Weights};
 
 /// Each shape has this many links, or one for each doubling of a collection that is large.
 const LEAST_LINKS: usize = 5;
+/// How many more candidates than links are sought, since the search for them is approximate.
+pub(super) const SPARE_LINKS: usize = 8;
+/// Added to squared distances, so that copies have a scale.
+pub(super) const LEAST_SQUARE: f32 = 1e-4;
 /// How fast a link weakens with its relative length.
 const FALLOFF: f32 = 3.5;
 /// α: the chance that a walk takes another step.
@@ -24,20 +28,25 @@ pub(super) const LANES: usize = 16;
 
 pub(super) type Lanes = [f32; LANES];
 
+pub(super) fn link_count(shapes: usize) -> usize {
+    LEAST_LINKS.max((shapes / 2 + 1).ilog2() as usize)
+}
+
 /// For each shape, its links with their entries of S.
 pub(super) struct Graph(Vec<Vec<(u32, f32)>>);
 
 impl Graph {
     pub fn new(features: &Features, weights: &Weights) -> Self {
         let digests = features.digests(weights);
-        let links = LEAST_LINKS.max((digests.len() / 2 + 1).ilog2() as usize);
-        let shortlists = NeighbourGraph::approximate(digests.len() as u32, links + 8, |a, b| {
-            Metric::Euclidean.distance(&digests[a as usize], &digests[b as usize])
-        });
+        let links = link_count(digests.len());
+        let shortlists =
+            NeighbourGraph::approximate(digests.len() as u32, links + SPARE_LINKS, |a, b| {
+                Metric::Euclidean.distance(&digests[a as usize], &digests[b as usize])
+            });
         let nearest = |shape: usize| {
             let measure = |&Neighbour { index, .. }: &Neighbour| Neighbour {
                 index,
-                distance: features.distance(shape, index as usize, weights) + 1e-4,
+                distance: features.distance(shape, index as usize, weights) + LEAST_SQUARE,
             };
             let mut list: Vec<_> =
                 shortlists.neighbours(shape as u32).iter().map(measure).collect();
@@ -50,7 +59,7 @@ impl Graph {
 
     /// Links fall off with squared distance, in units of what is usual around their two ends:
     /// Zelnik-Manor and Perona, "Self-tuning spectral clustering", 2004.
-    fn of_lists(lists: &[Vec<Neighbour>]) -> Self {
+    pub fn of_lists(lists: &[Vec<Neighbour>]) -> Self {
         let mean = |list: &Vec<Neighbour>| {
             list.iter().map(|n| n.distance).sum::<f32>() / list.len() as f32
         };

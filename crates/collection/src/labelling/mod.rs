@@ -5,14 +5,15 @@ mod beliefs;
 mod diffusion;
 mod facets;
 mod features;
+mod looks;
 mod metric;
 mod noise;
 mod outcome;
 
 use std::collections::{BTreeMap, BTreeSet};
 
-use self::features::Features;
 pub use self::outcome::{Assigned, Class, Labelling, Suspect};
+use self::{diffusion::Graph, features::Features};
 use crate::{
     CoAlignOptions, Error, Placement, Sampled,
     align::{canonical_order, check_placements},
@@ -34,6 +35,7 @@ pub struct Labeller {
     /// The caller's number of each row of the features.
     order: Vec<usize>,
     features: Features,
+    looks: Graph,
 }
 
 impl Labeller {
@@ -45,7 +47,8 @@ impl Labeller {
         check_placements(shapes, placements)?;
         let order = canonical_order(shapes);
         let placed: Vec<_> = order.iter().map(|&n| (&shapes[n], &placements[n])).collect();
-        Ok(Self { features: Features::new(&placed), order })
+        let looks = looks::graph(&order.iter().map(|&n| &shapes[n]).collect::<Vec<_>>())?;
+        Ok(Self { features: Features::new(&placed), looks, order })
     }
 
     /// Spreads labels, each the number of a shape and a class, over the collection.
@@ -71,7 +74,7 @@ impl Labeller {
 
         let (names, members): (Vec<_>, Vec<_>) = classes.into_iter().unzip();
         let infer = |facet| {
-            let beliefs = beliefs::infer(&self.features, &facet);
+            let beliefs = beliefs::infer(&self.features, &self.looks, &facet);
             (facet, beliefs)
         };
         let facets: Vec<_> = facets::facets(&members).into_iter().map(infer).collect();

@@ -48,6 +48,23 @@ fn chairs_in_any_pose_and_size_face_one_way_and_so_do_later_ones() {
 }
 
 #[test]
+fn chairs_without_their_backs_stand_among_the_others() {
+    let (kinds, placement) = (vec![FurnitureKind::Chair], shapeprint_samples::Placement::Upright);
+    let pieces = furniture(&FurnitureOptions { kinds, count: 48, placement, seed: 5 }).unwrap();
+    let mut meshes: Vec<_> = pieces.iter().map(|chair| chair.mesh.clone()).collect();
+    for (mesh, chair) in meshes.iter_mut().zip(&pieces).take(8) {
+        let is_low = |part: u8| matches!(chair.kind.parts()[usize::from(part)], "base" | "seat");
+        let low = mesh.triangles().iter().zip(&chair.parts).filter(|&(_, &part)| is_low(part));
+        *mesh = Mesh::new(mesh.positions().to_vec(), low.map(|low| *low.0).collect()).unwrap();
+    }
+    let (shapes, motions) = scattered(&meshes, Vector::repeat(1.0));
+    let placements = co_align(&shapes, &Default::default()).unwrap();
+    let up = |shape: usize| rotation(&placements[shape], &motions[shape]) * Vector::y();
+    let standing: Vec<_> = (0..48).map(|shape| up(shape).dot(&up(47)) > 0.95).collect();
+    assert!(standing.iter().all(|&stands| stands), "{standing:?}");
+}
+
+#[test]
 fn each_step_brings_a_stretched_and_bent_copy_closer() {
     let chair = chairs(1).remove(0);
     let warp = |p: &Point| Point::new(1.3 * p.x, p.y + 0.15 * (6.0 * p.y).sin() * p.y, 0.9 * p.z);
