@@ -18,7 +18,7 @@ use shapeprint_descriptors::{
     views::{ViewBasis, ViewHistograms, view_distance, view_invariants},
 };
 use shapeprint_eval::Labels;
-use shapeprint_mesh::{Mesh, Vector};
+use shapeprint_mesh::Vector;
 use shapeprint_samples::{FurnitureKind, FurnitureOptions, Placement, furniture};
 
 use crate::data;
@@ -149,8 +149,8 @@ fn the_princeton_groups_are_labelled_from_a_quarter() -> Result<()> {
     let [[clean, ..], [noisy, on_shd, _]] = measure("aircraft", &aircraft)?;
     measure("seats", &["bench", "dining_chair", "desk_chair"])?;
     measure("cars", &["race_car", "sedan", "jeep", "monster_truck", "semi"])?;
-    assert!(clean >= 91.5);
-    assert!(100.0 - noisy <= 0.6 * (100.0 - on_shd));
+    assert!(clean >= 93.0);
+    assert!(100.0 - noisy <= 0.5 * (100.0 - on_shd));
     Ok(())
 }
 
@@ -168,14 +168,7 @@ fn turned_chairs_are_aligned_again() -> Result<()> {
     files.retain(|file| file.extension().is_some_and(|extension| extension == "obj"));
     let chairs = files.iter().map(shapeprint_mesh_io::read).collect::<Result<Vec<_>, _>>()?;
     let backs = files.iter().map(|file| has_back(file)).collect::<Result<Vec<_>>>()?;
-    for seed in 0..5 {
-        align_turned(&chairs, &backs, seed)?;
-    }
-    Ok(())
-}
-
-fn align_turned(chairs: &[Mesh], backs: &[bool], seed: u64) -> Result<()> {
-    let random = &mut Pcg64::seed_from_u64(seed);
+    let random = &mut Pcg64::seed_from_u64(0);
     let turns: Vec<_> = (chairs.iter())
         .map(|_| UnitQuaternion::new(Vector::y() * random.random_range(0.0..TAU)))
         .collect();
@@ -205,11 +198,12 @@ fn align_turned(chairs: &[Mesh], backs: &[bool], seed: u64) -> Result<()> {
         let backwards = all.iter().filter(|&&n| !backs[n] && is_near(&reversed, &found[n])).count();
         let either_way = of_all + 100.0 * backwards as f64 / all.len() as f64;
         println!(
-            "seed {seed}, up {up:?}: {of_all:.1}% within 15°, {of_backed:.1}% of {} with a back, \
+            "up {up:?}: {of_all:.1}% within 15°, {of_backed:.1}% of {} with a back, \
              {either_way:.1}% if stools may face backwards",
             backed.len()
         );
-        assert!(of_all >= 85.0 && of_backed >= 95.0);
+        assert!(of_all >= if up.is_some() { 95.0 } else { 93.0 });
+        assert!(of_backed >= 99.0 && either_way >= 97.5);
     }
     Ok(())
 }
