@@ -6,6 +6,8 @@
 mod products;
 mod simd;
 
+use std::sync::atomic::{AtomicBool, Ordering};
+
 use bytemuck::{Pod, Zeroable};
 pub(crate) use products::{combine_in_place, inner_products, multiply_in_place, subtract_product};
 use rayon::prelude::*;
@@ -52,12 +54,22 @@ pub(crate) fn reserve<T>(items: &mut Vec<T>, total: usize) -> Result<(), EigenEr
     shapeprint_mesh::reserve_large(items, total).map_err(|_| EigenError::OutOfMemory { bytes })
 }
 
-/// Has the system map the next `count` rows of room, so that a spare thread can take that wait.
-pub(crate) fn touch(rows: &mut Vec<Row>, count: usize) {
+/// Runs `job`, while any spare thread has the system map up to half of the room in `rows`. That can
+/// take as long as all the arithmetic done there later.
+pub(crate) fn mapping_meanwhile<T: Send>(rows: &mut Vec<Row>, job: impl FnOnce() -> T + Send) -> T {
     const ROWS_PER_PAGE: usize = 4096 / size_of::<Row>();
-    for row in rows.spare_capacity_mut().iter_mut().take(count).step_by(ROWS_PER_PAGE) {
-        row.write(Row::ZERO);
+    let (room, is_done) = (rows.spare_capacity_mut(), AtomicBool::new(false));
+    if room.is_empty() {
+        return job();
     }
+    let (half, is_running) = (room.len() / 2, || !is_done.load(Ordering::Relaxed));
+    let work = || (job(), is_done.store(true, Ordering::Relaxed)).0;
+    let map = || {
+        for row in room[..half].iter_mut().step_by(ROWS_PER_PAGE).take_while(|_| is_running()) {
+            row.write(Row::ZERO);
+        }
+    };
+    rayon::join(work, map).0
 }
 
 /// Appends `count` copies of `item`. In parallel, since the first touch of memory is slow.

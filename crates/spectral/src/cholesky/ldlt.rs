@@ -1,22 +1,23 @@
-//! Sparse `L D Lᵀ` without pivoting, by faer's supernodal method.
+//! Sparse `L D Lᵀ` without pivoting, on the supernodes that faer finds.
 
 use faer::{
-    Par,
     dyn_stack::{MemBuffer, MemStack},
-    linalg::cholesky::ldlt::factor::LdltError,
-    sparse::{
-        SparseColMatRef,
-        linalg::{
-            SymbolicSupernodalParams,
-            cholesky::{simplicial, supernodal},
-        },
+    sparse::linalg::{
+        SymbolicSupernodalParams,
+        cholesky::{simplicial, supernodal},
     },
 };
 
-use super::{Pattern, schedule::Schedule, substitution::substitute};
+use super::{
+    Pattern,
+    elimination::eliminate,
+    schedule::Schedule,
+    substitution::substitute,
+    tree::{SMALLEST_TO_SHARE, Symbolic, Tree},
+};
 use crate::{
     EigenError,
-    block::{Row, reserve},
+    block::{Row, extend, reserve},
 };
 
 /// When to merge supernodes, as (columns, share of zeros). Tighter than faer's default, since every
@@ -25,7 +26,8 @@ const RELAXATION: &[(usize, f64)] = &[(4, 0.7), (8, 0.35), (16, 0.15), (usize::M
 
 /// The factors of one matrix at a time, among those that share a pattern.
 pub(crate) struct Ldlt {
-    symbolic: supernodal::SymbolicSupernodalCholesky<u32>,
+    symbolic: Symbolic,
+    tree: Tree,
     schedule: Schedule,
     values: Vec<f64>,
 }
@@ -55,28 +57,21 @@ impl Ldlt {
         .map_err(|_| EigenError::TooLarge { size })?;
         let mut values = Vec::new();
         reserve(&mut values, symbolic.len_val())?;
-        values.resize(symbolic.len_val(), 0.0);
-        Ok(Self { schedule: Schedule::new(&symbolic), symbolic, values })
+        let plan = || {
+            let tree = Tree::new(&symbolic);
+            (Schedule::new(&symbolic, &tree), tree)
+        };
+        let mut clear = || extend(&mut values, 0.0, symbolic.len_val());
+        let ((schedule, tree), ()) = match symbolic.len_val() < SMALLEST_TO_SHARE {
+            true => (plan(), clear()),
+            false => rayon::join(plan, clear),
+        };
+        Ok(Self { symbolic, tree, schedule, values })
     }
 
     /// Factors the matrix with the analysed `pattern` and these `values`.
     pub fn factor(&mut self, pattern: &Pattern, values: &[f64]) -> Result<(), Breakdown> {
-        // One thread, because faer's parallel products may round differently with the thread count.
-        let scratch = supernodal::factorize_supernodal_numeric_ldlt_scratch::<u32, f64>(
-            &self.symbolic,
-            Par::Seq,
-            Default::default(),
-        );
-        supernodal::factorize_supernodal_numeric_ldlt(
-            &mut self.values,
-            SparseColMatRef::new(pattern.symbolic(), values),
-            Default::default(),
-            &self.symbolic,
-            Par::Seq,
-            MemStack::new(&mut MemBuffer::new(scratch)),
-            Default::default(),
-        )
-        .map_err(|LdltError::ZeroPivot { index }| Breakdown(index.min(pattern.size() - 1)))?;
+        eliminate(&self.symbolic, &self.tree, pattern, values, &mut self.values);
         self.pivots().position(|pivot| !pivot.is_normal()).map_or(Ok(()), |row| Err(Breakdown(row)))
     }
 

@@ -1,9 +1,12 @@
 //! Sparse symmetric factorisation, and solves with many right-hand sides.
 
+mod elimination;
 mod ldlt;
 mod matrix;
 mod schedule;
 mod substitution;
+mod tree;
+mod update;
 
 pub(crate) use ldlt::Ldlt;
 pub(crate) use matrix::{Entry, Pattern, check_symmetric};

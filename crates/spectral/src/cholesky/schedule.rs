@@ -5,14 +5,12 @@
 
 use std::ops::Range;
 
-use faer::sparse::linalg::cholesky::supernodal::SymbolicSupernodalCholesky;
+use super::tree::{SMALLEST_TO_SHARE, Symbolic, Tree};
 
 /// Columns of the factor that a kernel holds in registers.
 pub(super) const PANEL: usize = 4;
 /// A branch holds at most this share of the factor.
 const BRANCH_SHARE: usize = 12;
-/// A factor with fewer entries is all trunk: threads would cost more than they save.
-const SMALLEST_TO_CUT: usize = 300_000;
 
 /// Up to [`PANEL`] neighbouring columns of one supernode.
 pub(super) struct Panel {
@@ -50,8 +48,8 @@ pub(super) struct Schedule {
 }
 
 impl Schedule {
-    pub fn new(symbolic: &SymbolicSupernodalCholesky<u32>) -> Self {
-        let members = cut(symbolic);
+    pub fn new(symbolic: &Symbolic, tree: &Tree) -> Self {
+        let members = cut(symbolic, tree);
         let columns =
             |node: usize| symbolic.supernode_begin()[node]..symbolic.supernode_end()[node];
         let mut parts: Vec<Part> = Vec::new();
@@ -92,29 +90,23 @@ impl Schedule {
 }
 
 /// The supernodes of the trunk and of each branch, in the order of elimination.
-fn cut(symbolic: &SymbolicSupernodalCholesky<u32>) -> Vec<Vec<usize>> {
+fn cut(symbolic: &Symbolic, tree: &Tree) -> Vec<Vec<usize>> {
     let nodes = symbolic.n_supernodes();
-    if symbolic.len_val() < SMALLEST_TO_CUT {
+    if symbolic.len_val() < SMALLEST_TO_SHARE {
         return vec![(0..nodes).collect()];
     }
-    let parents: Vec<Option<usize>> = (0..nodes)
-        .map(|node| {
-            let first = symbolic.supernode(node).pattern().first()?;
-            Some(symbolic.supernode_end().partition_point(|end| end <= first))
-        })
-        .collect();
     let mut weights: Vec<usize> =
         symbolic.col_ptr_for_val().windows(2).map(|ends| (ends[1] - ends[0]) as usize).collect();
-    for (node, parent) in parents.iter().enumerate() {
+    for (node, parent) in tree.parents.iter().enumerate() {
         if let &Some(parent) = parent {
-            weights[parent] += weights[node];
+            weights[parent as usize] += weights[node];
         }
     }
     let limit = symbolic.len_val() / BRANCH_SHARE;
     let mut owners = vec![0; nodes];
     let (mut branches, mut room) = (0, 0);
     for node in (0..nodes).rev().filter(|&node| weights[node] <= limit) {
-        owners[node] = parents[node].map_or(0, |parent| owners[parent]);
+        owners[node] = tree.parents[node].map_or(0, |parent| owners[parent as usize]);
         if owners[node] == 0 {
             // Small subtrees share a branch.
             if weights[node] > room {

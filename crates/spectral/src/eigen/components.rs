@@ -2,6 +2,8 @@
 //!
 //! A thousand identical pieces would otherwise be an eigenvalue repeated a thousand times.
 
+use std::mem::take;
+
 use rayon::prelude::*;
 use shapeprint_mesh::{DisjointSets, Groups};
 
@@ -11,7 +13,10 @@ use super::{
     pencil::{Matrices, Pencil},
     sweep::{self, Found, Request},
 };
-use crate::{EigenError, block::WIDTH};
+use crate::{
+    EigenError,
+    block::{WIDTH, mapping_meanwhile},
+};
 
 /// Solves of one component that may fail the residual check before the solver gives up.
 const MOST_FAILURES: u64 = 3;
@@ -37,7 +42,13 @@ pub(super) fn solve(
     options: &EigenOptions,
     skip: usize,
 ) -> Result<Merged, EigenError> {
-    let mut components = split(matrices, options, skip)?;
+    let size = matrices.mass.rows();
+    let mut room = sweep::early_room(size, options);
+    let mut components = mapping_meanwhile(&mut room, || split(matrices, options, skip))?;
+    match components.iter_mut().find(|component| component.pencil.size() > size / 10 * 9) {
+        Some(main) => main.found.blocks = room,
+        None => drop(room),
+    }
     loop {
         in_order(components.par_iter_mut().filter(|c| c.pairs.is_empty()).map(Component::solve))?;
         let mut pairs: Vec<(usize, Pair)> = Vec::new();
@@ -122,7 +133,7 @@ impl Component {
         let small = (self.failures == 0).then(|| dense::lowest(&self.pencil, self.request.count));
         self.found = match small.flatten() {
             Some(found) => found,
-            None => sweep::lowest(&self.pencil, self.request)?,
+            None => sweep::lowest(&self.pencil, self.request, take(&mut self.found.blocks))?,
         };
         self.pairs = measure(&self.pencil, &self.found);
         self.pairs.truncate(self.request.count);

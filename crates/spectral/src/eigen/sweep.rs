@@ -4,7 +4,7 @@ use rand::{Rng, SeedableRng};
 use rand_pcg::Pcg64Mcg;
 
 use super::{
-    lanczos,
+    EigenOptions, lanczos,
     orthonormal::Orthonormaliser,
     pencil::Pencil,
     ritz::Goal,
@@ -12,7 +12,7 @@ use super::{
 };
 use crate::{
     EigenError,
-    block::{CHUNK, Row, WIDTH, reserve, touch},
+    block::{CHUNK, Row, WIDTH, mapping_meanwhile, padded, reserve},
 };
 
 /// The most pairs sought at one shift. Beyond it, a run's dense work outgrows a factorisation.
@@ -37,12 +37,29 @@ pub(super) struct Request {
     pub seed: u64,
 }
 
-/// At least the lowest `request.count` pairs, with none missed among them.
-pub(super) fn lowest(pencil: &Pencil, request: Request) -> Result<Found, EigenError> {
+/// Room for the first run's basis, to be mapped during the serial steps before it. It is empty if
+/// the problem is small or memory is short: [`lowest`] then makes its own.
+pub(super) fn early_room(size: usize, options: &EigenOptions) -> Vec<Row> {
+    // A component may be held to a tighter tolerance than the whole.
+    let (wanted, tolerance) = (options.count.clamp(WIDTH, SLICE), 1e-3 * options.tolerance);
+    let mut room = Vec::new();
+    if size > CHUNK {
+        _ = reserve(&mut room, lanczos::most_blocks(wanted, tolerance, size) * padded(size));
+    }
+    room
+}
+
+/// At least the lowest `request.count` pairs, with none missed among them. `blocks` is empty, but
+/// may have room.
+pub(super) fn lowest(
+    pencil: &Pencil,
+    request: Request,
+    mut blocks: Vec<Row>,
+) -> Result<Found, EigenError> {
     let Request { count, tolerance, refine, seed } = request;
-    let mut operator = ShiftInvert::new(pencil, refine)?;
+    let mut operator = mapping_meanwhile(&mut blocks, || ShiftInvert::new(pencil, refine))?;
     let mut orthonormaliser = Orthonormaliser::new(pencil, Pcg64Mcg::seed_from_u64(seed));
-    let mut found = Found::default();
+    let mut found = Found { blocks, columns: Vec::new() };
     let mut values: Vec<f64> = Vec::new();
     let stalled = |found: usize| EigenError::Stalled { found, count, row: pencil.rows[0] as usize };
     let (mut missing, mut idle_runs, mut fell_short) = (count, 0, false);
@@ -60,11 +77,7 @@ pub(super) fn lowest(pencil: &Pencil, request: Request) -> Result<Found, EigenEr
         let room = lanczos::most_blocks(wanted, tolerance, pencil.size()) * pencil.length();
         let total = found.blocks.len() + room;
         reserve(&mut found.blocks, total)?;
-        let mut take_aim = || operator.aim(aim, &values, jitter);
-        let below = match pencil.size() > CHUNK {
-            true => rayon::join(take_aim, || touch(&mut found.blocks, room / 2)).0,
-            false => take_aim(),
-        };
+        let below = operator.aim(aim, &values, jitter);
         let below = below.ok_or(stalled(values.len()))?.min(wanted);
 
         let scale = largest_magnitude(&values[..values.len().min(count)]);

@@ -51,6 +51,11 @@ impl Laplacian {
         &self.mass
     }
 
+    /// L and the diagonal of M, without a copy.
+    pub fn into_parts(self) -> (CsMat<f64>, Vec<f64>) {
+        (self.stiffness, self.mass)
+    }
+
     /// M as a sparse matrix.
     pub fn mass_matrix(&self) -> CsMat<f64> {
         let n = self.mass.len();

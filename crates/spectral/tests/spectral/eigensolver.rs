@@ -319,6 +319,23 @@ fn empty_requests_and_zero_matrices_have_plain_answers() {
 }
 
 #[test]
+fn wide_supernodes_are_factored_alike_at_any_thread_count() {
+    // Links between far rows fill the factor in, until hundreds of its columns are dense.
+    for size in [45, 2500] {
+        let link = |i: usize, step: usize| (i, (i * step + 1) % size, 1.0 + (i % 7) as f64);
+        let links = (0..size).flat_map(|i| [link(i, 1), link(i, 37), link(i, 611)]);
+        let matrix = &graph(size, links.filter(|(i, j, _)| i != j)) + &Matrix::eye(size);
+        let exact = Array2::from_shape_fn((size, 3), |(i, j)| ((i * 13 + j * 7) % 10) as f64);
+        let [alone, shared] = [1, 3].map(|threads| {
+            let pool = rayon::ThreadPoolBuilder::new().num_threads(threads).build().unwrap();
+            pool.install(|| Cholesky::new(matrix.view())?.solve((&matrix * &exact).view())).unwrap()
+        });
+        assert!(alone == shared);
+        assert!(largest(&(alone - exact)) < 1e-10);
+    }
+}
+
+#[test]
 fn cholesky_solves_many_sides_and_refuses_an_indefinite_matrix() {
     // The larger one is cut into branches.
     for cells in [3, 70] {
