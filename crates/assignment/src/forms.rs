@@ -1,4 +1,4 @@
-//! Two common quadratic problems, each set up and solved in one call.
+//! Common quadratic problems, each set up and solved in one call.
 
 use ndarray::{Array2, ArrayView2};
 
@@ -26,6 +26,18 @@ pub fn match_points(
     check_size("points", source.nrows().max(target.nrows()), MOST_POINTS)?;
     let (source, target) =
         (distances("source points", source)?, distances("target points", target)?);
+    match_graphs(source.view(), target.view(), width, options)
+}
+
+/// Matches the nodes of two graphs so that the lengths of their edges agree to about `width`.
+///
+/// Each is a square table of lengths, with +∞ where there is no edge, as in [`Pairs::Lengths`].
+pub fn match_graphs(
+    source: ArrayView2<f64>,
+    target: ArrayView2<f64>,
+    width: f64,
+    options: &Options,
+) -> Result<Assignment, Error> {
     let candidates = Candidates::all(source.nrows(), target.nrows())?;
     let scores = vec![0.0; candidates.pairs().len()];
     let pairs = Pairs::Lengths { source: source.view(), target: target.view(), width };

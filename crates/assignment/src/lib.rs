@@ -4,8 +4,8 @@
 //!
 //! A quadratic [`Problem`] asks for the one-to-one subset `x` of some [`Candidates`] with the
 //! highest score `xᵀs + xᵀDx`, where `s` scores each candidate and [`Pairs`] gives `D`.
-//! [`Problem::solve`] runs the [`Method`] named in the [`Options`]. [`match_points`] and
-//! [`place_facilities`] set up and solve two common problems. None of them forms `D`.
+//! [`Problem::solve`] runs the [`Method`] named in the [`Options`]. [`match_points`], [`match_graphs`]
+//! and [`place_facilities`] set up and solve common problems. None of them forms `D`.
 //!
 //! ```
 //! use ndarray::array;
@@ -36,7 +36,7 @@ mod spectral;
 pub use auction::{AuctionOptions, sparse_assignment};
 pub use candidates::Candidates;
 pub use error::Error;
-pub use forms::{match_points, place_facilities};
+pub use forms::{match_graphs, match_points, place_facilities};
 pub use linear::{Assignment, linear_assignment};
 pub use pairs::Pairs;
 pub use problem::{Method, Options, Problem};

@@ -1,7 +1,8 @@
 use approx::assert_relative_eq;
 use ndarray::{Array2, array, s};
 use shapeprint_assignment::{
-    Candidates, Error, Method, Options, Pairs, Problem, match_points, place_facilities,
+    Candidates, Error, Method, Options, Pairs, Problem, match_graphs, match_points,
+    place_facilities,
 };
 use sprs::CsMat;
 
@@ -35,6 +36,18 @@ fn every_method_recovers_a_moved_copy_at_any_scale() {
         assert_eq!(found.targets, reversed(40), "{method:?}");
         assert_relative_eq!(found.total, 40.0 * 39.0, max_relative = 1e-9);
     }
+}
+
+#[test]
+fn a_ring_is_matched_to_its_renumbered_copy() {
+    let mut ring = Array2::from_elem((12, 12), f64::INFINITY);
+    for (node, next) in (0..12).map(|node| (node, (node + 1) % 12)) {
+        (ring[[node, next]], ring[[next, node]]) = (1.0 + node as f64, 1.0 + node as f64);
+    }
+    let found = match_graphs(ring.view(), ring.slice(s![..;-1, ..;-1]), 0.1, &Options::default());
+    let found = found.unwrap();
+    assert_eq!(found.targets, reversed(12));
+    assert_relative_eq!(found.total, 24.0, max_relative = 1e-9);
 }
 
 #[test]
