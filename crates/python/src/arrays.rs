@@ -3,7 +3,7 @@
 use ndarray::{ArrayView, Dimension, Ix1, Ix2, IxDyn, RawArrayView};
 use numpy::{Element, IntoPyArray, PyArray, PyArray1, PyArray2, PyArrayMethods};
 use pyo3::{call::PyCallArgs, prelude::*, sync::PyOnceLock};
-use sprs::{CsMat, CsMatView};
+use sprs::CsMat;
 
 use crate::{
     Object,
@@ -138,20 +138,21 @@ pub struct Csr {
 }
 
 impl Csr {
-    pub fn new(matrix: CsMatView<f64>) -> Outcome<Self> {
+    pub fn new(matrix: CsMat<f64>) -> Outcome<Self> {
         if i32::try_from(matrix.nnz().max(matrix.cols())).is_err() {
             return Err("the result has more than 2³¹ entries".into());
         }
-        let narrow = |places: &[usize]| places.iter().map(|&place| place as i32).collect();
-        let (starts, columns) = (narrow(&matrix.proper_indptr()), narrow(matrix.indices()));
-        Ok(Self { shape: matrix.shape(), starts, columns, entries: matrix.data().to_vec() })
+        let (shape, (starts, columns, entries)) = (matrix.shape(), matrix.into_raw_storage());
+        // Some of SciPy's solvers take only 32-bit indices.
+        let narrow = |places: Vec<usize>| places.iter().map(|&place| place as i32).collect();
+        Ok(Self { shape, starts: narrow(starts), columns: narrow(columns), entries })
     }
 
     /// Of no more rows than a matrix that [`Self::new`] takes.
-    pub fn diagonal(entries: &[f64]) -> Self {
+    pub fn diagonal(entries: Vec<f64>) -> Self {
         let (size, end) = (entries.len(), entries.len() as i32);
         let (starts, columns) = ((0..end + 1).collect(), (0..end).collect());
-        Self { shape: (size, size), starts, columns, entries: entries.into() }
+        Self { shape: (size, size), starts, columns, entries }
     }
 
     pub fn into_scipy(self, py: Python) -> PyResult<Object> {

@@ -11,7 +11,7 @@ use crate::{
     arrays::{Table, index_array, index_rows, sparse, table, values},
     errors::Outcome,
     results::record,
-    threads::{Effort, compute},
+    threads::{Effort, compute, compute_serial},
 };
 
 const METHODS: [(&str, Method); 4] = [
@@ -43,7 +43,10 @@ fn solve(
     effort: Effort,
     job: impl FnOnce() -> Outcome<Assignment> + Send + 'static,
 ) -> PyResult<Object> {
-    let found = compute(py, effort, job)?;
+    assignment_record(py, compute(py, effort, job)?)
+}
+
+fn assignment_record(py: Python, found: Assignment) -> PyResult<Object> {
     record(py, "Assignment", (index_array(py, found.targets), found.total))
 }
 
@@ -60,7 +63,9 @@ fn table_effort(first: &Table, second: &Table, options: &Options) -> Effort {
 #[pyfunction]
 pub fn linear_assignment<'py>(py: Python<'py>, costs: &Object) -> PyResult<Object<'py>> {
     let costs = table("costs", costs)?;
-    solve(py, costs.effort(), move || Ok(library::linear_assignment(costs.view())?))
+    let found =
+        compute_serial(py, costs.effort(), move || Ok(library::linear_assignment(costs.view())?))?;
+    assignment_record(py, found)
 }
 
 /// Chooses one-to-one candidates x for a high xᵀ affinity x + xᵀ scores.
@@ -140,11 +145,7 @@ pub fn match_graphs<'py>(
     let (source, target) = (table("source", source)?, table("target", target)?);
     let options = solver_options(options)?;
     solve(py, table_effort(&source, &target, &options), move || {
-        let (source, target) = (source.view(), target.view());
-        let candidates = Candidates::all(source.nrows(), target.nrows())?;
-        let scores = vec![0.0; candidates.pairs().len()];
-        let pairs = Pairs::Lengths { source, target, width };
-        Ok(Problem::new(candidates, scores, pairs)?.solve(&options)?)
+        Ok(library::match_graphs(source.view(), target.view(), width, &options)?)
     })
 }
 

@@ -99,7 +99,7 @@ pub fn lasso<'py>(
 ) -> PyResult<Object<'py>> {
     let (rows, atoms) = (table("rows", rows)?, table("atoms", atoms)?);
     let codes = compute(py, coding_effort(&rows, &atoms), move || {
-        Csr::new(dictionary(&atoms)?.lasso(rows.view(), Penalty { l1, l2 })?.view())
+        Csr::new(dictionary(&atoms)?.lasso(rows.view(), Penalty { l1, l2 })?)
     })?;
     codes.into_scipy(py)
 }
@@ -125,7 +125,7 @@ pub fn omp<'py>(
     let (rows, atoms) = (table("rows", rows)?, table("atoms", atoms)?);
     let options = OmpOptions { atoms: count("nonzeros", nonzeros)?, residual };
     let codes = compute(py, coding_effort(&rows, &atoms), move || {
-        Csr::new(dictionary(&atoms)?.omp(rows.view(), options)?.view())
+        Csr::new(dictionary(&atoms)?.omp(rows.view(), options)?)
     })?;
     codes.into_scipy(py)
 }

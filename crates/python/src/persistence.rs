@@ -16,7 +16,7 @@ use crate::{
     errors::{Outcome, invalid, warn},
     mesh::{effort, mesh},
     results::record,
-    threads::{Effort, compute},
+    threads::{Effort, compute, compute_serial},
 };
 
 /// Which diagram of a function is wanted.
@@ -118,7 +118,9 @@ fn distance_effort(first: &[[f64; 2]], second: &[[f64; 2]]) -> Effort {
 #[pyfunction]
 pub fn bottleneck(py: Python, first: &Object, second: &Object) -> PyResult<f64> {
     let (first, second) = (rows("first", first)?, rows("second", second)?);
-    compute(py, distance_effort(&first, &second), move || Ok(library::bottleneck(&first, &second)?))
+    compute_serial(py, distance_effort(&first, &second), move || {
+        Ok(library::bottleneck(&first, &second)?)
+    })
 }
 
 /// The Wasserstein distance between two diagrams: never too low, and at most relative_error too high.

@@ -42,7 +42,8 @@ pub fn laplacian<'py>(
             _ if mesh.is_point_cloud() => point_cloud_laplacian(&mesh, &CloudOptions::default()),
             _ => robust_laplacian(&mesh),
         }?;
-        Ok((Csr::new(found.stiffness())?, Csr::diagonal(found.mass())))
+        let (stiffness, mass) = found.into_parts();
+        Ok((Csr::new(stiffness)?, Csr::diagonal(mass)))
     })?;
     Ok((stiffness.into_scipy(py)?, mass.into_scipy(py)?))
 }

@@ -34,6 +34,8 @@ impl Effort {
     pub const LONG: Self = Self(usize::MAX);
     /// Up to here, waking another thread would be a noticeable part of the time.
     const BRIEF: usize = 20_000;
+    /// Up to here, a job that takes four times as long as it should is still over within a tick.
+    const WITHIN_TICK: usize = TICK.as_nanos() as usize / 50 / 4;
 
     pub fn times(self, factor: usize) -> Self {
         Self(self.0.saturating_mul(factor))
@@ -89,6 +91,19 @@ pub fn compute<T: Send + 'static>(
     let pending = Pending::start(workers(py).shared_pool()?, job);
     // Later calls must not queue behind an abandoned job. Its pool ends when it does.
     pending.wait(py, || py.check_signals().inspect_err(|_| workers(py).pool = None))
+}
+
+/// Like [`compute`], for a job that never uses rayon. Another thread would only free the caller to
+/// look for signals, which it does not do before the first tick.
+pub fn compute_serial<T: Send + 'static>(
+    py: Python,
+    effort: Effort,
+    job: impl FnOnce() -> Outcome<T> + Send + 'static,
+) -> PyResult<T> {
+    if effort.0 <= Effort::WITHIN_TICK {
+        return py.detach(|| guarded(job)).map_err(exception);
+    }
+    compute(py, effort, job)
 }
 
 /// Like [`compute`], on threads of its own, for a job that would keep all others waiting.
