@@ -121,6 +121,9 @@ fn scan_tile(
 fn scan_for(query: &[u64], rows: &HammingScanner, first: usize, tile: &[Lanes], best: &mut Best) {
     // Rows come in order, so one that only ties with the farthest cannot enter.
     let mut reach = best.reach.min(u32::MAX as f32) as u64;
+    if best.reach.is_infinite() {
+        reach = first_reach(query, tile, best.count());
+    }
     for (number, block) in (first..).zip(tile.chunks_exact(query.len())) {
         // The top bit of a difference tells that a distance is below the reach.
         let below = |signs: u64, distance: &u64| signs | distance.wrapping_sub(reach);
@@ -139,9 +142,29 @@ fn scan_for(query: &[u64], rows: &HammingScanner, first: usize, tile: &[Lanes], 
             if distances[lane] < reach && number * BLOCK + lane < rows.rows {
                 let index = (number * BLOCK + lane) as u32;
                 best.offer(Neighbour { index, distance: distances[lane] as f32 });
-                reach = best.reach.min(u32::MAX as f32) as u64;
+                reach = reach.min(best.reach as u64);
             }
         }
+    }
+}
+
+/// A distance that at least `count` rows of a tile are below. Starting from it saves listing rows
+/// that later ones would push out, which is most of a short scan's time.
+#[inline(always)]
+fn first_reach(query: &[u64], tile: &[Lanes], count: usize) -> u64 {
+    let mut least = [u64::from(u32::MAX); BLOCK];
+    // The last block may be padded.
+    for block in tile[..tile.len() - query.len()].chunks_exact(query.len()) {
+        let distances = distances(query, black_box(block));
+        for lane in 0..BLOCK {
+            least[lane] = least[lane].min(distances[lane]);
+        }
+    }
+    // Each lane's nearest is another row.
+    let mut least = black_box(least).map(|distance| distance as u32);
+    match count {
+        1..=BLOCK => u64::from(*least.select_nth_unstable(count - 1).1) + 1,
+        _ => u32::MAX.into(),
     }
 }
 
@@ -192,9 +215,15 @@ mod tests {
     #[test]
     fn every_instruction_set_agrees_with_counting_bits() {
         let mut random = rand_pcg::Pcg64::seed_from_u64(1);
-        for (rows, words, count) in
-            [(0, 1, 3), (5, 1, 9), (70, 2, 0), (40_001, 1, 10), (999, 5, 40)]
-        {
+        for (rows, words, count) in [
+            (0, 1, 3),
+            (5, 1, 9),
+            (70, 2, 0),
+            (40_001, 1, 10),
+            (999, 5, 40),
+            (70, 1, 32),
+            (300, 2, 1),
+        ] {
             let codes = Array2::from_shape_simple_fn((rows, words), || random.random());
             // An empty query is nearest to the padding of the last block.
             let queries: Vec<u64> =

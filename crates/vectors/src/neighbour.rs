@@ -58,6 +58,10 @@ impl Best {
         Self { kept: BinaryHeap::new(), count, reach: f32::INFINITY }
     }
 
+    pub fn count(&self) -> usize {
+        self.count
+    }
+
     #[inline]
     pub fn offer(&mut self, neighbour: Neighbour) {
         if neighbour.distance > self.reach {
