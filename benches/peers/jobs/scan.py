@@ -1,6 +1,7 @@
 """The ten nearest rows, exactly, against faiss's flat index: single queries and a batch.
 
-Set-up is what each side does once: it copies the rows and answers a first query.
+Set-up is what each side does once: it copies the rows and answers a first query. Ours leaves
+work for later queries, so one row times the set-up together with all the single ones.
 """
 
 from collections.abc import Iterator
@@ -44,10 +45,10 @@ def generate(kind: str, rows: int, columns: int) -> Table:
     return np.asarray(table / np.sqrt(np.arange(1, columns + 1)), np.float32)
 
 
-def flat_index(rows: Table, metric: str, query: Table) -> faiss.Index:
+def flat_index(rows: Table, metric: str, queries: Table) -> faiss.Index:
     index = faiss.IndexFlat(rows.shape[1], METRICS[metric])
     index.add(rows)
-    index.search(query, COUNT)
+    one_by_one(index, queries)
     return index
 
 
@@ -62,7 +63,8 @@ def measure(bench: Bench) -> Iterator[Row]:
         rows, queries = np.split(generate(kind, size + batch_size, columns), [size])
         np.save(paths[0], rows)
         np.save(paths[1], queries)
-        set_up, index = best_time(2, partial(flat_index, rows, metric, queries[:1]))
+        set_up = best_time(2, partial(flat_index, rows, metric, queries[:1]))[0]
+        start, index = best_time(2, partial(flat_index, rows, metric, queries))
         single, _ = best_time(3, partial(one_by_one, index, queries))
         batch, (_, found) = best_time(2, partial(index.search, queries, COUNT))
         ours = run_driver("scan", *paths, metric, COUNT, SINGLES)
@@ -70,5 +72,6 @@ def measure(bench: Bench) -> Iterator[Row]:
         same = f"{100 * shared / found.size:.2f}% the same rows"
         job = f"{metric.upper()} scan, {size // 1000}k × {columns} {kind}"
         yield Row(f"{job}, set-up", "faiss", set_up, ours["set_up"])
+        yield Row(f"{job}, set-up and {SINGLES} single queries", "faiss", start, ours["start"])
         yield Row(f"{job}, {SINGLES} single queries", "faiss", single, ours["single"])
         yield Row(f"{job}, batch of {batch_size:,}", "faiss", batch, ours["batch"], same)

@@ -15,10 +15,13 @@ fn main() -> Result<()> {
     let (count, singles) = (count.parse()?, singles.parse()?);
     let singles: Vec<_> = queries.outer_iter().take(singles).map(|query| query.to_vec()).collect();
 
-    let (set_up, scanner) = best_time(2, || {
+    let start_with = |queries: &[Vec<f32>]| {
         let scanner = Scanner::new(rows.clone(), metric)?;
-        scanner.nearest(&singles[0], count).map(|_| scanner)
-    });
+        queries.iter().try_for_each(|query| scanner.nearest(query, count).map(drop))?;
+        anyhow::Ok(scanner)
+    };
+    let (set_up, _) = best_time(2, || start_with(&singles[..1]));
+    let (start, scanner) = best_time(2, || start_with(&singles));
     let scanner = scanner?;
     let one_by_one =
         || singles.iter().try_for_each(|query| scanner.nearest(query, count).map(drop));
@@ -27,8 +30,7 @@ fn main() -> Result<()> {
     let (batch, found) = best_time(2, || scanner.nearest_batch(queries.view(), count));
     let found: Vec<Vec<_>> =
         found?.iter().map(|list| list.iter().map(|row| row.index).collect()).collect();
-    let result =
-        serde_json::json!({ "set_up": set_up, "single": single, "batch": batch, "found": found });
+    let result = serde_json::json!({ "set_up": set_up, "start": start, "single": single, "batch": batch, "found": found });
     println!("{result}");
     Ok(())
 }

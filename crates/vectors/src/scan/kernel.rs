@@ -6,7 +6,7 @@ use bytemuck::{Pod, cast_slice, cast_slice_mut};
 
 use super::{
     Scanner,
-    codes::{BLOCK, Code, Line, Terms},
+    codes::{BLOCK, Code, Codes, Line, Terms},
 };
 use crate::{Metric, Neighbour, neighbour::Best};
 
@@ -61,8 +61,8 @@ impl Instructions {
     }
 
     /// Offers to each search the rows of `blocks` that could be among its nearest.
-    pub fn scan(self, rows: &Scanner, blocks: Range<usize>, all: &mut [Search]) {
-        self.run(Scan { rows, blocks, all });
+    pub fn scan(self, rows: &Scanner, codes: &Codes, blocks: Range<usize>, all: &mut [Search]) {
+        self.run(Scan { rows, codes, blocks, all });
     }
 
     pub fn run(self, job: impl Job) {
@@ -101,6 +101,7 @@ pub(super) trait Job {
 
 struct Scan<'a, 'b> {
     rows: &'a Scanner,
+    codes: &'a Codes,
     blocks: Range<usize>,
     all: &'a mut [Search<'b>],
 }
@@ -111,10 +112,16 @@ impl Job for Scan<'_, '_> {
         for block in self.blocks {
             let (fours, rest) = self.all.as_chunks_mut::<4>();
             for four in fours {
-                visit::<L, WIDE, 4>(lanes, self.rows, block, four);
+                visit::<L, WIDE, 4>(lanes, self.rows, self.codes, block, four);
             }
             for search in rest {
-                visit::<L, WIDE, 1>(lanes, self.rows, block, std::array::from_mut(search));
+                visit::<L, WIDE, 1>(
+                    lanes,
+                    self.rows,
+                    self.codes,
+                    block,
+                    std::array::from_mut(search),
+                );
             }
         }
     }
@@ -124,10 +131,11 @@ impl Job for Scan<'_, '_> {
 fn visit<L: Lanes, const WIDE: usize, const QUERIES: usize>(
     lanes: L,
     rows: &Scanner,
+    codes: &Codes,
     block: usize,
     searches: &mut [Search; QUERIES],
 ) {
-    let (lines, terms) = rows.codes.block(block);
+    let (lines, terms) = codes.block(block);
     let mut queries = [(&[][..], 0); QUERIES];
     for number in 0..QUERIES {
         queries[number] = (&searches[number].code.groups, searches[number].code.start);

@@ -2,9 +2,17 @@
 
 mod bytes;
 mod codes;
+mod direct;
+mod grid;
 mod kernel;
 
-use std::ops::Range;
+use std::{
+    ops::Range,
+    sync::{
+        OnceLock,
+        atomic::{AtomicUsize, Ordering},
+    },
+};
 
 use ndarray::{Array2, ArrayView2, aview1};
 use rayon::prelude::*;
@@ -22,19 +30,23 @@ const LIMIT: f32 = 1e15;
 const QUERIES_AT_ONCE: usize = 128;
 /// The fewest entries worth handing to another thread.
 const ENTRIES_PER_TASK: usize = 1 << 20;
+/// Rounding the rows takes about as long as this many queries without the bytes.
+const QUERIES_BEFORE_ROUNDING: usize = 12;
 
 /// Rows of numbers, ready for exact nearest-neighbour queries.
 ///
 /// A scan reads a copy with one byte for each entry. Each row's rounding error is known, so the
 /// triangle inequality proves most rows too far; only the others are measured in full. Results
 /// equal those of [`Metric::distance`] on every row, bit for bit, and equal distances come in the
-/// order of the rows.
+/// order of the rows. The copy is made once a few queries have come: until then, all rows are
+/// measured in full.
 pub struct Scanner {
     entries: Vec<f32>,
     columns: usize,
     metric: Metric,
     instructions: Instructions,
-    codes: Codes,
+    codes: OnceLock<Codes>,
+    early_queries: AtomicUsize,
 }
 
 impl Scanner {
@@ -61,8 +73,8 @@ impl Scanner {
             rows.iter().copied().collect()
         };
         check_range(&entries, columns)?;
-        let codes = Codes::new(&entries, columns, metric, instructions.levels());
-        Ok(Self { entries, columns, metric, instructions, codes })
+        let (codes, early_queries) = Default::default();
+        Ok(Self { entries, columns, metric, instructions, codes, early_queries })
     }
 
     /// The number of rows.
@@ -126,7 +138,23 @@ impl Scanner {
         self.scan(&self.entries, count)
     }
 
+    /// The bytes, if these and the earlier queries are enough to repay making them.
+    fn codes_for(&self, queries: usize) -> Option<&Codes> {
+        if self.codes.get().is_none() {
+            let earlier = self.early_queries.fetch_add(queries, Ordering::Relaxed);
+            let is_due = (earlier..earlier + queries).contains(&QUERIES_BEFORE_ROUNDING);
+            // Nobody waits for another's rounding, since a waiting thread may hold a share of it.
+            if is_due || queries > QUERIES_BEFORE_ROUNDING {
+                let levels = self.instructions.levels();
+                let codes = Codes::new(&self.entries, self.columns, self.metric, levels);
+                self.codes.get_or_init(|| codes);
+            }
+        }
+        self.codes.get()
+    }
+
     fn scan(&self, queries: &[f32], count: usize) -> Vec<Vec<Neighbour>> {
+        let codes = self.codes_for(queries.len() / self.columns);
         let batches = queries.par_chunks(QUERIES_AT_ONCE * self.columns);
         // With too few batches for the threads, each batch is split by rows.
         let parts = rayon::current_num_threads().div_ceil(batches.len().max(1));
@@ -136,17 +164,25 @@ impl Scanner {
             let step = blocks.div_ceil(parts).max(least);
             let part = |number: usize| number * step..blocks.min((number + 1) * step);
             let found = (0..blocks.div_ceil(step).max(1)).into_par_iter();
-            let found = found.map(|number| self.scan_blocks(batch, part(number), count));
+            let found = found.map(|number| match codes {
+                Some(codes) => self.scan_blocks(codes, batch, part(number), count),
+                None => direct::scan(self, batch, part(number), count),
+            });
             found.reduce_with(Best::merge).into_iter().flatten().map(Best::into_sorted)
         };
         batches.flat_map_iter(search).collect()
     }
 
-    fn scan_blocks(&self, queries: &[f32], blocks: Range<usize>, count: usize) -> Vec<Best> {
-        let search =
-            |query| Search { query, code: self.codes.encode(query), best: Best::new(count) };
+    fn scan_blocks(
+        &self,
+        codes: &Codes,
+        queries: &[f32],
+        blocks: Range<usize>,
+        count: usize,
+    ) -> Vec<Best> {
+        let search = |query| Search { query, code: codes.encode(query), best: Best::new(count) };
         let mut searches: Vec<_> = queries.chunks(self.columns).map(search).collect();
-        self.instructions.scan(self, blocks, &mut searches);
+        self.instructions.scan(self, codes, blocks, &mut searches);
         searches.into_iter().map(|search| search.best).collect()
     }
 }
@@ -186,7 +222,7 @@ mod tests {
             _ => [-1.0, 1.0][random.random_range(0..2)],
         };
         let rows = Array2::from_shape_fn((700, 21), &mut entry);
-        let queries = Array2::from_shape_fn((7, 21), &mut entry);
+        let queries = Array2::from_shape_fn((QUERIES_BEFORE_ROUNDING + 3, 21), &mut entry);
         for metric in [Metric::Euclidean, Metric::Manhattan] {
             for instructions in Instructions::available().chain([Instructions::PORTABLE]) {
                 let scanner =

@@ -9,9 +9,12 @@ const METRICS: [Metric; 2] = [Metric::Euclidean, Metric::Manhattan];
 fn assert_exact(rows: &Array2<f32>, queries: &Array2<f32>, count: usize) {
     for metric in METRICS {
         let scanner = Scanner::new(rows.clone(), metric).unwrap();
-        let batch = scanner.nearest_batch(queries.view(), count).unwrap();
-        assert_eq!(batch.len(), queries.nrows());
-        for (query, found) in queries.rows().into_iter().zip(batch) {
+        // Its first few queries are answered without bytes, so these are asked until it has them.
+        let rounds = 40_usize.div_ceil(queries.nrows());
+        let batches = (0..rounds).map(|_| scanner.nearest_batch(queries.view(), count).unwrap());
+        let batches: Vec<_> = batches.collect();
+        assert!(batches.iter().all(|batch| *batch == batches[0] && batch.len() == queries.nrows()));
+        for (query, found) in queries.rows().into_iter().zip(&batches[0]) {
             let query = query.to_vec();
             let distances = rows.rows().into_iter().map(|r| metric.distance(&query, &r.to_vec()));
             let mut all: Vec<_> = (0..)
@@ -20,7 +23,7 @@ fn assert_exact(rows: &Array2<f32>, queries: &Array2<f32>, count: usize) {
                 .collect();
             all.sort();
             all.truncate(count);
-            assert_eq!(found, all, "{metric:?} on {:?}", rows.dim());
+            assert_eq!(*found, all, "{metric:?} on {:?}", rows.dim());
             assert_eq!(scanner.nearest(&query, count).unwrap(), all);
         }
     }
@@ -43,7 +46,9 @@ fn distances_follow_their_definitions_at_any_length_and_scale() {
 
 #[test]
 fn scans_equal_brute_force_at_every_size() {
-    for (rows, columns) in [(0, 3), (1, 1), (63, 2), (64, 4), (65, 5), (2000, 3), (900, 191)] {
+    for (rows, columns) in
+        [(0, 3), (1, 1), (63, 2), (64, 4), (65, 5), (2000, 3), (301, 17), (900, 191)]
+    {
         for count in [0, 1, 10, usize::MAX] {
             assert_exact(&random_rows(rows, columns, 2), &random_rows(6, columns, 3), count);
         }
