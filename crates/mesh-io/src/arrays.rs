@@ -1,5 +1,7 @@
 //! Whole arrays of binary numbers, with a tight loop for each usual type.
 
+use std::mem::MaybeUninit;
+
 use shapeprint_mesh::{Point, with_simd};
 
 use crate::{
@@ -43,20 +45,26 @@ pub(crate) fn indices<const N: usize>(
     }
 }
 
-fn rows<const SIZE: usize, const N: usize, T: Copy + Default>(
+fn rows<const SIZE: usize, const N: usize, T>(
     bytes: &[u8],
     decode: impl Fn([u8; SIZE]) -> T,
 ) -> Parsed<Vec<[T; N]>> {
     let (numbers, _) = bytes.as_chunks::<SIZE>();
-    let mut rows = memory::reserve(numbers.len() / N)?;
-    rows.resize(numbers.len() / N, [T::default(); N]);
+    let count = numbers.len() / N;
+    let mut rows = memory::reserve::<[T; N]>(count)?;
+    // Filling the rows with zeros first would take as long as decoding them.
+    let room = rows.spare_capacity_mut()[..count].as_mut_ptr().cast::<MaybeUninit<T>>();
+    // SAFETY: room for `count` arrays of `N` items is room for `count * N` items.
+    let room = unsafe { std::slice::from_raw_parts_mut(room, count * N) };
     with_simd(
         #[inline(always)]
         || {
-            for (item, &number) in rows.as_flattened_mut().iter_mut().zip(numbers) {
-                *item = decode(number);
+            for (item, &number) in room.iter_mut().zip(numbers) {
+                item.write(decode(number));
             }
         },
     );
+    // SAFETY: there are at least `count * N` numbers, so every item was written.
+    unsafe { rows.set_len(count) };
     Ok(rows)
 }

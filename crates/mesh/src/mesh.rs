@@ -1,4 +1,4 @@
-use crate::{Colouring, Error, Materials, Rgb};
+use crate::{Colouring, Error, Materials, Rgb, with_simd};
 
 /// A position.
 pub type Point = nalgebra::Point3<f64>;
@@ -175,8 +175,17 @@ pub(crate) fn has_repeated_corner(&[a, b, c]: &Triangle) -> bool {
     (a == b) | (b == c) | (c == a)
 }
 
-/// Like `position`, but tests whole chunks without branching so that the scan vectorises.
+/// Like `position`, but first tests all items without branching, so that the scan vectorises.
 fn find<T>(items: &[T], is_bad: impl Fn(&T) -> bool) -> Option<usize> {
-    let any = items.chunks(1024).any(|chunk| chunk.iter().fold(false, |any, x| any | is_bad(x)));
+    let any = with_simd(
+        #[inline(always)]
+        || {
+            let mut any = false;
+            for item in items {
+                any |= is_bad(item);
+            }
+            any
+        },
+    );
     any.then(|| items.iter().position(is_bad)).flatten()
 }
