@@ -75,7 +75,9 @@ pub(crate) fn mapping_meanwhile<T: Send>(rows: &mut Vec<Row>, job: impl FnOnce()
 /// Appends `count` copies of `item`. In parallel, since the first touch of memory is slow.
 pub(crate) fn extend<T: Copy + Send + Sync>(items: &mut Vec<T>, item: T, count: usize) {
     const BYTES_PER_TASK: usize = 1 << 20;
+    // Without an upper bound, a thread that comes late finds nothing left to take.
+    let length = BYTES_PER_TASK / size_of::<T>();
     items.par_extend(
-        (0..count).into_par_iter().with_min_len(BYTES_PER_TASK / size_of::<T>()).map(|_| item),
+        (0..count).into_par_iter().with_min_len(length).with_max_len(8 * length).map(|_| item),
     );
 }

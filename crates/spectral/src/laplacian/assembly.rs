@@ -5,6 +5,9 @@ use sprs::CsMat;
 /// An undirected edge and its weight.
 pub(super) type WeightedEdge = ([u32; 2], f64);
 
+/// Fewer edges are left to one thread.
+const FEWEST_TO_SHARE: usize = 200_000;
+
 /// Σ weight · (eₐ − e_b)(eₐ − e_b)ᵀ. Parallel edges add up. No edge may be a loop.
 ///
 /// The entries are scattered into rows and then transposed, which sorts the columns without a
@@ -34,22 +37,20 @@ pub(super) fn stiffness_matrix(vertices: usize, edges: &[WeightedEdge]) -> CsMat
 
     ends.copy_from_slice(&starts[..vertices]);
     let (mut columns, mut values) = (vec![0; entries], vec![0.0; entries]);
-    let mut last_column = vec![u32::MAX; vertices];
-    for column in 0..vertices {
-        let mut diagonal = 0.0;
-        for &[row, edge] in &incident[starts[column]..starts[column + 1] - 1] {
-            let (row, weight) = (row as usize, edges[edge as usize].1);
-            let repeated = last_column[row] == column as u32;
-            last_column[row] = column as u32;
-            let slot = ends[row] - usize::from(repeated);
-            columns[slot] = column;
-            values[slot] -= weight;
-            ends[row] = slot + 1;
-            diagonal += weight;
-        }
-        columns[ends[column]] = column;
-        values[ends[column]] = diagonal;
-        ends[column] += 1;
+    let unsorted = Unsorted { starts: &starts, incident: &incident, edges };
+    if edges.len() >= FEWEST_TO_SHARE && rayon::current_num_threads() > 1 {
+        let half = starts.partition_point(|&start| start < entries / 2);
+        let (ends, columns, values) = (
+            ends.split_at_mut(half),
+            columns.split_at_mut(starts[half]),
+            values.split_at_mut(starts[half]),
+        );
+        rayon::join(
+            || unsorted.transpose(0, ends.0, columns.0, values.0),
+            || unsorted.transpose(half, ends.1, columns.1, values.1),
+        );
+    } else {
+        unsorted.transpose(0, &mut ends, &mut columns, &mut values);
     }
 
     // Close the gaps that parallel edges left.
@@ -67,4 +68,44 @@ pub(super) fn stiffness_matrix(vertices: usize, edges: &[WeightedEdge]) -> CsMat
     columns.shrink_to_fit();
     values.shrink_to_fit();
     CsMat::new((vertices, vertices), starts, columns, values)
+}
+
+/// For each vertex, the other end and the number of each of its edges, and one spare place.
+struct Unsorted<'a> {
+    starts: &'a [usize],
+    incident: &'a [[u32; 2]],
+    edges: &'a [WeightedEdge],
+}
+
+impl Unsorted<'_> {
+    /// Fills the rows from `first` on, one for each of `ends`, which move from where their rows
+    /// start to where they end. `columns` and `values` begin with the first of those rows.
+    fn transpose(
+        &self,
+        first: usize,
+        ends: &mut [usize],
+        columns: &mut [usize],
+        values: &mut [f64],
+    ) {
+        let (offset, mut last_column) = (self.starts[first], vec![u32::MAX; ends.len()]);
+        for (column, span) in self.starts.windows(2).enumerate() {
+            let (is_own, mut diagonal) = (column.wrapping_sub(first) < ends.len(), 0.0);
+            for &[row, edge] in &self.incident[span[0]..span[1] - 1] {
+                let row = (row as usize).wrapping_sub(first);
+                if is_own {
+                    diagonal += self.edges[edge as usize].1;
+                }
+                let Some(end) = ends.get_mut(row) else { continue };
+                *end += usize::from(last_column[row] != column as u32);
+                last_column[row] = column as u32;
+                columns[*end - 1 - offset] = column;
+                values[*end - 1 - offset] -= self.edges[edge as usize].1;
+            }
+            if is_own {
+                let end = &mut ends[column - first];
+                (columns[*end - offset], values[*end - offset]) = (column, diagonal);
+                *end += 1;
+            }
+        }
+    }
 }

@@ -295,3 +295,14 @@ fn laplacians_are_the_same_at_any_thread_count() {
     };
     assert!(on(1) == on(3));
 }
+
+#[test]
+fn a_large_matrix_is_the_same_at_any_thread_count() {
+    let mesh = primitives::torus(110);
+    assert!(mesh.triangles().len() > 70_000);
+    let [alone, shared] = [1, 2].map(|threads| {
+        let pool = rayon::ThreadPoolBuilder::new().num_threads(threads).build().unwrap();
+        pool.install(|| cotangent_laplacian(&mesh).unwrap())
+    });
+    assert!(alone == shared);
+}
