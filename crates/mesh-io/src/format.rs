@@ -103,6 +103,7 @@ impl Format {
     }
 }
 
-pub(crate) fn has_extension(path: &Path, any_of: &[&str]) -> bool {
+/// Whether a path ends in one of these extensions, in any letter case.
+pub fn has_extension(path: &Path, any_of: &[&str]) -> bool {
     path.extension().is_some_and(|own| any_of.iter().any(|known| own.eq_ignore_ascii_case(known)))
 }

@@ -57,7 +57,7 @@ use crate::context::Context;
 pub use crate::{
     archive::{file_on_disk, files_in, is_archive},
     error::{Error, Place, Warning},
-    format::Format,
+    format::{Format, has_extension},
     input::{read_file, real_path},
     output::write_atomically,
     unit::Unit,

@@ -30,6 +30,7 @@ mod bits;
 mod collection;
 mod duplicates;
 mod error;
+mod folders;
 mod index;
 mod measurements;
 mod method;
@@ -46,6 +47,7 @@ pub use any_method::{AnyMethod, FittedMethod, Stamp};
 pub use collection::{Collection, EarlierSurvey, Member, Query, SharedSurvey, Survey};
 pub use duplicates::{DuplicateOptions, Duplicates, Likeness, Pair, Tolerance, find_duplicates};
 pub use error::Error;
+pub use folders::files_under;
 pub use index::{
     Index,
     entry::Entry,

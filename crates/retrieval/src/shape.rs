@@ -6,7 +6,9 @@ use image::RgbaImage;
 use serde::Serialize;
 use shapeprint_contour::{Outline, decode_image, is_silhouette};
 use shapeprint_mesh::Mesh;
-use shapeprint_mesh_io::{Error as ReadError, Format, ReadOptions, Unit, read_bytes, read_file};
+use shapeprint_mesh_io::{
+    Error as ReadError, Format, ReadOptions, Unit, has_extension, read_bytes, read_file,
+};
 
 use crate::MethodError;
 
@@ -36,9 +38,7 @@ impl Kind {
 
     /// Whether the extension is that of a picture in a format that is not read.
     pub(crate) fn is_other_picture(path: &Path) -> bool {
-        let extension = path.extension().unwrap_or_default();
-        let formats = ["avif", "heic", "heif", "svg", "tif", "tiff", "webp"];
-        formats.iter().any(|format| extension.eq_ignore_ascii_case(format))
+        has_extension(path, &["avif", "heic", "heif", "svg", "tif", "tiff", "webp"])
     }
 
     /// Whether this is a CSV file with text but no coordinates, such as the labels of a folder.

@@ -39,6 +39,11 @@ pub fn warn(message: impl Display) {
     note(format_args!("warning: {message}"));
 }
 
+/// Reports what a batch leaves out. `fault` starts with the file.
+pub fn skip(fault: impl Display) {
+    note(format_args!("skipped {fault:#}"));
+}
+
 /// Keeps a file's name or a label from steering the terminal.
 pub fn printable(text: &str) -> String {
     text.replace(char::is_control, "\u{fffd}")
@@ -74,4 +79,17 @@ fn styled(bar: ProgressBar, template: &str) -> ProgressBar {
         bar.enable_steady_tick(Duration::from_millis(100));
     }
     bar
+}
+
+/// The first column is set to the left, and the others to the right.
+pub fn print_table(rows: &[Vec<String>]) -> Result<()> {
+    let width = |column: usize| rows.iter().map(|row| row[column].chars().count()).max();
+    let widths: Vec<_> = (0..rows[0].len()).filter_map(width).collect();
+    print(|out| {
+        rows.iter().try_for_each(|row| {
+            let cells = row.iter().zip(&widths).skip(1);
+            let cells = cells.map(|(cell, width)| format!("  {cell:>0$}", *width.max(&5)));
+            writeln!(out, "{:1$}{2}", row[0], widths[0], cells.collect::<String>())
+        })
+    })
 }

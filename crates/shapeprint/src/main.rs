@@ -1,17 +1,23 @@
 //! The `shapeprint` command line. Each command is one module; the algorithms are in the libraries.
 
 mod batch;
+mod choices;
 mod collection;
 mod commands;
 mod console;
+mod duplicates;
+mod files;
 mod hints;
 mod html;
 mod inputs;
+mod json;
 mod measurements;
+mod names;
 mod outlines;
 mod output;
 mod paint;
 mod picture;
+mod progress;
 mod regions;
 mod results;
 mod sizes;

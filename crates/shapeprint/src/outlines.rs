@@ -10,7 +10,7 @@ use rayon::prelude::*;
 use shapeprint_contour::{Contour, Error, Feature, Options, Outline};
 use shapeprint_retrieval::{Kind, Shape};
 
-use crate::{Usage, console, inputs};
+use crate::{Usage, console, files::names_of_kind};
 
 /// How outlines are sampled and described.
 #[derive(clap::Args, Default, PartialEq)]
@@ -73,7 +73,7 @@ pub fn files(paths: &[PathBuf]) -> Result<Vec<PathBuf>> {
     let mut files = Vec::new();
     for path in paths {
         if fs::metadata(path).with_context(|| path.display().to_string())?.is_dir() {
-            let names = inputs::names_of_kind(path, Kind::Outline);
+            let names = names_of_kind(path, Kind::Outline);
             files.extend(names.into_iter().map(|name| path.join(name)));
         } else {
             files.push(path.clone());
@@ -88,7 +88,7 @@ pub fn read_all(files: &[PathBuf]) -> Result<Vec<(usize, Outline)>> {
     let read = files.par_iter().map(|file| read(file)).inspect(|_| bar.inc(1));
     let outcomes: Vec<_> = read.collect();
     drop(bar);
-    let skip = |fault: &anyhow::Error| console::note(format_args!("skipped {fault:#}"));
+    let skip = |fault: &anyhow::Error| console::skip(fault);
     let outlines = outcomes.into_iter().enumerate();
     let outlines = outlines.filter_map(|(place, read)| Some((place, read.inspect_err(skip).ok()?)));
     let outlines: Vec<_> = outlines.collect();

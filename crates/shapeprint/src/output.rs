@@ -1,13 +1,14 @@
 //! Output files: checked before the work starts, and written whole or not at all.
 
 use std::{
-    fs::File,
+    fs::{self, File},
     io::{self, BufWriter, Read, Write},
     path::Path,
 };
 
-use anyhow::{Result, ensure};
+use anyhow::{Context, Result, ensure};
 use shapeprint_mesh::Mesh;
+use shapeprint_mesh_io::has_extension;
 
 use crate::Usage;
 
@@ -33,13 +34,22 @@ impl<'a> Output<'a> {
         let name = path.display();
         Self { path, extension: "" }.spare(inputs)?;
         ensure!(!is_database(path), "{name}: is an index or a database, and is not overwritten");
-        let given = path.extension().unwrap_or_default();
-        let extension = extensions.iter().find(|known| given.eq_ignore_ascii_case(known));
+
+        let extension = extensions.iter().find(|known| has_extension(path, &[known]));
         let expected = || Usage(format!("{name}: must end in .{}", extensions.join(" or .")));
         let extension = extension.ok_or_else(expected)?;
         let folder = path.parent().filter(|folder| !folder.as_os_str().is_empty());
         ensure!(folder.is_none_or(Path::is_dir), "{name}: its folder does not exist");
         Ok(Self { path, extension })
+    }
+
+    /// [`Self::new`], if a path is given.
+    pub fn optional<'b>(
+        path: Option<&'a Path>,
+        extensions: &[&'a str],
+        inputs: impl IntoIterator<Item = &'b Path>,
+    ) -> Result<Option<Self>> {
+        path.map(|path| Self::new(path, extensions, inputs)).transpose()
     }
 
     /// Refuses to be any of these files.
@@ -71,6 +81,10 @@ impl<'a> Output<'a> {
 pub fn write_parts(path: &Path, mut parts: impl Iterator<Item = u32>) -> Result<()> {
     Output { path, extension: "seg" }
         .write(|out| parts.try_for_each(|part| writeln!(out, "{part}")))
+}
+
+pub fn create_folder(folder: &Path) -> Result<()> {
+    fs::create_dir_all(folder).with_context(|| folder.display().to_string())
 }
 
 /// For a command that fills a folder, where files of an earlier run would mix with the new ones.

@@ -2,7 +2,8 @@
 
 use anyhow::Result;
 use serde::Serialize;
-use shapeprint_retrieval::{Error, Hit, Index, Measurements, Subject};
+use serde_json::{Value, json};
+use shapeprint_retrieval::{Error, Hit, Index, Measurements, RegionPair, Subject};
 
 use crate::{console, sizes};
 
@@ -40,6 +41,13 @@ impl Found {
         self.size.iter().flat_map(sizes::phrases).chain(mirrored).collect()
     }
 
+    /// Its JSON, with one more key.
+    pub fn json_with(&self, key: &str, value: Value) -> Value {
+        let mut object = json!(self);
+        object[key] = value;
+        object
+    }
+
     /// The markup under its picture.
     pub fn caption(&self) -> String {
         let place = format!("#{} at {:.3}", self.hit.rank, self.hit.distance);
@@ -61,4 +69,8 @@ pub fn print(found: &[Found], as_json: bool) -> Result<()> {
             writeln!(out, "{:>4}  {:>10.6}  {name}{remarks}", hit.rank, hit.distance)
         })
     })
+}
+
+pub fn with_regions(hits: &[Found], matches: &[Vec<RegionPair>]) -> Vec<Value> {
+    hits.iter().zip(matches).map(|(hit, pairs)| hit.json_with("regions", json!(pairs))).collect()
 }

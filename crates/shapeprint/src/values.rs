@@ -10,7 +10,7 @@ use ndarray::{ArrayD, Axis};
 use npyz::{DType, NpyHeader, TypeChar};
 use shapeprint_matching::PointMap;
 
-use crate::{numpy, output::Output};
+use crate::{files::is_array, numpy, output::Output};
 
 pub enum Values {
     /// Copied as they are, after any heading. A vertex with no match gets an empty line.
@@ -43,10 +43,6 @@ impl Values {
             Self::Rows { values, is_float } => carry_rows(values, *is_float, origins, output),
         }
     }
-}
-
-fn is_array(path: &Path) -> bool {
-    path.extension().is_some_and(|ending| ending.eq_ignore_ascii_case("npy"))
 }
 
 fn read_lines(path: &Path, count: usize) -> Result<Values> {

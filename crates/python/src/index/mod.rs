@@ -19,7 +19,7 @@ use shapeprint_retrieval::{self as library, DuplicateOptions, Feedback, ImportOp
 use self::{
     reading::{Cache, Query},
     sizes::{Sizes, size_record},
-    writing::{Update, fill, write},
+    writing::{Update, write},
 };
 use crate::{
     Object,
@@ -117,7 +117,7 @@ impl Index {
     ) -> PyResult<Object<'py>> {
         let (py, sources) = (indexes.py(), arguments::paths(indexes)?);
         let report = write(py, self, progress, move |path, notify| {
-            fill(path, |index| index.merge(&sources, Some(notify)))
+            Ok(library::Index::fill(path, |index| index.merge(&sources, Some(notify)))?)
         })?;
         writing::report_record(py, report)
     }
@@ -149,7 +149,7 @@ impl Index {
             let lender = model_from.map(|lender| writing::open_lender(&lender, own)).transpose()?;
             let (method, model_from) = (method.as_deref(), lender.as_ref());
             let options = ImportOptions { method, model_from, progress: Some(notify) };
-            fill(own, |index| index.import(path, &options))
+            Ok(library::Index::fill(own, |index| index.import(path, &options))?)
         })?;
         writing::report_record(py, report)
     }

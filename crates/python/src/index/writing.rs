@@ -1,7 +1,7 @@
 //! Changing an index, with progress, and stopping when the caller is interrupted.
 
 use std::{
-    fs, panic,
+    panic,
     path::{Path, PathBuf},
     process,
     sync::{Arc, Mutex, Weak},
@@ -11,9 +11,7 @@ use std::{
 use pyo3::prelude::*;
 use shapeprint_eval::Labels;
 use shapeprint_mesh_io::real_path;
-use shapeprint_retrieval::{
-    AnyMethod, Error, Index, Progress, Report, Scope, Skipped, UpdateOptions,
-};
+use shapeprint_retrieval::{AnyMethod, Index, Progress, Report, Scope, Skipped, UpdateOptions};
 
 use crate::{
     Object,
@@ -135,21 +133,6 @@ impl Update {
         let (images, labels, progress) = (self.images, self.labels.as_ref(), Some(notify));
         Ok(index.update(&self.paths, &UpdateOptions { method, images, labels, scope, progress })?)
     }
-}
-
-/// Opens or creates an index for `work`, whose failure leaves no new and empty file.
-pub fn fill(
-    path: &Path,
-    work: impl FnOnce(&mut Index) -> Result<Report, Error>,
-) -> Outcome<Report> {
-    let is_new = !path.exists();
-    let mut index = Index::open_or_create(path)?;
-    let outcome = work(&mut index);
-    if is_new && outcome.is_err() && index.census()?.shapes == 0 {
-        drop(index);
-        fs::remove_file(path).map_err(|cause| os_error(path, &cause))?;
-    }
-    Ok(outcome?)
 }
 
 /// An index that borrowed from itself would keep its model for good.

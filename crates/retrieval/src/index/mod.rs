@@ -56,6 +56,23 @@ impl Index {
         Self::open(path)
     }
 
+    /// Runs `work` on the index at `path`, which is created if need be. A failure leaves no new and
+    /// empty file behind.
+    pub fn fill<T>(
+        path: impl AsRef<Path>,
+        work: impl FnOnce(&mut Self) -> Result<T, Error>,
+    ) -> Result<T, Error> {
+        let path = path.as_ref();
+        let is_new = !path.exists();
+        let mut index = Self::open_or_create(path)?;
+        let outcome = work(&mut index);
+        if is_new && outcome.is_err() && index.census()?.shapes == 0 {
+            drop(index);
+            std::fs::remove_file(path).at(path)?;
+        }
+        outcome
+    }
+
     /// Makes a method of your own known, so that its signatures can be searched and kept current.
     pub fn register(&mut self, method: AnyMethod) {
         self.known_methods.retain(|known| known.name() != method.name());

@@ -10,12 +10,12 @@ use rusqlite::{Params, params, types::Value};
 use super::{
     names::unnumbered,
     report::{Progress, Report},
-    walk::outermost,
     work_log::WorkLog,
 };
 use crate::{
     Entry, Error, Index,
     error::At,
+    folders::outermost,
     index::{file, model::StoredModel},
 };
 

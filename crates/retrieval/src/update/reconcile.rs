@@ -15,9 +15,8 @@ use super::{
     names,
     report::{Observer, Progress},
     source::{Source, fingerprint},
-    walk::outermost,
 };
-use crate::{Entry, Kind};
+use crate::{Entry, Kind, folders::outermost};
 
 /// Follows the files that were moved or copied along with the index, from folder `from` to `to`.
 pub(super) fn relocate(entries: &mut [Entry], from: &Path, to: &Path) {

@@ -10,9 +10,9 @@ use xxhash_rust::xxh3::xxh3_64;
 
 use super::{
     report::Observer,
-    walk::{self, Walk, outermost},
+    walk::{self, Walk},
 };
-use crate::index::entry::encode_path;
+use crate::{folders::outermost, index::entry::encode_path};
 
 /// How much of an update to do.
 ///

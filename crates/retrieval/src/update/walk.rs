@@ -8,10 +8,13 @@ use std::{
 
 use rusqlite::Connection;
 use shapeprint_mesh_io::{file_on_disk, files_in, is_archive, real_path};
-use walkdir::WalkDir;
 
 use super::{listings, report::Observer};
-use crate::{Error, Kind, error::At};
+use crate::{
+    Error, Kind,
+    error::At,
+    folders::{items_under, outermost},
+};
 
 /// The absolute form of a path given by the user. A link to a file keeps its own name.
 pub(super) fn absolute_root(path: &Path) -> Result<PathBuf, Error> {
@@ -31,11 +34,6 @@ pub(super) fn absolute_root(path: &Path) -> Result<PathBuf, Error> {
         _ => fs::canonicalize(path),
     }
     .at(path)
-}
-
-/// The outermost of `roots` that is `path` or holds it.
-pub(super) fn outermost<'a>(roots: &BTreeSet<PathBuf>, path: &'a Path) -> Option<&'a Path> {
-    path.ancestors().filter(|ancestor| roots.contains(*ancestor)).last()
 }
 
 #[derive(Default)]
@@ -91,7 +89,6 @@ impl Walk {
     }
 }
 
-/// Follows links, except to folders that are walked anyway or that lead back to a root.
 pub(super) fn walk(roots: &BTreeSet<PathBuf>, ignored: &[PathBuf], observer: &Observer) -> Walk {
     let mut found = Walk::default();
     let mut entered = roots.clone();
@@ -100,16 +97,7 @@ pub(super) fn walk(roots: &BTreeSet<PathBuf>, ignored: &[PathBuf], observer: &Ob
             found.archives.push(file_on_disk(root).into());
             continue;
         }
-        let walker = WalkDir::new(root).follow_links(true).sort_by_file_name().into_iter();
-        let walker = walker.filter_entry(|item| {
-            !(item.path_is_symlink() && item.file_type().is_dir())
-                || fs::canonicalize(item.path()).is_ok_and(|target| {
-                    !root.starts_with(&target)
-                        && outermost(&entered, &target).is_none()
-                        && entered.insert(target)
-                })
-        });
-        for item in walker {
+        for item in items_under(root, &mut entered) {
             match item {
                 Ok(item) if item.file_type().is_dir() => {}
                 Ok(item) if ignored.iter().any(|path| path == item.path()) => {}
@@ -122,7 +110,6 @@ pub(super) fn walk(roots: &BTreeSet<PathBuf>, ignored: &[PathBuf], observer: &Ob
                 }
                 Ok(item) => observer.skip(item.path(), "not a regular file"),
                 Err(failure) => {
-                    // Without an I/O error it is a loop, whose files are found by the direct way.
                     if let Some(cause) = failure.io_error() {
                         observer.skip(failure.path().unwrap_or(root), cause);
                     }

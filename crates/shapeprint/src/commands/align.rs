@@ -9,6 +9,7 @@ use shapeprint_samples::{Transformation, transform};
 
 use crate::{
     console, inputs,
+    json::matrix,
     output::{Output, WRITABLE},
 };
 
@@ -41,9 +42,8 @@ pub struct Align {
 
 impl Align {
     pub fn run(self) -> Result<()> {
-        let output = self.output.as_deref();
-        let output = output.map(|path| Output::new(path, &WRITABLE, [&*self.moving, &*self.fixed]));
-        let output = output.transpose()?;
+        let output =
+            Output::optional(self.output.as_deref(), &WRITABLE, [&*self.moving, &*self.fixed])?;
         let reading =
             if output.is_some() { ReadOptions::default() } else { ReadOptions::WITHOUT_TEXTURES };
         let (shape, moving) = prepare(&self.moving, &reading)?;
@@ -105,11 +105,4 @@ fn prepare(path: &Path, options: &ReadOptions) -> Result<(Mesh, Alignable)> {
     let shape = inputs::shape(path, options)?;
     let prepared = Alignable::new(&shape).with_context(|| path.display().to_string())?;
     Ok((shape, prepared))
-}
-
-/// The rows of a motion's 4 × 4 matrix.
-pub fn matrix(motion: &Motion) -> [[f64; 4]; 4] {
-    let linear = motion.rotation * motion.scale;
-    let row = |i: usize| [linear[(i, 0)], linear[(i, 1)], linear[(i, 2)], motion.translation[i]];
-    [row(0), row(1), row(2), [0.0, 0.0, 0.0, 1.0]]
 }

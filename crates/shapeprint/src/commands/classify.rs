@@ -7,7 +7,7 @@ use shapeprint_contour::{ClassMeans, GroupOptions};
 use shapeprint_eval::Labels;
 use shapeprint_retrieval::Kind;
 
-use crate::{console, inputs, outlines};
+use crate::{console, files::names_of_kind, inputs, outlines};
 
 /// Give each 2D outline the class whose mean is nearest
 #[derive(clap::Args)]
@@ -51,7 +51,7 @@ impl Classify {
     fn class_means(&self) -> Result<ClassMeans<String>> {
         let folder = self.examples.display();
         ensure!(self.examples.is_dir(), "{folder}: not a folder");
-        let paths = inputs::names_of_kind(&self.examples, Kind::Outline);
+        let paths = names_of_kind(&self.examples, Kind::Outline);
         let names: Vec<_> = paths.iter().map(|path| path.to_string_lossy()).collect();
         let truth = match &self.labels {
             Some(file) => inputs::matched(Labels::read(file)?.match_names(&names), file)?,

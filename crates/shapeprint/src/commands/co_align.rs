@@ -1,6 +1,5 @@
 use std::{
     collections::HashSet,
-    fs,
     path::{Component, Path, PathBuf},
 };
 
@@ -8,12 +7,14 @@ use anyhow::{Context, Result, ensure};
 use rayon::prelude::*;
 use serde_json::json;
 use shapeprint_collection::{Placement, Sampled, co_align};
+use shapeprint_mesh_io::has_extension;
 
 use crate::{
     batch::{self, Batch},
-    collection::{Upright, found_names, texts},
+    collection::Upright,
     console,
-    output::{WRITABLE, require_unused},
+    names::{found_names, texts},
+    output::{WRITABLE, create_folder, require_unused},
 };
 
 /// Turn, move and scale the shapes of one class so that like parts coincide
@@ -101,7 +102,7 @@ impl CoAlign {
             Fit::FreeForm => placement.deformed(point),
         });
         let folder = to.parent().unwrap_or(&self.output);
-        fs::create_dir_all(folder).with_context(|| folder.display().to_string())?;
+        create_folder(folder)?;
         Ok(shapeprint_mesh_io::write(to, &moved.with_context(|| from.display().to_string())?)?)
     }
 }
@@ -110,8 +111,7 @@ impl CoAlign {
 fn writable(name: &Path) -> PathBuf {
     let mut path: PathBuf =
         name.components().filter(|c| matches!(c, Component::Normal(_))).collect();
-    let extension = path.extension().unwrap_or_default();
-    if !WRITABLE.iter().any(|known| extension.eq_ignore_ascii_case(known)) {
+    if !has_extension(&path, &WRITABLE) {
         path.add_extension("ply");
     }
     path

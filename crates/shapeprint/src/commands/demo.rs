@@ -1,18 +1,23 @@
 use std::{
-    fs,
     path::{Path, PathBuf},
     time::Instant,
 };
 
-use anyhow::{Context, Result, ensure};
+use anyhow::{Result, ensure};
 use rayon::prelude::*;
 use serde_json::json;
 use shapeprint_eval::{Evaluation, precision_recall_svg};
 use shapeprint_retrieval::{Hit, Index, Searcher, methods};
 use shapeprint_samples::{CollectionOptions, Sample, collection};
 
-use super::{eval, index::update, serve::Serve};
-use crate::{console, html, output::Output, results::Found};
+use super::{eval, serve::Serve};
+use crate::{
+    console, html,
+    json::evaluation_json,
+    output::{Output, create_folder},
+    progress::update,
+    results::Found,
+};
 
 const POSES: usize = 8;
 /// Individuals differ this much, so that the search is not trivial.
@@ -68,10 +73,10 @@ impl Demo {
                 "shapes": shapes.to_string_lossy(),
                 "index": index_path.to_string_lossy(),
                 "report": report_path.to_string_lossy(),
-                "scores": eval::to_json(&evaluation),
+                "scores": evaluation_json(&evaluation),
             }));
         }
-        eval::print_table(&eval::table(&evaluation)[..eval::AVERAGE_ROWS])?;
+        console::print_table(&eval::table(&evaluation)[..eval::AVERAGE_ROWS])?;
         console::note(format_args!("report: {}", report_path.display()));
         let (index, query) = (index_path.display(), file_name(&samples[0]));
         console::note(format_args!("next:   shapeprint search {index} {query}"));
@@ -81,10 +86,6 @@ impl Demo {
 
 fn file_name(sample: &Sample) -> String {
     format!("{}.ply", sample.name)
-}
-
-fn create_folder(folder: &Path) -> Result<()> {
-    fs::create_dir_all(folder).with_context(|| folder.display().to_string())
 }
 
 /// Writes a sample, unless an earlier run did. Any other file in its place is the user's.

@@ -9,11 +9,8 @@ use shapeprint_persistence::{
     hausdorff, image, landscapes, matching_distance, wasserstein, without_infinite,
 };
 
-use super::persistence::{
-    number,
-    subject::{self, Function, Subject},
-};
-use crate::{Usage, console, numpy, output::Output};
+use super::persistence::subject::{self, Function, Subject};
+use crate::{Usage, console, json::number, numpy, output::Output};
 
 /// Compare persistence diagrams or spaces, or turn a diagram into a vector
 #[derive(clap::Args)]

@@ -7,12 +7,7 @@ use rayon::prelude::*;
 use shapeprint_eval::{Labels, write_matrix, write_matrix_table};
 use shapeprint_retrieval::{Index, Searcher};
 
-use crate::{
-    Usage, console,
-    inputs::{self, Rerank},
-    numpy,
-    output::Output,
-};
+use crate::{Usage, choices::Rerank, console, inputs, numpy, output::Output};
 
 /// Rows computed at once: enough for every thread, and far from the whole of a large matrix.
 const ROWS_AT_ONCE: usize = 64;

@@ -4,7 +4,7 @@ use anyhow::{Context, Result, bail, ensure};
 use serde_json::json;
 use shapeprint_eval::{GeodesicErrors, Numbering, error_curves_svg, read_vertex_pairs, read_vts};
 use shapeprint_matching::{PointMap, Ruler};
-use shapeprint_mesh_io::ReadOptions;
+use shapeprint_mesh_io::{ReadOptions, has_extension};
 
 use super::matching::read_pair;
 use crate::{Usage, console, output::Output};
@@ -44,8 +44,7 @@ pub struct EvalMap {
 impl EvalMap {
     pub fn run(self) -> Result<()> {
         let inputs = [&self.source, &self.target, &self.map].into_iter().map(PathBuf::as_path);
-        let plot =
-            self.plot.as_deref().map(|path| Output::new(path, &["svg"], inputs)).transpose()?;
+        let plot = Output::optional(self.plot.as_deref(), &["svg"], inputs)?;
         let shapes = read_pair([&self.source, &self.target], &ReadOptions::WITHOUT_TEXTURES)?;
         let counts = shapes.each_ref().map(|shape| shape.positions().len());
         let (map, truth) = (PointMap::read(&self.map, counts)?, self.truth(counts)?);
@@ -85,7 +84,7 @@ impl EvalMap {
     }
 
     fn truth(&self, counts: [usize; 2]) -> Result<Option<Vec<[u32; 2]>>> {
-        let is_vts = |path: &Path| path.extension().is_some_and(|e| e.eq_ignore_ascii_case("vts"));
+        let is_vts = |path: &Path| has_extension(path, &["vts"]);
         let numbering = if self.from == Some(1) { Numbering::FromOne } else { Numbering::FromZero };
         Ok(match (&self.truth[..], &self.true_pairs) {
             ([], None) => None,

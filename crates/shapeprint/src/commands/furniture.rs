@@ -1,14 +1,14 @@
-use std::{fs, path::PathBuf};
+use std::path::PathBuf;
 
-use anyhow::{Context, Result};
-use clap::builder::{PossibleValuesParser, TypedValueParser};
+use anyhow::Result;
 use rayon::prelude::*;
 use shapeprint_eval::{Cell, TableWriter};
 use shapeprint_samples::{Furniture, FurnitureKind, FurnitureOptions, Placement, furniture};
 
 use crate::{
+    choices::by_name,
     console,
-    output::{Output, require_unused, write_parts},
+    output::{Output, create_folder, require_unused, write_parts},
 };
 
 /// Write generated furniture with its sub-classes, parts and styles
@@ -24,7 +24,8 @@ pub struct Generate {
     #[arg(short, long, value_name = "DIR")]
     output: PathBuf,
     /// The types of object [default: all]
-    #[arg(long, value_name = "TYPE,...", value_delimiter = ',', value_parser = kind_parser())]
+    #[arg(long, value_name = "TYPE,...", value_delimiter = ',')]
+    #[arg(value_parser = by_name(FurnitureKind::ALL.iter().copied(), FurnitureKind::name))]
     types: Vec<FurnitureKind>,
     /// Pieces of each type
     #[arg(long, value_name = "N", default_value_t = 30)]
@@ -38,18 +39,12 @@ pub struct Generate {
     seed: u64,
 }
 
-fn kind_parser() -> impl TypedValueParser<Value = FurnitureKind> {
-    let kinds = || FurnitureKind::ALL.iter().copied();
-    PossibleValuesParser::new(kinds().map(FurnitureKind::name))
-        .try_map(move |name| kinds().find(|kind| kind.name() == name).ok_or("unknown"))
-}
-
 impl Generate {
     pub fn run(self) -> Result<()> {
         require_unused(&self.output)?;
         let kinds = if self.types.is_empty() { FurnitureKind::ALL } else { &self.types }.to_vec();
         for folder in kinds.iter().map(|kind| self.output.join(kind.name())) {
-            fs::create_dir_all(&folder).with_context(|| folder.display().to_string())?;
+            create_folder(&folder)?;
         }
         let placement = if self.scatter { Placement::Arbitrary } else { Placement::Upright };
         let (count, seed) = (self.count.into(), self.seed);

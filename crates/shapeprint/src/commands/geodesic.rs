@@ -69,9 +69,7 @@ impl From<MethodName> for Method {
 
 impl Geodesic {
     pub fn run(self) -> Result<()> {
-        let output = self.output.as_deref();
-        let output =
-            output.map(|path| Output::new(path, &["npy", "ply"], [&*self.shape])).transpose()?;
+        let output = Output::optional(self.output.as_deref(), &["npy", "ply"], [&*self.shape])?;
         let paints = output.as_ref().is_some_and(|output| output.extension == "ply");
         ensure!(
             !paints || (!self.each && self.to.is_empty()),

@@ -3,7 +3,7 @@ use std::path::PathBuf;
 use anyhow::Result;
 use shapeprint_retrieval::{ImportOptions, Index};
 
-use super::index::{fill, with_progress};
+use crate::progress::fill;
 
 /// Add a table of names and signatures to an index, without their shapes
 ///
@@ -30,12 +30,11 @@ impl Import {
     pub fn run(self) -> Result<()> {
         let lender = self.model_from.as_ref().map(Index::open).transpose()?;
         let (method, model_from) = (self.method.as_deref(), lender.as_ref());
-        fill(&self.output, |index| {
-            with_progress("importing", |progress| {
-                let options = ImportOptions { method, model_from, progress: Some(progress) };
-                index.import(&self.table, &options)
-            })
+        fill(&self.output, "importing", |index, progress| {
+            index.import(
+                &self.table,
+                &ImportOptions { method, model_from, progress: Some(progress) },
+            )
         })
-        .map(drop)
     }
 }

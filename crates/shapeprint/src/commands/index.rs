@@ -17,6 +17,8 @@ use crate::{
     Usage,
     console::{self, count},
     inputs,
+    json::skipped_json,
+    progress::{summarise, update_with},
 };
 
 /// Create or update an index of the shapes in folders and files
@@ -183,9 +185,6 @@ impl Update {
         if !self.json {
             return Ok(());
         }
-        let skipped = report.skipped.iter();
-        let skipped = skipped
-            .map(|file| json!({ "path": file.path.to_string_lossy(), "message": file.message }));
         console::print_json(&json!({
             "shapes": report.shapes,
             "added": report.added,
@@ -195,7 +194,7 @@ impl Update {
             "computed": report.computed,
             "fitted": report.fitted,
             "pending": report.pending.len(),
-            "skipped": skipped.collect::<Vec<_>>(),
+            "skipped": skipped_json(&report.skipped),
             "without_colour": Vec::from_iter(report.without_colour.iter().map(|path| path.to_string_lossy())),
             "unsupported": report.unsupported,
         }))
@@ -245,94 +244,4 @@ fn is_slip(error: &anyhow::Error) -> bool {
                 | WrongKind { .. }
         )
     )
-}
-
-/// Updates an index under a progress bar, and reports bad files as they are met.
-pub fn update(index: &mut Index, paths: &[PathBuf], method: Option<AnyMethod>) -> Result<Report> {
-    update_with(index, paths, UpdateOptions { method, ..UpdateOptions::default() })
-}
-
-fn update_with(index: &mut Index, paths: &[PathBuf], options: UpdateOptions) -> Result<Report> {
-    with_progress("looking for files", |progress| {
-        index.update(paths, &UpdateOptions { progress: Some(progress), ..options })
-    })
-}
-
-/// Runs `work` under a progress bar that starts with this message.
-pub fn with_progress<T>(
-    message: &'static str,
-    work: impl FnOnce(&(dyn Fn(Progress) + Sync)) -> Result<T, shapeprint_retrieval::Error>,
-) -> Result<T> {
-    let bar = console::progress_bar(message, 0);
-    let begin = |message: String, length: usize| {
-        bar.reset();
-        bar.set_length(length as u64);
-        bar.set_message(message);
-    };
-    let progress = |event: Progress| match event {
-        Progress::Downloading(file, received, size) => {
-            console::show_download(&bar, file, received, size)
-        }
-        Progress::Hashing(files) => begin("hashing".into(), files),
-        Progress::Describing(method, shapes) => begin(format!("describing ({method})"), shapes),
-        Progress::Linking(method, shapes) => begin(format!("linking ({method})"), shapes),
-        Progress::Merging(indexes) => begin("merging".into(), indexes),
-        Progress::Step | Progress::Linked => bar.inc(1),
-        Progress::Skipped(file) => {
-            bar.suspend(|| console::note(format_args!("skipped {}", file.message)));
-        }
-        _ => {}
-    };
-    Ok(work(&progress)?)
-}
-
-/// Runs `work` on the index at `path`, and leaves no empty one behind if it fails.
-pub fn fill(path: &Path, work: impl FnOnce(&mut Index) -> Result<Report>) -> Result<Report> {
-    let is_new = !path.exists();
-    let mut index = Index::open_or_create(path)?;
-    let outcome = work(&mut index);
-    if is_new && outcome.is_err() && index.census()?.shapes == 0 {
-        drop(index);
-        fs::remove_file(path).with_context(|| path.display().to_string())?;
-    }
-    outcome.inspect(|report| summarise(path, report))
-}
-
-fn summarise(index: &Path, report: &Report) {
-    let Report { added, changed, moved, missing, .. } = *report;
-    let changes = [(added, "added"), (changed, "changed"), (moved, "moved"), (missing, "missing")];
-    let changes = changes.iter().filter(|(number, _)| *number > 0);
-    let changes: String = changes.map(|(number, what)| format!(", {number} {what}")).collect();
-    let fitted: String = report.fitted.iter().map(|method| format!("; fitted {method}")).collect();
-    let shapes = count(report.shapes, "shape");
-    console::note(format_args!("{}: {shapes}{changes}{fitted}", index.display()));
-    if !report.pending.is_empty() {
-        console::note(format_args!("{} to describe", count(report.pending.len(), "file")));
-    }
-
-    if !report.without_colour.is_empty() {
-        const NAMED: usize = 5;
-        let files = &report.without_colour;
-        let mut names: Vec<_> = files.iter().take(NAMED).map(|f| f.display().to_string()).collect();
-        names.extend((files.len() > NAMED).then(|| "… (--json lists all)".into()));
-        let (shapes, names) = (count(files.len(), "shape"), names.join(", "));
-        console::warn(format_args!("{shapes} without colour, compared by geometry alone: {names}"));
-    }
-    if !report.skipped.is_empty() {
-        console::note(format_args!("skipped {}", count(report.skipped.len(), "bad file")));
-    }
-    if !report.unsupported.is_empty() {
-        let kinds = report.unsupported.iter().map(|(extension, files)| match extension.as_str() {
-            "" => format!("{files} without extension"),
-            _ => format!("{files} .{extension}"),
-        });
-        let files = count(report.unsupported.values().sum(), "unsupported file");
-        console::note(format_args!("skipped {files}: {}", kinds.collect::<Vec<_>>().join(", ")));
-        let mut refusals = report.unsupported.keys().map(|it| Format::require(format!("*.{it}")));
-        if let Some(Err(advice)) =
-            refusals.find(|it| matches!(it, Err(ReadError::NotTessellated { .. })))
-        {
-            console::note(format_args!("{advice}"));
-        }
-    }
 }

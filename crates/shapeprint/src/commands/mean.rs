@@ -11,8 +11,8 @@ use shapeprint_contour::{GroupMatching, GroupOptions, Mean, Outline, mean_signat
 use shapeprint_retrieval::{Index, Method, methods};
 
 use crate::{
-    console,
-    inputs::{self, Rerank},
+    choices::Rerank,
+    console, inputs,
     numpy::write_npy,
     outlines::{self, Sampling, blame},
     output::Output,

@@ -2,7 +2,7 @@ use std::path::PathBuf;
 
 use anyhow::Result;
 
-use super::index::{fill, with_progress};
+use crate::progress::fill;
 
 /// Join indexes that were made with one fitted model
 ///
@@ -24,9 +24,8 @@ pub struct Merge {
 
 impl Merge {
     pub fn run(self) -> Result<()> {
-        fill(&self.output, |index| {
-            with_progress("comparing models", |progress| index.merge(&self.sources, Some(progress)))
+        fill(&self.output, "comparing models", |index, progress| {
+            index.merge(&self.sources, Some(progress))
         })
-        .map(drop)
     }
 }

@@ -1,6 +1,6 @@
 //! The commands.
 
-pub mod align;
+mod align;
 mod animation;
 mod classify;
 mod co_align;
@@ -11,15 +11,15 @@ mod describe;
 mod diagram;
 mod distances;
 mod distinction;
-pub mod duplicates;
-pub mod eval;
+mod duplicates;
+mod eval;
 mod eval_map;
 mod export;
 mod furniture;
 mod geodesic;
 mod icon;
 mod import;
-pub mod index;
+mod index;
 mod info;
 mod label;
 mod list;
@@ -31,8 +31,8 @@ mod paint;
 mod persistence;
 mod remove;
 mod robustness;
-pub mod search;
-pub mod search_regions;
+mod search;
+mod search_regions;
 mod segment;
 mod serve;
 mod simplify;

@@ -1,21 +1,24 @@
 use std::{
     collections::{HashMap, HashSet},
-    fs,
     path::{Path, PathBuf},
 };
 
 use anyhow::{Context, Result, ensure};
-use clap::builder::{PossibleValuesParser, TypedValueParser};
 use rayon::prelude::*;
 use shapeprint_eval::{Labels, read_vts};
 use shapeprint_mesh::Mesh;
 use shapeprint_mesh_io::ReadOptions;
+use shapeprint_retrieval::Kind;
 use shapeprint_samples::{Canvas, PaintedOptions, Pattern, painted_creatures, recapture};
 
 use super::transform::seed_for;
 use crate::{
-    Usage, console, inputs,
-    output::{Output, require_unused},
+    Usage,
+    choices::by_name,
+    console,
+    files::names_of_kind,
+    inputs,
+    output::{Output, create_folder, require_unused},
 };
 
 /// Stands for the pattern where shapes keep their colours.
@@ -38,7 +41,8 @@ pub struct Paint {
     #[arg(short, long, value_name = "DIR")]
     output: PathBuf,
     /// The patterns to paint [default: all]
-    #[arg(long, value_name = "NAME,...", value_delimiter = ',', value_parser = pattern_parser())]
+    #[arg(long, value_name = "NAME,...", value_delimiter = ',')]
+    #[arg(value_parser = by_name(Pattern::ALL, Pattern::name))]
     patterns: Vec<Pattern>,
     /// Keep the shapes' colours, and paint nothing
     #[arg(long, requires = "input", conflicts_with_all = ["patterns", "landmarks"])]
@@ -59,11 +63,6 @@ pub struct Paint {
     /// The same seed and file names give the same copies
     #[arg(long, value_name = "N", default_value_t = 0)]
     seed: u64,
-}
-
-fn pattern_parser() -> impl TypedValueParser<Value = Pattern> {
-    PossibleValuesParser::new(Pattern::ALL.map(Pattern::name))
-        .try_map(|name| Pattern::ALL.into_iter().find(|p| p.name() == name).ok_or("unknown"))
 }
 
 /// The file name and class of a copy that was written.
@@ -115,7 +114,7 @@ impl Paint {
         let objects = self.objects(folder)?;
         let bar = console::progress_bar("painting", objects.iter().map(|o| o.1.len()).sum());
         let skip = |fault: &anyhow::Error| {
-            bar.suspend(|| console::note(format_args!("skipped {fault:#}")));
+            bar.suspend(|| console::skip(fault));
         };
         let mut rows = Vec::new();
         for (object, poses) in &objects {
@@ -135,7 +134,7 @@ impl Paint {
     }
 
     fn objects(&self, folder: &Path) -> Result<Vec<Object>> {
-        let files = inputs::shape_names(folder);
+        let files = names_of_kind(folder, Kind::Surface);
         let Some(label_file) = &self.labels else {
             return Ok(file_stems(&files)
                 .into_iter()
@@ -215,7 +214,7 @@ impl Paint {
         let name = format!("{name}.ply");
         let path = self.output.join(&name);
         let folder = path.parent().unwrap_or(&self.output);
-        fs::create_dir_all(folder).with_context(|| folder.display().to_string())?;
+        create_folder(folder)?;
         shapeprint_mesh_io::write(path, mesh)?;
         Ok([name, class.into()])
     }

@@ -9,11 +9,13 @@ use shapeprint_mesh_io::real_path;
 use shapeprint_retrieval::{Index, Robustness, Searcher};
 use shapeprint_samples::Distortion;
 
-use super::{
-    eval::print_table,
-    transform::{distortion_parser, seed_for},
+use super::transform::seed_for;
+use crate::{
+    choices::by_name,
+    console::{self, print_table},
+    files::shape_files,
+    inputs,
 };
-use crate::{console, inputs};
 
 /// Score retrieval with damaged queries: mAP by transformation and strength
 ///
@@ -38,7 +40,8 @@ pub struct Benchmark {
     #[arg(long)]
     method: Option<String>,
     /// Only these transformations [default: all but cloud]
-    #[arg(long, value_name = "KIND,...", value_delimiter = ',', value_parser = distortion_parser())]
+    #[arg(long, value_name = "KIND,...", value_delimiter = ',')]
+    #[arg(value_parser = by_name(Distortion::all(), Distortion::name))]
     kinds: Vec<Distortion>,
     /// The same seed and file names give the same copies
     #[arg(long, value_name = "N", default_value_t = 0)]
@@ -51,7 +54,7 @@ pub struct Benchmark {
 impl Benchmark {
     pub fn run(self) -> Result<()> {
         let searcher = inputs::searcher(&mut Index::open(&self.index)?, self.method.as_deref())?;
-        let files = inputs::shape_files(&self.queries)?;
+        let files = shape_files(&self.queries)?;
         let answers = match &self.labels {
             Some(file) => classmates(&searcher, &files, &Labels::read(file)?),
             None => themselves(&searcher, &files),
@@ -76,7 +79,7 @@ impl Benchmark {
             searcher.robustness(&shape, is_right, &kinds, seed).with_context(|| name.to_string())
         };
         let scores = files.par_iter().zip(&answers).filter_map(|(path, right)| {
-            let skip = |fault: &_| bar.suspend(|| console::note(format_args!("skipped {fault:#}")));
+            let skip = |fault: &_| bar.suspend(|| console::skip(fault));
             let outcome = score(path, right).inspect_err(skip);
             bar.inc(1);
             outcome.ok()

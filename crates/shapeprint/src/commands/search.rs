@@ -7,14 +7,16 @@ use anyhow::{Context, Result, ensure};
 use serde_json::{Value, json};
 use shapeprint_mesh_io::{Format, ReadOptions, read_with, real_path};
 use shapeprint_retrieval::{
-    Feedback, Index, Kind, Measurements, Progress, Searcher, Shape, ShapeRef, Subject,
+    Feedback, Index, Kind, Measurements, Searcher, Shape, ShapeRef, Subject,
 };
 
 use super::search_regions::{PartOptions, RegionSearch};
 use crate::{
-    console, html,
-    inputs::{self, Only, Rerank},
+    choices::{Only, Rerank},
+    console, html, inputs,
     output::Output,
+    progress::warm_up,
+    regions,
     results::{self, Found},
     sizes::SizeOptions,
 };
@@ -96,10 +98,9 @@ impl Search {
 
     fn by_shape(&self, query: &Path) -> Result<()> {
         let sources = [&*self.index, query];
-        let page = self.html.as_deref().map(|path| Output::new(path, &["html", "htm"], sources));
-        let page = page.transpose()?;
+        let page = Output::optional(self.html.as_deref(), &["html", "htm"], sources)?;
         let mut index = Index::open(&self.index)?;
-        let method = self.method.as_deref().or(self.part.are_given().then_some("parts"));
+        let method = self.method.as_deref().or(self.part.are_given().then_some(regions::METHOD));
         let searcher = inputs::searcher(&mut index, method)?;
         let selection = self.size.selection(&index, || measure(query, &index, &searcher))?;
         let ranker =
@@ -168,14 +169,4 @@ fn measure(query: &Path, index: &Index, searcher: &Searcher) -> Result<Option<Me
         Format::from_path(query).is_some() || searcher.query_kind(query)? == Kind::Surface;
     let model = is_surface.then(|| read_with(query, &ReadOptions::WITHOUT_TEXTURES)).transpose()?;
     Ok(model.and_then(|model| Measurements::of(&model.mesh, model.unit)))
-}
-
-/// Shows a bar only if something must be downloaded.
-pub fn warm_up(searcher: &Searcher) -> Result<()> {
-    let bar = std::cell::LazyCell::new(|| console::progress_bar("downloading", 0));
-    Ok(searcher.warm_up(&|event| {
-        if let Progress::Downloading(file, received, size) = event {
-            console::show_download(&bar, file, received, size);
-        }
-    })?)
 }

@@ -8,12 +8,12 @@ use shapeprint_distinction::Cut;
 use shapeprint_mesh::{Bounds, Frame, Point, Proximity, Rgb};
 use shapeprint_retrieval::{Feedback, Hit, Index, Ranker, Region, RegionPair, Searcher, Subject};
 
-use super::align::matrix;
 use crate::{
     console, html,
+    json::matrix,
     output::Output,
     regions::{Canvas, Given},
-    results::{self, Found},
+    results::{self, Found, with_regions},
 };
 
 /// One for each pair of a match, told apart with any colour vision.
@@ -150,7 +150,7 @@ impl RegionSearch<'_> {
         let json = places
             .iter()
             .zip(&found)
-            .map(|(place, found)| with(found, "matrix", json!(matrix(&place.motion))));
+            .map(|(place, found)| found.json_with("matrix", json!(matrix(&place.motion))));
         Ok(Results { json: json.collect(), found, page })
     }
 
@@ -164,14 +164,4 @@ fn colour(pairs: &[RegionPair], side: fn(&RegionPair) -> Region, point: &Point) 
     let reach = |region: Region| (Point::from(region.centre) - point).norm() / region.radius;
     let reaches = pairs.iter().map(side).map(reach).zip(COLOURS).filter(|(reach, _)| *reach <= 1.0);
     reaches.min_by(|a, b| a.0.total_cmp(&b.0)).map(|(_, colour)| colour)
-}
-
-pub fn with_regions(hits: &[Found], matches: &[Vec<RegionPair>]) -> Vec<Value> {
-    hits.iter().zip(matches).map(|(hit, pairs)| with(hit, "regions", json!(pairs))).collect()
-}
-
-fn with(hit: &Found, key: &str, value: Value) -> Value {
-    let mut object = json!(hit);
-    object[key] = value;
-    object
 }

@@ -82,9 +82,8 @@ enum Normalise {
 impl Spectrum {
     pub fn run(self) -> Result<()> {
         let inputs = || self.paths.iter().map(PathBuf::as_path);
-        let output =
-            self.output.as_deref().map(|path| Output::new(path, &["npz", "csv"], inputs()));
-        match (output.transpose()?, &self.paths[..]) {
+        let output = Output::optional(self.output.as_deref(), &["npz", "csv"], inputs())?;
+        match (output, &self.paths[..]) {
             (Some(output), _) if output.extension == "csv" => self.tabulate(&output),
             (output, [path]) if !path.is_dir() => self.solve_one(path, output),
             _ => bail!(Usage("several shapes need -o F.csv".into())),

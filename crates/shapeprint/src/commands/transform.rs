@@ -1,20 +1,23 @@
 use std::{
     collections::HashSet,
-    fs,
     path::{Path, PathBuf},
 };
 
 use anyhow::{Context, Result, ensure};
-use clap::builder::{PossibleValuesParser, TypedValueParser};
 use rayon::prelude::*;
 use shapeprint_mesh::Mesh;
 use shapeprint_mesh_io::{Format, ReadOptions};
+use shapeprint_retrieval::Kind;
 use shapeprint_samples::{Distortion, Transformation, transform};
 use xxhash_rust::xxh3::xxh3_64_with_seed;
 
 use crate::{
-    Usage, console, inputs,
-    output::{Output, WRITABLE},
+    Usage,
+    choices::by_name,
+    console,
+    files::names_of_kind,
+    inputs,
+    output::{Output, WRITABLE, create_folder},
 };
 
 /// Write moved, rescaled, damaged or resampled copies of a shape or of a folder's shapes
@@ -49,7 +52,8 @@ pub struct Transform {
 #[group(required = true, multiple = true)]
 struct Changes {
     /// Transformations of the robustness benchmark, in the order given
-    #[arg(long, value_name = "KIND,...", value_delimiter = ',', value_parser = distortion_parser())]
+    #[arg(long, value_name = "KIND,...", value_delimiter = ',')]
+    #[arg(value_parser = by_name(Distortion::all(), Distortion::name))]
     kind: Vec<Distortion>,
     /// Triangulate anew, with about RATIO times as many triangles; at 1 or less, detail is lost
     #[arg(long, value_name = "RATIO")]
@@ -89,11 +93,6 @@ impl Changes {
     }
 }
 
-pub fn distortion_parser() -> impl TypedValueParser<Value = Distortion> {
-    PossibleValuesParser::new(Distortion::all().map(Distortion::name))
-        .try_map(|name| Distortion::all().find(|kind| kind.name() == name).ok_or("unknown kind"))
-}
-
 /// Gives each file its own random numbers.
 pub fn seed_for(name: &Path, seed: u64) -> u64 {
     name.iter().fold(seed, |seed, part| xxh3_64_with_seed(part.to_string_lossy().as_bytes(), seed))
@@ -128,7 +127,7 @@ impl Transform {
         let is_inside = existing.is_some_and(|folder| folder.starts_with(&root));
         ensure!(!is_inside, "{output}: is inside {input}, which is never changed");
 
-        let names = inputs::shape_names(&self.input);
+        let names = names_of_kind(&self.input, Kind::Surface);
         let sources: HashSet<PathBuf> =
             names.iter().filter_map(|name| root.join(name).canonicalize().ok()).collect();
         let targets = self.targets(&names);
@@ -142,11 +141,11 @@ impl Transform {
         let copy = |name: &Path, target: &Path| {
             let shape = self.changed(&self.input.join(name), name)?;
             let folder = target.parent().unwrap_or(&self.output);
-            fs::create_dir_all(folder).with_context(|| folder.display().to_string())?;
+            create_folder(folder)?;
             Output::new(target, &WRITABLE, [])?.write_shape(&shape)
         };
         let written = names.par_iter().zip(&targets).filter(|(name, target)| {
-            let skip = |fault: &_| bar.suspend(|| console::note(format_args!("skipped {fault:#}")));
+            let skip = |fault: &_| bar.suspend(|| console::skip(fault));
             let outcome = copy(name, target).inspect_err(skip);
             bar.inc(1);
             outcome.is_ok()

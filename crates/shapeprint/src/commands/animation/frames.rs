@@ -8,7 +8,10 @@ use std::{
 use anyhow::{Context, Result, ensure};
 use shapeprint_mesh_io::Format;
 
-use crate::console;
+use crate::{
+    console,
+    files::{directly_in, is_hidden},
+};
 
 /// The files given, with each folder replaced by the shapes directly in it.
 pub fn list(paths: &[PathBuf]) -> Result<Vec<PathBuf>> {
@@ -25,14 +28,10 @@ pub fn list(paths: &[PathBuf]) -> Result<Vec<PathBuf>> {
             files.push(path);
             continue;
         }
-        let items = fs::read_dir(&path).with_context(name)?.map(|item| Ok(item?.path()));
-        let mut shapes = items.collect::<Result<Vec<_>>>().with_context(name)?;
-        let is_hidden =
-            |file: &Path| file.file_name().is_some_and(|n| n.as_encoded_bytes()[0] == b'.');
+        let mut shapes = directly_in(&path)?;
         shapes
             .retain(|file| file.is_file() && Format::from_path(file).is_some() && !is_hidden(file));
         ensure!(!shapes.is_empty(), "{}: holds no mesh or point cloud", name());
-        shapes.sort();
         shapes.sort_by_cached_key(|file| counting_order(file));
         files.extend(shapes);
     }

@@ -1,7 +1,4 @@
-use std::{
-    fs,
-    path::{Path, PathBuf},
-};
+use std::path::{Path, PathBuf};
 
 use anyhow::{Context, Result};
 use rayon::prelude::*;
@@ -16,7 +13,7 @@ use shapeprint_mesh_io::ReadOptions;
 use super::{frames, numbered};
 use crate::{
     console, inputs,
-    output::{Output, require_unused},
+    output::{Output, create_folder, require_unused},
 };
 
 /// A frame with less of its scan on the mesh is worth a warning.
@@ -80,7 +77,7 @@ impl Reconstruct {
         let read = |file: &PathBuf| match inputs::shape(file, &ReadOptions::WITHOUT_TEXTURES) {
             Ok(scan) => Ok((scan, None)),
             Err(fault) => {
-                console::note(format_args!("skipped {fault:#}"));
+                console::skip(&fault);
                 Ok((Mesh::point_cloud(Vec::new())?, Some(format!("{fault:#}"))))
             }
         };
@@ -118,7 +115,7 @@ impl Reconstruct {
 
     /// The mesh and its poses share their colours, which show what corresponds.
     fn write_shapes(&self, found: &Reconstruction) -> Result<()> {
-        fs::create_dir_all(&self.output).with_context(|| self.output.display().to_string())?;
+        create_folder(&self.output)?;
         let colours = Colouring::Vertex(guide_colours(&found.mesh));
         let write = |file: PathBuf, mesh: &Mesh| -> Result<()> {
             Ok(shapeprint_mesh_io::write(file, &mesh.clone().with_colouring(colours.clone())?)?)

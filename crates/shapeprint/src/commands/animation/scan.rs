@@ -1,6 +1,6 @@
-use std::{fs, path::PathBuf};
+use std::path::PathBuf;
 
-use anyhow::{Context, Result, anyhow};
+use anyhow::{Result, anyhow};
 use rayon::prelude::*;
 use shapeprint_matching::PointMap;
 use shapeprint_mesh::Mesh;
@@ -10,7 +10,7 @@ use shapeprint_samples::{Creature, Error, ScanOptions, Species, scan_animation};
 use super::{frames, numbered};
 use crate::{
     Usage, console, inputs,
-    output::{Output, require_unused},
+    output::{Output, create_folder, require_unused},
 };
 
 /// Make partial range scans of an animation, with ground truth
@@ -84,7 +84,7 @@ impl Scan {
         })?;
 
         let (truth, count) = (self.output.join("truth"), scans.len());
-        fs::create_dir_all(&truth).with_context(|| truth.display().to_string())?;
+        create_folder(&truth)?;
         scans.into_par_iter().enumerate().try_for_each(|(number, scan)| {
             let file = |folder, extension| numbered(folder, "scan", [number, count], extension);
             let seen = if self.points {

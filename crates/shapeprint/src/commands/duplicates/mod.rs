@@ -1,14 +1,13 @@
 mod report;
-mod sets;
 
 use std::path::PathBuf;
 
 use anyhow::{Result, bail, ensure};
 use shapeprint_retrieval::{DuplicateOptions, Index, SizeTolerance, Tolerance};
 
-pub use self::sets::as_json;
 use crate::{
     console::{self, count},
+    duplicates::{as_json, sets, write_text},
     output::Output,
 };
 
@@ -47,10 +46,8 @@ fn tolerance(text: &str) -> Result<Tolerance> {
 
 impl FindDuplicates {
     pub fn run(self) -> Result<()> {
-        let page =
-            self.html.as_deref().map(|path| Output::new(path, &["html", "htm"], [&*self.index]));
-        let table = self.csv.as_deref().map(|path| Output::new(path, &["csv"], [&*self.index]));
-        let (page, table) = (page.transpose()?, table.transpose()?);
+        let page = Output::optional(self.html.as_deref(), &["html", "htm"], [&*self.index])?;
+        let table = Output::optional(self.csv.as_deref(), &["csv"], [&*self.index])?;
         let index = Index::open(&self.index)?;
         let entries = index.entries()?;
         table.iter().try_for_each(|table| table.spare(entries.iter().map(|entry| &*entry.path)))?;
@@ -65,7 +62,7 @@ impl FindDuplicates {
 
         found.warnings.iter().for_each(console::warn);
         for file in &found.skipped {
-            console::note(format_args!("skipped {}", file.message));
+            console::skip(&file.message);
         }
         let name = self.index.display();
         let was_any_read = found.skipped.len() < entries.len();
@@ -77,7 +74,7 @@ impl FindDuplicates {
         let groups = count(found.groups.len(), "group");
         let summary = format!("{files} in {groups} of duplicates");
         console::note(format_args!("{name}: {summary}"));
-        let sets = sets::sets(&found);
+        let sets = sets(&found);
         if page.is_some() || table.is_some() {
             let _spinner = console::spinner("writing");
             let report = report::Report::new(&sets, &entries, page.is_some());
@@ -88,7 +85,7 @@ impl FindDuplicates {
         if self.json {
             console::print_json(&as_json(&found))
         } else {
-            console::print(|out| sets::write_text(out, &sets))
+            console::print(|out| write_text(out, &sets))
         }
     }
 }

@@ -12,8 +12,13 @@ use shapeprint_eval::{Cell, TableWriter};
 use shapeprint_mesh_io::{ReadOptions, file_on_disk, read_bytes, read_file};
 use shapeprint_retrieval::{Entry, Likeness, Measurements};
 
-use super::sets::{Set, describe};
-use crate::{console, html, picture::Picture, sizes};
+use crate::{
+    console,
+    duplicates::{Set, describe},
+    html,
+    picture::Picture,
+    sizes,
+};
 
 /// Later files are listed without a picture, which keeps the page to about 20 MB.
 const MOST_PICTURES: usize = 1000;

@@ -8,16 +8,12 @@ use shapeprint_eval::{
     Evaluation, GroundTruth, Labels, TierImage, evaluate, evaluate_matrix_file, read_matrix,
     read_matrix_table,
 };
+use shapeprint_mesh_io::has_extension;
 use shapeprint_retrieval::{Costs, Index, Ranker, Searcher};
 use shapeprint_vectors::rerank_matrix;
 
 use super::{ALL, Eval};
-use crate::{
-    Usage, console,
-    inputs::{self, Rerank},
-    numpy,
-    output::is_database,
-};
+use crate::{Usage, choices::Rerank, console, inputs, numpy, output::is_database};
 
 const FOLDER_NOTE: &str = "taking the classes from folder names";
 
@@ -38,9 +34,7 @@ pub struct Scoring<'a> {
 
 /// The extension of a source that is a matrix and not an index.
 pub fn matrix_format(source: &Path) -> Option<&'static str> {
-    let extension = source.extension()?;
-    let format =
-        ["matrix", "csv", "tsv", "npy"].into_iter().find(|f| extension.eq_ignore_ascii_case(f));
+    let format = ["matrix", "csv", "tsv", "npy"].into_iter().find(|f| has_extension(source, &[f]));
     format.filter(|_| !is_database(source))
 }
 

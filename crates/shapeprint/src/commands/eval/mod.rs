@@ -12,9 +12,15 @@ use shapeprint_eval::{Labels, class_scores_svg, ndcg_svg, precision_recall_svg, 
 use self::contender::{Contender, Scoring, matrix_format};
 pub use self::{
     contender::score_index,
-    table::{AVERAGE_ROWS, print_table, table, to_json},
+    table::{AVERAGE_ROWS, table},
 };
-use crate::{Usage, console, inputs::Rerank, output::Output};
+use crate::{
+    Usage,
+    choices::Rerank,
+    console::{self, print_table},
+    json::evaluation_json,
+    output::Output,
+};
 
 /// The `--method` that stands for every method of an index.
 const ALL: &str = "all";
@@ -83,7 +89,7 @@ impl Eval {
             let given = pictures.iter().filter(|other| place(**other) == place(path)).count();
             ensure!(path.is_none() || given == 1, Usage("each picture needs its own file".into()));
             let inputs = self.sources.iter().chain(&self.labels).map(PathBuf::as_path);
-            path.map(|path| Output::new(path, &["svg"], inputs)).transpose()
+            Output::optional(path, &["svg"], inputs)
         });
         let (plot, class_plot, tiers, ndcg_plot) = (plot?, class_plot?, tiers?, ndcg_plot?);
         let contenders = self.score()?;
@@ -108,7 +114,7 @@ impl Eval {
         }
         match &contenders[..] {
             [only] if !self.is_comparison() && self.json => {
-                console::print_json(&to_json(&only.evaluation))
+                console::print_json(&evaluation_json(&only.evaluation))
             }
             [only] if !self.is_comparison() => {
                 let table = table(&only.evaluation);

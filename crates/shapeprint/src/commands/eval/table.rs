@@ -4,10 +4,13 @@ use std::collections::HashMap;
 
 use anyhow::Result;
 use serde_json::{Value, json};
-use shapeprint_eval::{Evaluation, Scores, Summary};
+use shapeprint_eval::{Evaluation, Summary};
 
 use super::contender::Contender;
-use crate::console;
+use crate::{
+    console::{self, print_table},
+    json::evaluation_json,
+};
 
 /// The heading and the two averages of [`table`].
 pub const AVERAGE_ROWS: usize = 3;
@@ -40,18 +43,6 @@ fn row(name: &str, summary: &Summary) -> Vec<String> {
 
 fn percentage(score: f64) -> String {
     format!("{:.1}", 100.0 * score)
-}
-
-pub fn print_table(rows: &[Vec<String>]) -> Result<()> {
-    let width = |column: usize| rows.iter().map(|row| row[column].chars().count()).max();
-    let widths: Vec<_> = (0..rows[0].len()).filter_map(width).collect();
-    console::print(|out| {
-        rows.iter().try_for_each(|row| {
-            let cells = row.iter().zip(&widths).skip(1);
-            let cells = cells.map(|(cell, width)| format!("  {cell:>0$}", *width.max(&5)));
-            writeln!(out, "{:1$}{2}", row[0], widths[0], cells.collect::<String>())
-        })
-    })
 }
 
 /// A row of micro averages and costs for each contender, and on request each class's first tier.
@@ -100,45 +91,11 @@ fn costs(contender: &Contender) -> [Option<f64>; 3] {
 
 pub fn comparison_json(contenders: &[Contender]) -> Value {
     let object = |contender: &Contender| {
-        let mut object = to_json(&contender.evaluation);
+        let mut object = evaluation_json(&contender.evaluation);
         object["name"] = json!(contender.name);
         let keys = ["signature_bytes", "build_seconds", "compare_seconds"];
         keys.into_iter().zip(costs(contender)).for_each(|(key, cost)| object[key] = json!(cost));
         object
     };
     contenders.iter().map(object).collect()
-}
-
-pub fn to_json(evaluation: &Evaluation) -> Value {
-    let plain = |scores: &Scores, queries: usize| {
-        json!({
-            "queries": queries,
-            "nearest_neighbour": scores.nearest_neighbour,
-            "first_tier": scores.first_tier,
-            "second_tier": scores.second_tier,
-            "e_measure": scores.e_measure,
-            "dcg": scores.dcg,
-            "map": scores.average_precision,
-            "ndcg": scores.ndcg,
-            "bulls_eye": scores.bulls_eye,
-        })
-    };
-    let summary = |summary: &Summary| {
-        let mut object = plain(&summary.scores, summary.queries);
-        if let Some(graded) = &summary.graded {
-            object["graded"] = json!({
-                "average_dynamic_recall": graded.average_dynamic_recall,
-                "ndcg": graded.ndcg,
-                "ndcg_curve": graded.ndcg_curve,
-                "family": plain(&graded.family, summary.queries),
-            });
-        }
-        object
-    };
-    let classes = evaluation.classes.iter().map(|(name, class)| (name, summary(class)));
-    json!({
-        "micro": summary(&evaluation.micro),
-        "macro": summary(&evaluation.macro_average),
-        "classes": Value::from_iter(classes),
-    })
 }

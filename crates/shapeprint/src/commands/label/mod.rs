@@ -15,8 +15,9 @@ use shapeprint_eval::{Cell, SeveralLabels, TableWriter};
 
 use crate::{
     batch::{self, Batch},
-    collection::{Fitted, Upright, found_names, texts},
+    collection::{Fitted, Upright},
     console,
+    names::{found_names, texts},
     output::Output,
 };
 
@@ -60,8 +61,7 @@ impl Label {
         let files = batch::files(&self.paths)?;
         let inputs = || files.iter().chain([&self.labels]).map(PathBuf::as_path);
         let output = Output::new(&self.output, &["csv"], inputs())?;
-        let page = self.html.as_deref().map(|path| Output::new(path, &["html"], inputs()));
-        let page = page.transpose()?;
+        let page = Output::optional(self.html.as_deref(), &["html"], inputs())?;
         let names = texts(&found_names(&self.paths, &files));
         let matched = self.read_labels(&texts(&files), &names)?;
 

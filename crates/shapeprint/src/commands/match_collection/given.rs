@@ -1,21 +1,20 @@
 //! The maps that a user gives to start from.
 
-use std::{collections::HashMap, fs, path::Path};
+use std::{collections::HashMap, path::Path};
 
-use anyhow::{Context, Result, bail, ensure};
+use anyhow::{Result, bail, ensure};
 use shapeprint_matching::{Matchable, PairMap, PointMap};
+use shapeprint_mesh_io::has_extension;
 
-use crate::{batch::Batch, console};
+use crate::{batch::Batch, console, files::directly_in};
 
 const TO: &str = "-to-";
 
 /// Every `A-to-B.txt` in a folder whose A and B are names of two shapes.
 pub fn read_maps(shapes: &Batch<Matchable>, folder: &Path) -> Result<Vec<PairMap>> {
     let numbers: HashMap<_, _> = shapes.names.iter().map(String::as_str).zip(0_usize..).collect();
-    let entries = fs::read_dir(folder).with_context(|| folder.display().to_string())?;
-    let mut files = entries.map(|entry| Ok(entry?.path())).collect::<Result<Vec<_>>>()?;
-    files.retain(|file| file.extension().is_some_and(|end| end.eq_ignore_ascii_case("txt")));
-    files.sort();
+    let mut files = directly_in(folder)?;
+    files.retain(|file| has_extension(file, &["txt"]));
     let mut maps = Vec::new();
     for file in files {
         let stem = file.file_stem().unwrap_or_default().to_string_lossy();
@@ -31,7 +30,7 @@ pub fn read_maps(shapes: &Batch<Matchable>, folder: &Path) -> Result<Vec<PairMap
                     Ok(_) => {
                         console::note(format_args!("skipped {}: matches no vertex", file.display()))
                     }
-                    Err(fault) => console::note(format_args!("skipped {fault}")),
+                    Err(fault) => console::skip(fault),
                 }
             }
             [] | [_] => console::note(format_args!(

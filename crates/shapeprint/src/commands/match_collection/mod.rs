@@ -1,7 +1,6 @@
 mod given;
 
 use std::{
-    fs,
     io::{self, Write},
     path::{Path, PathBuf},
 };
@@ -16,9 +15,10 @@ use shapeprint_matching::{
 use shapeprint_mesh::Handedness;
 
 use crate::{
-    batch::{self, Batch, TEMPLATE},
+    batch::{self, Batch},
     console,
-    output::Output,
+    names::TEMPLATE,
+    output::{Output, create_folder},
     values::Values,
 };
 
@@ -79,12 +79,11 @@ enum Method {
 
 impl MatchCollection {
     pub fn run(self) -> Result<()> {
-        let folder = self.output.display();
         crate::output::require_unused(&self.output)?;
         let shapes = Shapes::read(batch::files(&self.paths)?, |shape| Ok(Matchable::new(shape)?));
         let labels = self.read_labels(&shapes)?;
         let given = self.maps.as_deref().map(|maps| given::read_maps(&shapes, maps)).transpose()?;
-        fs::create_dir_all(&self.output).with_context(|| folder.to_string())?;
+        create_folder(&self.output)?;
 
         let spinner = console::spinner("matching");
         let collection = match given {
@@ -198,7 +197,7 @@ impl MatchCollection {
 
     fn subfolder(&self, name: impl AsRef<Path>) -> Result<PathBuf> {
         let folder = self.output.join(name);
-        fs::create_dir_all(&folder).with_context(|| folder.display().to_string())?;
+        create_folder(&folder)?;
         Ok(folder)
     }
 }

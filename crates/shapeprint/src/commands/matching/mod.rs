@@ -180,7 +180,7 @@ impl MatchShapes {
         extensions: &[&'a str],
     ) -> Result<Option<Output<'a>>> {
         let inputs = [&self.source, &self.target].into_iter().chain(&self.landmarks);
-        path.as_deref().map(|path| Output::new(path, extensions, inputs.map(|p| &**p))).transpose()
+        Output::optional(path.as_deref(), extensions, inputs.map(|p| &**p))
     }
 
     fn options(&self, shapes: [&Mesh; 2]) -> Result<MatchOptions> {

@@ -24,8 +24,7 @@ pub struct OutlineOptions {
 
 impl OutlineOptions {
     pub fn run(&self, files: [&Path; 2], output: Option<&Path>, as_json: bool) -> Result<()> {
-        let output = output.map(|path| Output::new(path, &["svg", "csv", "txt"], files));
-        let output = output.transpose()?;
+        let output = Output::optional(output, &["svg", "csv", "txt"], files)?;
         let [source, target] = files.map(|file| self.sampling.contour(&outlines::read(file)?));
         let (source, target) = (source?, target?);
         let matching = match self.no_mirror {

@@ -6,11 +6,11 @@ use std::{
 };
 
 use anyhow::{Context, Result, ensure};
-use serde_json::{Value, json};
+use serde_json::json;
 use shapeprint_persistence::{Diagram, Sweep, diagram_svg};
 use subject::{Function, Subject};
 
-use crate::{Usage, console, numpy, output::Output};
+use crate::{Usage, console, json::number, numpy, output::Output};
 
 /// Compute the persistence diagram of a function on a shape, a graph or a grid
 #[derive(clap::Args)]
@@ -51,10 +51,8 @@ pub struct Persistence {
 impl Persistence {
     pub fn run(self) -> Result<()> {
         let inputs = || [&*self.input].into_iter().chain(self.function.as_deref());
-        let output =
-            self.output.as_deref().map(|path| Output::new(path, &["npy", "csv"], inputs()));
-        let plot = self.plot.as_deref().map(|path| Output::new(path, &["svg"], inputs()));
-        let (output, plot) = (output.transpose()?, plot.transpose()?);
+        let output = Output::optional(self.output.as_deref(), &["npy", "csv"], inputs())?;
+        let plot = Output::optional(self.plot.as_deref(), &["svg"], inputs())?;
         let dimensions: Vec<usize> =
             (0..3).filter(|d| self.dimension.contains(&(*d as u8))).collect();
         ensure!(
@@ -119,11 +117,6 @@ impl Persistence {
         let wanted = found.filter(|(dimension, _)| dimensions.contains(dimension));
         Ok(wanted.map(|(dimension, diagram)| (dimension, subject.renumbered(diagram))).collect())
     }
-}
-
-/// JSON has no infinity, so it becomes the text "inf" or "-inf".
-pub fn number(value: f64) -> Value {
-    if value.is_finite() { json!(value) } else { json!(value.to_string()) }
 }
 
 type Class = (usize, [f64; 2], (u32, Option<u32>));

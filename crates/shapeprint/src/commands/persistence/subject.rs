@@ -11,10 +11,10 @@ use shapeprint_descriptors::{
 };
 use shapeprint_eval::NumberTable;
 use shapeprint_mesh::{KdTree, Mesh, Repaired, repair};
-use shapeprint_mesh_io::ReadOptions;
+use shapeprint_mesh_io::{ReadOptions, has_extension};
 use shapeprint_persistence::{Complex, Diagram};
 
-use crate::{Usage, console, inputs, numpy};
+use crate::{Usage, console, files::is_array, inputs, numpy};
 
 /// Colour is read on at least this many triangles, so that a coarse mesh shows its texture.
 const COLOUR_TRIANGLES: usize = 20_000;
@@ -147,14 +147,7 @@ pub fn array(path: &Path) -> Result<ArrayD<f64>> {
 }
 
 pub fn is_text(path: &Path) -> bool {
-    let is_known = |extension: &OsStr| {
-        ["csv", "tsv", "txt"].iter().any(|known| extension.eq_ignore_ascii_case(known))
-    };
-    path.extension().is_some_and(is_known)
-}
-
-fn is_array(path: &Path) -> bool {
-    path.extension().is_some_and(|extension| extension.eq_ignore_ascii_case("npy"))
+    has_extension(path, &["csv", "tsv", "txt"])
 }
 
 fn name(path: &Path) -> String {

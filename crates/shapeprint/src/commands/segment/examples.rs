@@ -9,10 +9,13 @@ use anyhow::{Context, Result, bail, ensure};
 use shapeprint_collection::parts_from_edges;
 use shapeprint_eval::NumberTable;
 use shapeprint_mesh::Mesh;
-use shapeprint_mesh_io::ReadOptions;
-use walkdir::WalkDir;
+use shapeprint_mesh_io::{ReadOptions, has_extension};
+use shapeprint_retrieval::files_under;
 
-use crate::inputs;
+use crate::{
+    files::{directly_in, is_hidden},
+    inputs,
+};
 
 /// A shape whose parts are given.
 pub struct Known {
@@ -49,10 +52,6 @@ pub fn read(paths: &[PathBuf], shapes: &[PathBuf]) -> Result<Vec<Known>> {
     Ok(known)
 }
 
-fn ends_in(path: &Path, extension: &str) -> bool {
-    path.extension().is_some_and(|found| found.eq_ignore_ascii_case(extension))
-}
-
 fn label_files(path: &Path) -> Result<Vec<PathBuf>> {
     let name = path.display();
     if !path.is_dir() {
@@ -61,17 +60,14 @@ fn label_files(path: &Path) -> Result<Vec<PathBuf>> {
         path.metadata().with_context(|| name.to_string())?;
         return Ok(vec![path.to_owned()]);
     }
-    let items = WalkDir::new(path).follow_links(true).sort_by_file_name().into_iter();
-    let mut files = items.map(|item| Ok(item?.into_path())).collect::<Result<Vec<_>>>()?;
-    let is_hidden = |file: &Path| file.file_name().is_some_and(|n| n.as_encoded_bytes()[0] == b'.');
-    files.retain(|file| (ends_in(file, "seg") || ends_in(file, "eseg")) && !is_hidden(file));
+    let mut files = files_under(path).into_iter().collect::<Result<Vec<_>, _>>()?;
+    files.retain(|file| has_extension(file, &["seg", "eseg"]) && !is_hidden(file));
     ensure!(!files.is_empty(), "{name}: holds no .seg or .eseg file");
     Ok(files)
 }
 
 fn shapes_in(folder: &Path) -> Vec<PathBuf> {
-    let items = WalkDir::new(folder).min_depth(1).max_depth(1).sort_by_file_name().into_iter();
-    let files = items.filter_map(|item| Some(item.ok()?.into_path()));
+    let files = directly_in(folder).into_iter().flatten();
     files.filter(|file| shapeprint_mesh_io::Format::from_path(file).is_some()).collect()
 }
 
@@ -92,7 +88,7 @@ fn parts(labels: &Path, mesh: &Mesh, shape: &Path) -> Result<Vec<u32>> {
         part.with_context(|| format!("{name}: label {place} is {value}, not a whole number from 0"))
     };
     let parts = values.iter().zip(1..).map(whole).collect::<Result<Vec<_>>>()?;
-    if ends_in(labels, "eseg") {
+    if has_extension(labels, &["eseg"]) {
         return parts_from_edges(mesh, &parts).with_context(|| format!("{name}, for {shape}"));
     }
     let (found, needed) = (parts.len(), mesh.elements());

@@ -1,6 +1,6 @@
 mod examples;
 
-use std::{collections::BTreeMap, fs, path::PathBuf};
+use std::{collections::BTreeMap, path::PathBuf};
 
 use anyhow::{Context, Result, ensure};
 use rayon::prelude::*;
@@ -14,7 +14,7 @@ use crate::{
     batch::{self, Batch},
     collection::Upright,
     console, html,
-    output::{Output, require_unused, write_parts},
+    output::{Output, create_folder, require_unused, write_parts},
     picture::Picture,
 };
 
@@ -69,8 +69,8 @@ impl Segment {
         let files = batch::files(&self.paths)?;
         let known = examples::read(&self.examples, &files)?;
         let paths: Vec<_> = files.into_iter().chain(known.iter().map(|k| k.file.clone())).collect();
-        fs::create_dir_all(&self.output).with_context(|| self.output.display().to_string())?;
-        let page = self.html.as_deref().map(|path| Output::new(path, &["html"], [])).transpose()?;
+        create_folder(&self.output)?;
+        let page = Output::optional(self.html.as_deref(), &["html"], [])?;
         let shapes = Batch::read(batch::files(&paths)?, |shape| Ok(Sampled::new(shape)?));
         ensure!(!shapes.paths.is_empty(), "found no usable shape");
         let mut examples = Vec::<Example>::new();

@@ -34,8 +34,7 @@ pub struct Compare {
 impl Compare {
     pub fn run(self) -> Result<()> {
         let inputs = self.shapes.iter().chain([&self.model]).map(PathBuf::as_path);
-        let output =
-            self.output.as_ref().map(|path| Output::new(path, &["png"], inputs)).transpose()?;
+        let output = Output::optional(self.output.as_deref(), &["png"], inputs)?;
         let StyleModel::Similarity(catalogue) = super::open(&self.model)? else {
             bail!("{}: only --measure similarity matches elements", self.model.display());
         };

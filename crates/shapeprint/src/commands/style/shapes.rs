@@ -9,7 +9,8 @@ use shapeprint_mesh::Mesh;
 
 use crate::{
     batch::{self, Batch},
-    collection::{Fitted, found_names, texts},
+    collection::Fitted,
+    names::{found_names, texts},
 };
 
 /// The files that could be used, with what was made of each.

@@ -36,8 +36,7 @@ impl Tag {
 
     fn tag<M: StyleMeasure>(&self, catalogue: &Catalogue<M>) -> Result<()> {
         let inputs = self.paths.iter().chain([&self.model]).map(PathBuf::as_path);
-        let output =
-            self.output.as_ref().map(|path| Output::new(path, &["csv"], inputs)).transpose()?;
+        let output = Output::optional(self.output.as_deref(), &["csv"], inputs)?;
         let has_styles = catalogue.items().iter().any(|item| item.style.is_some());
         ensure!(
             has_styles,

@@ -12,8 +12,9 @@ use shapeprint_retrieval::{DuplicateOptions, Kind, Reranking};
 use xxhash_rust::xxh3::Xxh3Default;
 
 use crate::{
-    commands::{duplicates::as_json, eval},
-    inputs::Rerank,
+    choices::Rerank,
+    duplicates::as_json,
+    json::evaluation_json,
     web::{Failure, Shared},
 };
 
@@ -61,8 +62,8 @@ pub async fn evaluation(State(server): Shared) -> Result<Response, Failure> {
         Ok(json!({
             "classes_from": source,
             "teachers": live.open()?.teachers(&searcher, &truth)?,
-            "plain": eval::to_json(all[0].1),
-            "reranked": all.get(1).map(|(_, scores)| eval::to_json(scores)),
+            "plain": evaluation_json(all[0].1),
+            "reranked": all.get(1).map(|(_, scores)| evaluation_json(scores)),
             "precision_recall": precision_recall_svg(&curves),
             "class_scores": class_scores_svg(&all),
         }))

@@ -8,7 +8,7 @@ use shapeprint_retrieval::Index;
 
 use super::{Answer, search::detailed};
 use crate::{
-    commands::align::matrix,
+    json::matrix,
     regions::METHOD,
     results::Found,
     web::{Failure, Shared, parameters::Parameters},

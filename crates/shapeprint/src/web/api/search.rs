@@ -13,9 +13,9 @@ use xxhash_rust::xxh3::xxh3_128;
 
 use super::{Answer, catalogue::card};
 use crate::{
-    commands::{search::warm_up, search_regions::with_regions},
-    inputs::{Only, Rerank},
-    results::Found,
+    choices::{Only, Rerank},
+    progress::warm_up,
+    results::{Found, with_regions},
     sizes::SizeOptions,
     web::{Failure, Shared, parameters::Parameters, uploads::Upload},
 };

@@ -1,4 +1,4 @@
-//! The findings as numbered sets of files, and as text and JSON.
+//! The duplicates that were found, as numbered sets of files, and as text and JSON.
 
 use std::{
     collections::HashMap,
@@ -8,7 +8,7 @@ use std::{
 use serde_json::{Value, json};
 use shapeprint_retrieval::{Duplicates, Likeness, Pair};
 
-use crate::console::printable;
+use crate::{console::printable, json::skipped_json};
 
 /// How the files of a set are alike: its key in JSON and CSV, and its heading.
 pub type Relation = (&'static str, &'static str);
@@ -72,14 +72,11 @@ pub fn as_json(found: &Duplicates) -> Value {
             "recoloured": likeness.is_recoloured,
         })
     };
-    let skipped = found.skipped.iter();
-    let skipped =
-        skipped.map(|file| json!({ "path": file.path.to_string_lossy(), "message": file.message }));
     let mut all = json!({
         "groups": found.groups,
         "pairs": found.pairs.iter().map(pair).collect::<Value>(),
         "links": found.links,
-        "skipped": skipped.collect::<Value>(),
+        "skipped": skipped_json(&found.skipped),
     });
     for relation in APART {
         all[relation.0] = related(found, relation).map(pair).collect();
