@@ -71,16 +71,21 @@ pub fn evaluate<'py>(distances: &Object<'py>, classes: &Object) -> PyResult<Obje
 
 /// Brings closer, in each row of a square matrix, what chains of near neighbours link to it.
 ///
-/// method is "diffusion" or "transduction". No labels are used.
+/// method is "diffusion" or "transduction". reach is "near", or "wide" as for silhouettes. No labels
+/// are used.
 #[pyfunction]
-#[pyo3(signature = (distances, method="diffusion"))]
-pub fn rerank<'py>(distances: &Object<'py>, method: &str) -> PyResult<Bound<'py, PyArray2<f32>>> {
+#[pyo3(signature = (distances, method="diffusion", *, reach="near"))]
+pub fn rerank<'py>(
+    distances: &Object<'py>,
+    method: &str,
+    reach: &str,
+) -> PyResult<Bound<'py, PyArray2<f32>>> {
+    let reach = choice("reach", reach, &[("near", Reach::Near), ("wide", Reach::Wide)])?;
     let (py, method) = (distances.py(), choice("method", method, &RERANKINGS)?);
     let distances = Table::new(convert(py, "singles", ("distances", distances))?)?;
     let effort = distances.effort().times(20);
-    let found = compute(py, effort, move || {
-        Ok(method.within(Reach::Near).apply_to_matrix(distances.view())?)
-    })?;
+    let found =
+        compute(py, effort, move || Ok(method.within(reach).apply_to_matrix(distances.view())?))?;
     Ok(found.into_pyarray(py))
 }
 

@@ -17,12 +17,18 @@ use crate::{
     text,
 };
 
-pub(crate) fn read(bytes: &[u8], _: &mut Context) -> Parsed<Mesh> {
+pub(crate) fn read(bytes: &[u8], context: &mut Context) -> Parsed<Mesh> {
     let bytes = text::decode(bytes);
     let mut file = Sections::open(&bytes)?;
     let (mut positions, mut faces, mut untyped) = (Vec::new(), Faces::default(), None);
+    let mut section = Vec::new();
     loop {
-        match &*file.keyword() {
+        let previous = std::mem::replace(&mut section, file.keyword());
+        if section.is_empty() && previous == b"POINTS" {
+            context
+                .warn("nothing follows the points: a point cloud, or a surface that was cut short");
+        }
+        match &*section {
             b"DATASET" => match &*file.keyword() {
                 b"POLYDATA" | b"UNSTRUCTURED_GRID" => {}
                 other => return Err(file.refuse(other, "a surface (export POLYDATA)")),

@@ -83,6 +83,17 @@ fn vtk_strips_and_polygons_become_triangles_and_volume_cells_are_refused() {
 }
 
 #[test]
+fn vtk_points_with_nothing_after_them_may_have_been_cut_short() {
+    let warnings = |rest: &str| {
+        let start = "# vtk DataFile Version 3.0\n\nASCII\nDATASET POLYDATA";
+        let file = format!("{start}\nPOINTS 2 float 0 0 0 1 0 0\n{rest}");
+        shapeprint_mesh_io::read_alone(file.as_bytes(), "a.vtk").unwrap().warnings
+    };
+    assert!(warnings("")[0].to_string().contains("cut short"));
+    assert!(warnings("VERTICES 1 3 2 0 1").is_empty() && warnings("POINT_DATA 2").is_empty());
+}
+
+#[test]
 fn binvox_runs_go_along_y_then_z_then_x() {
     let header = b"#binvox 1\ndim 2 2 2\ntranslate 10 20 30\nscale 4\ndata\n";
     let mesh = parse("binvox", [&header[..], &[0, 4, 1, 2, 0, 2]].concat());

@@ -6,7 +6,7 @@ use std::{
 use anyhow::{Context, Result, ensure};
 use rayon::prelude::*;
 use shapeprint_eval::{Labels, read_vts};
-use shapeprint_mesh::Mesh;
+use shapeprint_mesh::{Mesh, brief};
 use shapeprint_mesh_io::ReadOptions;
 use shapeprint_retrieval::Kind;
 use shapeprint_samples::{Canvas, PaintedOptions, Pattern, painted_creatures, recapture};
@@ -74,7 +74,10 @@ type Object = (String, Vec<PathBuf>);
 impl Paint {
     pub fn run(mut self) -> Result<()> {
         let is_valid = (0.0..=5.0).contains(&self.strength);
-        ensure!(is_valid, Usage(format!("--strength is {}, not from 0 to 5", self.strength)));
+        ensure!(
+            is_valid,
+            Usage(format!("--strength is {}, not from 0 to 5", brief(&self.strength)))
+        );
         let is_wanted =
             |pattern: &Pattern| self.patterns.is_empty() || self.patterns.contains(pattern);
         self.patterns = Pattern::ALL.into_iter().filter(is_wanted).collect();

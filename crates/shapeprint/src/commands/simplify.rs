@@ -6,7 +6,7 @@ use std::{
 use anyhow::{Context, Result, ensure};
 use serde_json::json;
 use shapeprint_distinction::{emphasis, saliency};
-use shapeprint_mesh::{Mesh, SimplifyOptions, Stop, Topology, simplify};
+use shapeprint_mesh::{Mesh, SimplifyOptions, Stop, Topology, brief, simplify};
 use shapeprint_mesh_io::ReadOptions;
 
 use crate::{
@@ -51,7 +51,8 @@ pub struct Simplify {
 
 impl Simplify {
     pub fn run(self) -> Result<()> {
-        let fault = || Usage(format!("--ratio is {}, but must be above 0 and up to 1", self.ratio));
+        let ratio = brief(&self.ratio);
+        let fault = || Usage(format!("--ratio is {ratio}, but must be above 0 and up to 1"));
         ensure!(self.ratio > 0.0 && self.ratio <= 1.0, fault());
         let sources = [&self.shape].into_iter().chain(&self.distinction).chain(&self.weights);
         let output = Output::new(&self.output, &WRITABLE[..4], sources.map(PathBuf::as_path))?;

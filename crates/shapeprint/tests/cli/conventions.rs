@@ -87,3 +87,29 @@ fn names_stay_text_in_pages_and_spreadsheets() {
     assert_eq!(table.headers().unwrap()[1], format!("'{hostile}"));
     assert_eq!(table.records().next().unwrap().unwrap()[0], format!("'{hostile}"));
 }
+
+#[test]
+fn an_extreme_number_is_quoted_briefly() {
+    let folder = Folder::with_shapes(1);
+    folder.refuses(2, "paint -o painted --strength 1e300", "is 1e300,");
+    folder.refuses(2, "simplify shapes/ball/m0.off -o small.off --ratio 1e300", "is 1e300,");
+    folder.write("m0.seg", "1e300\n");
+    folder.refuses(1, "segment shapes -o parts --examples m0.seg", "is 1e300,");
+}
+
+#[cfg(unix)]
+#[test]
+fn a_batch_and_an_index_find_the_same_files_behind_links() {
+    let folder = Folder::with_shapes(2);
+    folder.add("outside/m2.off", &shapeprint_mesh::primitives::cube(1));
+    let links = [("ball", "again"), ("..", "up"), ("../outside", "linked"), ("shapes", "../root")];
+    for (target, link) in links {
+        std::os::unix::fs::symlink(target, folder.path("shapes").join(link)).unwrap();
+    }
+    folder.run("transform root -o copies --mirror");
+    for name in ["root", "copies"] {
+        folder.run(&format!("index {name} -o {name}.index --method shapedna"));
+        let names = folder.run(&format!("list {name}.index"));
+        assert_eq!(names, "ball/m0.off\nlinked/m2.off\nring/m1.off\n");
+    }
+}

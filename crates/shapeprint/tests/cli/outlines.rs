@@ -59,6 +59,30 @@ fn a_folder_of_silhouettes_is_indexed_and_searched_without_a_method() {
 }
 
 #[test]
+fn a_matrix_of_outlines_is_reranked_like_its_index() {
+    let folder = Folder::new();
+    let mut labels = String::new();
+    // Classes that cut across the petals, so that different rankings score differently.
+    for (petals, variety) in (3..9).flat_map(|petals| (0..5).map(move |one| (petals, one))) {
+        let name = format!("f{petals}{variety}.csv");
+        folder.write(&name, &table(petals, variety, |point| point));
+        labels += &format!("{name},class{}\n", (petals + variety) % 3);
+    }
+    folder.run("index . -o i");
+    folder.write("labels.csv", &labels);
+    folder.run("distances i -o d.csv");
+    folder.run("distances i -o d.matrix --labels labels.csv");
+    let scores = |source: &str| {
+        folder.json(&format!("eval {source} --labels labels.csv --rerank"))["micro"].take()
+    };
+    let of_index = scores("i");
+    for source in ["d.csv", "d.matrix", "d.csv --reach wide"] {
+        assert_eq!(scores(source), of_index, "{source}");
+    }
+    assert_ne!(scores("d.csv --reach near"), of_index);
+}
+
+#[test]
 fn a_stray_mesh_does_not_keep_new_outlines_out_of_their_index() {
     let folder = flowers();
     folder.run("index flowers -o i");

@@ -9,10 +9,11 @@ use shapeprint_eval::{
     read_matrix_table,
 };
 use shapeprint_mesh_io::has_extension;
-use shapeprint_retrieval::{Costs, Index, Ranker, Searcher};
-use shapeprint_vectors::rerank_matrix;
+use shapeprint_retrieval::{
+    Costs, Index, Kind, Method, Ranker, Reach, Reranking, Searcher, methods::Contour,
+};
 
-use super::{ALL, Eval};
+use super::{ALL, Eval, MatrixReach};
 use crate::{Usage, choices::Rerank, console, inputs, numpy, output::is_database};
 
 const FOLDER_NOTE: &str = "taking the classes from folder names";
@@ -123,13 +124,15 @@ impl Scoring<'_> {
             let evaluation = evaluate_matrix_file(source, &self.graded(labels.ground_truth())?)?;
             return Ok(vec![Contender { name, evaluation, tiers: None, costs: None }]);
         }
-        let (truth, plain) = self.read_matrix(source, format)?;
+        let (truth, reach, plain) = self.read_matrix(source, format)?;
         let truth = self.graded(truth)?;
         let contender = |&rerank: &Rerank| -> Result<_> {
-            let reranked = Option::from(rerank).map(|how| {
+            let reranked = Option::from(rerank).map(|how: Reranking| {
                 let mut distances = plain.mapv(|distance| distance as f32);
                 distances.diag_mut().fill(0.0);
-                rerank_matrix(distances.view(), how).map(|matrix| matrix.mapv(f64::from))
+                how.within(reach)
+                    .apply_to_matrix(distances.view())
+                    .map(|matrix| matrix.mapv(f64::from))
             });
             let reranked = reranked.transpose()?;
             let distances = reranked.as_ref().unwrap_or(&plain);
@@ -145,7 +148,11 @@ impl Scoring<'_> {
         options.rerank.iter().map(|rerank| contender(rerank).with_context(path)).collect()
     }
 
-    fn read_matrix(&self, source: &Path, format: &str) -> Result<(GroundTruth, Array2<f64>)> {
+    fn read_matrix(
+        &self,
+        source: &Path,
+        format: &str,
+    ) -> Result<(GroundTruth, Reach, Array2<f64>)> {
         let name = || source.display().to_string();
         let by_name = |names: &[String]| match &self.labels {
             Some((labels, file)) => inputs::matched(labels.match_names(names), file),
@@ -154,30 +161,50 @@ impl Scoring<'_> {
                 Ok(Labels::from_folders(names).match_names(names).truth)
             }
         };
+        let label_reach = |labels: &Labels| self.reach(labels.entries().iter().map(|l| &l.name));
         Ok(match (format, &self.options.names, &self.labels) {
             ("matrix", _, Some((labels, _))) => {
-                (labels.ground_truth(), read_matrix(source)?.mapv(f64::from))
+                (labels.ground_truth(), label_reach(labels), read_matrix(source)?.mapv(f64::from))
             }
             ("matrix", _, None) => bail!(Usage(format!("{}: needs --labels", name()))),
             ("csv" | "tsv", ..) => {
                 let (names, distances) = read_matrix_table(source)?;
-                (by_name(&names)?, distances)
+                (by_name(&names)?, self.reach(&names), distances)
             }
             (_, Some(index), _) => {
                 let entries = Index::open(index)?.entries()?;
                 let names: Vec<_> = entries.into_iter().map(|entry| entry.name).collect();
-                (by_name(&names)?, numpy::read_matrix(source).with_context(name)?)
+                (
+                    by_name(&names)?,
+                    self.reach(&names),
+                    numpy::read_matrix(source).with_context(name)?,
+                )
             }
             (_, None, Some((labels, _)))
                 if self.options.label_order || is_in_list_order(labels) =>
             {
-                (labels.ground_truth(), numpy::read_matrix(source).with_context(name)?)
+                (
+                    labels.ground_truth(),
+                    label_reach(labels),
+                    numpy::read_matrix(source).with_context(name)?,
+                )
             }
             _ => bail!(Usage(format!(
                 "{}: say which shape each row is, with --names INDEX or --label-order",
                 name()
             ))),
         })
+    }
+
+    /// A matrix does not say which method made it, but only one method takes outlines.
+    fn reach<'n>(&self, names: impl IntoIterator<Item = &'n String>) -> Reach {
+        let is_outline = |name: &String| Kind::of_file(name.as_ref()).contains(&Kind::Outline);
+        match self.options.reach {
+            Some(MatrixReach::Near) => Reach::Near,
+            Some(MatrixReach::Wide) => Reach::Wide,
+            None if names.into_iter().all(is_outline) => Contour::default().reach(),
+            None => Reach::default(),
+        }
     }
 }
 

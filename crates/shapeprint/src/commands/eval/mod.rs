@@ -56,6 +56,10 @@ pub struct Eval {
     #[arg(long, value_enum, value_name = "HOW", value_delimiter = ',', num_args = 0..=1)]
     #[arg(default_value = "none", default_missing_value = "diffusion")]
     rerank: Vec<Rerank>,
+    /// How far re-ranking looks in a matrix [default: wide if its rows are named like outline files,
+    /// as in an index of them, or else near]
+    #[arg(long, value_enum)]
+    reach: Option<MatrixReach>,
     /// Count a class's relatives as partly right: cat/spots for cat/stripes, or those with the same
     /// parent in a .cla file
     #[arg(long)]
@@ -78,6 +82,14 @@ pub struct Eval {
     /// Print JSON, with scores from 0 to 1
     #[arg(long)]
     json: bool,
+}
+
+#[derive(Clone, Copy, clap::ValueEnum)]
+enum MatrixReach {
+    /// As for meshes
+    Near,
+    /// As for silhouettes
+    Wide,
 }
 
 impl Eval {
@@ -134,6 +146,8 @@ impl Eval {
     fn score(&self) -> Result<Vec<Contender>> {
         let has_index = self.sources.iter().any(|source| matrix_format(source).is_none());
         ensure!(has_index || self.method.is_empty(), Usage("--method needs an index".into()));
+        let has_matrix = self.sources.iter().any(|source| matrix_format(source).is_some());
+        ensure!(has_matrix || self.reach.is_none(), Usage("--reach needs a matrix".into()));
         let labels = self.labels.as_deref().map(|file| Labels::read(file).map(|read| (read, file)));
         let scoring = Scoring { options: self, labels: labels.transpose()? };
         let mut contenders = Vec::new();

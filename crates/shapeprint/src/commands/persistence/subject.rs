@@ -10,7 +10,7 @@ use shapeprint_descriptors::{
     phog::{COLOUR_WEIGHT, Hybrid, Surface, mean_geodesic},
 };
 use shapeprint_eval::NumberTable;
-use shapeprint_mesh::{KdTree, Mesh, Repaired, repair};
+use shapeprint_mesh::{KdTree, Mesh, Repaired, brief, repair};
 use shapeprint_mesh_io::{ReadOptions, has_extension};
 use shapeprint_persistence::{Complex, Diagram};
 
@@ -177,7 +177,11 @@ fn complex_of(cells: &ArrayD<f64>, vertices: usize) -> Result<Complex> {
     };
     let vertex = |(place, &value): (usize, &f64)| {
         let row = place / corners;
-        ensure!(f64::from(value as u32) == value, "row {row} holds {value}, not a vertex number");
+        ensure!(
+            f64::from(value as u32) == value,
+            "row {row} holds {}, not a vertex number",
+            brief(&value)
+        );
         Ok(value as u32)
     };
     let numbers = cells.iter().enumerate().map(vertex).collect::<Result<Vec<u32>>>()?;

@@ -8,7 +8,7 @@ use std::{
 use anyhow::{Context, Result, bail, ensure};
 use shapeprint_collection::parts_from_edges;
 use shapeprint_eval::NumberTable;
-use shapeprint_mesh::Mesh;
+use shapeprint_mesh::{Mesh, brief};
 use shapeprint_mesh_io::{ReadOptions, has_extension};
 use shapeprint_retrieval::files_under;
 
@@ -85,7 +85,9 @@ fn parts(labels: &Path, mesh: &Mesh, shape: &Path) -> Result<Vec<u32>> {
     ensure!(is_list, "{name}: has {} columns, but needs one part number a line", values.ncols());
     let whole = |(&value, place): (&f64, usize)| {
         let part = (f64::from(value as u32) == value).then_some(value as u32);
-        part.with_context(|| format!("{name}: label {place} is {value}, not a whole number from 0"))
+        part.with_context(|| {
+            format!("{name}: label {place} is {}, not a whole number from 0", brief(&value))
+        })
     };
     let parts = values.iter().zip(1..).map(whole).collect::<Result<Vec<_>>>()?;
     if has_extension(labels, &["eseg"]) {
