@@ -10,7 +10,12 @@ use rayon::prelude::*;
 use shapeprint_mesh::Mesh;
 use shapeprint_mesh_io::{ReadOptions, real_path};
 
-use crate::{console, files::shape_files, inputs, names::flat_names};
+use crate::{
+    console,
+    files::shape_files,
+    inputs,
+    names::{TEMPLATE, flat_names},
+};
 
 /// What was made of each file that could be used.
 pub struct Batch<T> {

@@ -7,9 +7,8 @@ use anyhow::{Context, Result, ensure};
 use clap::builder::{PossibleValue, PossibleValuesParser, TypedValueParser};
 use serde_json::json;
 use shapeprint_eval::Labels;
-use shapeprint_mesh_io::{Error as ReadError, Format};
 use shapeprint_retrieval::{
-    AnyMethod, Index, Kind, Method, Progress, Report, Scope, UpdateOptions,
+    AnyMethod, Index, Kind, Method, Report, Scope, UpdateOptions,
     methods::{self, NetworkChoice, Points, Precision, Textured},
 };
 

@@ -1,6 +1,6 @@
 //! Reads a function together with what it is defined on.
 
-use std::{ffi::OsStr, path::Path};
+use std::path::Path;
 
 use anyhow::{Context, Result, bail, ensure};
 use ndarray::{Array1, Array2, ArrayD, Axis};
