@@ -1,8 +1,9 @@
 //! Products with `D = Σ Aₜ ⊗ Bₜ` for sparse `Aₜ` and `Bₜ`, as `Σ Aₜ X Bₜᵀ`: n³ steps instead of n⁴.
 
 use rayon::prelude::*;
+use shapeprint_base::with_simd;
 
-use crate::{Candidates, with_simd};
+use crate::Candidates;
 
 const LANES: usize = 32;
 /// Smaller shares of the largest value are dropped, since subnormal numbers are slow.

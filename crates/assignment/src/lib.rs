@@ -41,12 +41,6 @@ pub use linear::{Assignment, linear_assignment};
 pub use pairs::Pairs;
 pub use problem::{Method, Options, Problem};
 
-/// Runs `job` compiled for the widest SIMD instructions at hand. The `FnOnce` bound keeps it inlined.
-#[inline(always)]
-fn with_simd<R>(job: impl FnOnce() -> R) -> R {
-    pulp::Arch::new().dispatch(job)
-}
-
 fn dot(a: &[f64], b: &[f64]) -> f64 {
     ndarray::aview1(a).dot(&ndarray::aview1(b))
 }

@@ -2,11 +2,11 @@
 //! Augmenting Path Algorithm for Dense and Sparse Linear Assignment Problems* (1987).
 
 use ndarray::ArrayView2;
+use shapeprint_base::with_simd;
 
 use crate::{
     Error,
     error::{check_entries, is_moderate_or_absent},
-    with_simd,
 };
 
 /// A one-to-one pairing of sources (rows) with targets (columns).

@@ -64,11 +64,6 @@ impl<'a> Problem<'a> {
         Ok(Self { matrix: Matrix::new(pairs, &candidates)?, candidates, scores })
     }
 
-    /// The candidates, in the order of the scores.
-    pub fn candidates(&self) -> &Candidates {
-        &self.candidates
-    }
-
     /// Finds a subset with a high score, which is its `total`.
     pub fn solve(&self, options: &Options) -> Result<Assignment, Error> {
         let &Options { method, iterations, .. } = options;

@@ -1,3 +1,5 @@
+use shapeprint_base::brief;
+
 /// Why rows could not be clustered, coded or pooled. Rows and columns count from 0.
 #[derive(Debug, Clone, PartialEq, thiserror::Error)]
 #[non_exhaustive]
@@ -65,7 +67,7 @@ pub enum Error {
         found: usize,
     },
     /// An option, weight or frequency is outside its range.
-    #[error("{name} is {}, but must be {requirement}", format!("{value:?}").trim_end_matches(".0"))]
+    #[error("{name} is {}, but must be {requirement}", brief(.value))]
     Invalid {
         /// Which one.
         name: String,

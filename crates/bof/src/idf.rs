@@ -34,12 +34,6 @@ impl Idf {
         Ok(Self { weights: weights.collect() })
     }
 
-    /// Restores what [`Self::weights`] returned.
-    pub fn from_weights(weights: Vec<f64>) -> Result<Self, Error> {
-        check_not_negative(weights.iter().copied(), |word| format!("the weight of word {word}"))?;
-        Ok(Self { weights })
-    }
-
     /// One weight for each word.
     pub fn weights(&self) -> &[f64] {
         &self.weights

@@ -3,7 +3,7 @@ use std::{fmt::Debug, ops::Mul};
 use bytemuck::Pod;
 use ndarray::ArrayView2;
 use pulp::Simd;
-use shapeprint_vectors::with_simd;
+use shapeprint_base::with_simd;
 
 use crate::Error;
 

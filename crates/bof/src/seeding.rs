@@ -9,7 +9,7 @@ use ndarray::{ArrayView2, Axis};
 use rand::{Rng, SeedableRng};
 use rand_pcg::Pcg64;
 use rayon::prelude::*;
-use shapeprint_vectors::with_simd;
+use shapeprint_base::with_simd;
 
 use crate::{
     Error, Real,

@@ -7,7 +7,7 @@
 use ndarray::{ArrayView2, Axis};
 use pulp::{Arch, Simd, WithSimd};
 use rayon::prelude::*;
-use shapeprint_vectors::with_simd;
+use shapeprint_base::with_simd;
 
 use crate::Real;
 

@@ -1,6 +1,6 @@
 use ndarray::{Array2, ArrayView2};
 use rayon::prelude::*;
-use shapeprint_vectors::with_simd;
+use shapeprint_base::with_simd;
 
 use crate::{
     Error, Real,

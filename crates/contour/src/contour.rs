@@ -1,11 +1,11 @@
 use ndarray::{Array2, ArrayView2};
+use shapeprint_base::with_simd;
 
 use crate::{
     Error, Feature, Outline,
     curve::Curve,
     error::require,
     polygon::{self, Point},
-    with_simd,
 };
 
 /// How an outline is sampled and described.

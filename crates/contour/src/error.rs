@@ -1,3 +1,5 @@
+use shapeprint_base::brief;
+
 /// Why an outline could not be read, described or matched. Points count from 0, lines from 1.
 #[derive(Debug, Clone, PartialEq, thiserror::Error)]
 #[non_exhaustive]
@@ -84,7 +86,7 @@ pub enum Error {
     #[error("there are no outlines")]
     Empty,
     /// An option or a cost is outside its range.
-    #[error("{name} is {}, but must be {requirement}", format!("{value:?}").trim_end_matches(".0"))]
+    #[error("{name} is {}, but must be {requirement}", brief(.value))]
     Invalid {
         /// Which one.
         name: String,

@@ -50,13 +50,6 @@ pub use read::{MOST_PIXELS, decode_image, is_silhouette};
 pub use signature::{Signature, distance, distance_within, mean_signature, nearest, signature};
 pub use simultaneous::{GroupMatching, GroupOptions};
 
-/// Runs `job`, which must be `#[inline(always)]`, with the widest SIMD that this processor has.
-// Without the `FnOnce` bound, pulp calls a closure through a shim that is not inlined.
-#[inline(always)]
-fn with_simd<R>(job: impl FnOnce() -> R) -> R {
-    pulp::Arch::new().dispatch(job)
-}
-
 /// The smaller of two numbers that are not NaN, in one instruction.
 #[inline(always)]
 fn least(a: f32, b: f32) -> f32 {

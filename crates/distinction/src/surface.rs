@@ -4,6 +4,7 @@ use nalgebra::Vector3;
 use rand::{SeedableRng, seq::SliceRandom};
 use rand_pcg::Pcg64Mcg;
 use serde::{Deserialize, Serialize};
+use shapeprint_base::farthest_first;
 use shapeprint_mesh::{
     Frame, Mesh, Point, Vector, nearest_neighbours, plane_normals, sample_surface,
 };
@@ -92,17 +93,6 @@ impl Surface {
     /// Each is the farthest from those before it. They repeat once the points run out.
     pub fn sites(&self, count: usize) -> Vec<Site> {
         let points = &self.points[..self.points.len().min(CHOICE * count)];
-        let (mut gaps, mut next) = (vec![f32::INFINITY; points.len()], 0);
-        let pick = |_| {
-            let (site, mut widest) = (points[next], 0.0);
-            for (number, (gap, point)) in gaps.iter_mut().zip(points).enumerate() {
-                *gap = gap.min((point.position() - site.position()).norm_squared());
-                if *gap > widest {
-                    (widest, next) = (*gap, number);
-                }
-            }
-            site
-        };
-        (0..count).map(pick).collect()
+        farthest_first(points, count, |a, b| (a.position() - b.position()).norm_squared())
     }
 }

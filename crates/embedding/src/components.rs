@@ -2,11 +2,9 @@
 
 use nalgebra::DMatrix;
 use ndarray::{Array1, Array2, ArrayView2, Axis};
-use rand::{Rng, SeedableRng};
-use rand_pcg::Pcg64;
+use shapeprint_vectors::{SubspaceIteration, leading_axes};
 
-const ROUNDS: usize = 4;
-const SPARE_AXES: usize = 16;
+const EFFORT: SubspaceIteration = SubspaceIteration { rounds: 4, spare_axes: 16 };
 /// Added to every variance, as shares of their sum: this much, and this much over the number of
 /// rows. Small or uniform samples then leave room for shapes unlike them, and do not magnify noise.
 const LEAST_VARIANCE: f64 = 5e-4;
@@ -32,21 +30,9 @@ impl Components {
         let share = scatter.trace().max(f64::MIN_POSITIVE).recip();
         let covariance = scatter * share + DMatrix::identity(size, size) * floor;
 
-        let mut random = Pcg64::seed_from_u64(0);
-        let mut axes =
-            DMatrix::from_fn(size, count + SPARE_AXES, |_, _| random.random::<f64>() - 0.5);
-        for _ in 0..ROUNDS {
-            axes = (&covariance * (&covariance * axes)).qr().q();
-        }
-        let within = (axes.transpose() * (&covariance * &axes)).symmetric_eigen();
-        let mut order: Vec<usize> = (0..axes.ncols()).collect();
-        order.sort_by(|&i, &j| within.eigenvalues[j].total_cmp(&within.eigenvalues[i]));
-        order.truncate(count);
-        Self {
-            mean,
-            axes: to_array(&(axes * within.eigenvectors.select_columns(&order))),
-            variances: order.iter().map(|&axis| within.eigenvalues[axis] as f32).collect(),
-        }
+        let (variances, axes) = leading_axes(&covariance, count, EFFORT);
+        let variances = variances.into_iter().map(|variance| variance as f32).collect();
+        Self { mean, axes: to_array(&axes), variances }
     }
 }
 

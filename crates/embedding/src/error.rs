@@ -39,7 +39,7 @@ pub enum Error {
     EmptySample,
     #[error("expected {expected} {what}, found {found}")]
     Count { what: &'static str, expected: usize, found: usize },
-    #[error("the distance from item {from} to item {to} is {value}")]
+    #[error("the distance from item {from} to item {to} is {value:?}")]
     NotADistance { from: usize, to: usize, value: f32 },
     #[error(transparent)]
     Mesh(#[from] shapeprint_mesh::Error),

@@ -1,3 +1,5 @@
+use shapeprint_base::brief;
+
 /// Why a mesh could not be built or processed.
 #[derive(Debug, Clone, PartialEq, thiserror::Error)]
 #[non_exhaustive]
@@ -29,9 +31,4 @@ pub enum Error {
 
 pub(crate) fn check_length(what: &'static str, found: usize, expected: usize) -> Result<(), Error> {
     if found == expected { Ok(()) } else { Err(Error::WrongLength { what, found, expected }) }
-}
-
-/// A number for a message: `3`, `0.25` or `1e300`, never hundreds of digits.
-pub fn brief(value: &f64) -> String {
-    format!("{value:?}").trim_end_matches(".0").into()
 }

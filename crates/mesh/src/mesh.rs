@@ -96,6 +96,12 @@ impl Mesh {
         Ok(Self { colouring: self.colouring.clone(), ..moved })
     }
 
+    /// The same surface with every triangle wound the other way, as a mirror image needs.
+    pub fn rewound(self) -> Self {
+        let all = vec![true; self.triangles.len()];
+        self.with_reversed(&all)
+    }
+
     pub(crate) fn with_reversed(mut self, reversed: &[bool]) -> Self {
         for t in (0..reversed.len()).filter(|&t| reversed[t]) {
             self.triangles[t].swap(1, 2);

@@ -1,9 +1,10 @@
+use shapeprint_base::Groups;
+
 use crate::{
     Diagram, Error, Sweep,
     components::{Ending, components},
     cycles::cycles,
     error::{check_count, check_limit},
-    forest::grouped,
 };
 
 /// Three times as many edges still fit a `u32`.
@@ -47,7 +48,7 @@ impl Complex {
             let side = |from: u32, to: u32, apex: u32| (from.min(to), [from.max(to), apex, face]);
             [side(a, b, c), side(b, c, a), side(c, a, b)]
         });
-        let (mut sides, starts) = grouped(vertices, sides);
+        let (starts, mut sides) = Groups::new(vertices, sides).into_parts();
         let mut surface = Self { vertices, faces: triangles.len(), ..Self::default() };
         surface.cofaces.reserve(sides.len());
         surface.edges.reserve(sides.len());

@@ -9,12 +9,9 @@ use std::{
     collections::{BTreeMap, BinaryHeap},
 };
 
-use crate::{
-    Complex,
-    components::time,
-    diagram::Pair,
-    forest::{Forest, grouped},
-};
+use shapeprint_base::Groups;
+
+use crate::{Complex, components::time, diagram::Pair, forest::Forest};
 
 /// The loops and the voids.
 pub(crate) fn cycles(complex: &Complex, keys: &[i64]) -> [Vec<Pair>; 2] {
@@ -25,7 +22,7 @@ pub(crate) fn cycles(complex: &Complex, keys: &[i64]) -> [Vec<Pair>; 2] {
     (0..keys.len() as u32).for_each(|step| step_of[vertex_at(step) as usize] = step);
     let edge_steps: Vec<u32> =
         complex.edges.iter().map(|&[a, b]| step_of[a as usize].max(step_of[b as usize])).collect();
-    let (edges, _) = grouped(keys.len(), edge_steps.iter().copied().zip(0_u32..));
+    let (_, edges) = Groups::new(keys.len(), edge_steps.iter().copied().zip(0_u32..)).into_parts();
     let (place_of, face_steps) = order_faces(complex, &edge_steps);
 
     let mut reduction = Reduction::new(face_steps.len());
@@ -64,7 +61,7 @@ fn order_faces(complex: &Complex, edge_steps: &[u32]) -> (Vec<u32>, Vec<u32>) {
         }
     }
     let used = steps.iter().copied().zip(0_u32..).filter(|&(step, _)| step > 0);
-    let (mut faces, _) = grouped(complex.vertices, used);
+    let (_, mut faces) = Groups::new(complex.vertices, used).into_parts();
     for (place, face) in (0..).zip(&mut faces) {
         *face = std::mem::replace(&mut steps[*face as usize], place);
     }

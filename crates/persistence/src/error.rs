@@ -1,3 +1,5 @@
+use shapeprint_base::brief;
+
 /// Why a diagram or a distance could not be computed. Vertices, cells and rows count from 0.
 #[derive(Debug, Clone, PartialEq, thiserror::Error)]
 #[non_exhaustive]
@@ -7,13 +9,13 @@ pub enum Error {
     NoSuchVertex { kind: &'static str, cell: usize, vertex: u32, vertices: usize },
     #[error("expected {expected} {what}, found {found}")]
     Mismatch { what: &'static str, expected: usize, found: usize },
-    #[error("the function is {value} at vertex {vertex}")]
+    #[error("the function is {} at vertex {vertex}", brief(.value))]
     BadValue { vertex: usize, value: f64 },
     #[error("row {row} of {diagram} holds {value:e}; it must be infinite or between ±1e300")]
     BadPoint { diagram: &'static str, row: usize, value: f64 },
     #[error("row {row} of the diagram is infinite; clamp or drop such rows first")]
     InfinitePoint { row: usize },
-    #[error("`{name}` is {}, but must be {expected}", format!("{value:?}").trim_end_matches(".0"))]
+    #[error("`{name}` is {}, but must be {expected}", brief(.value))]
     BadOption { name: &'static str, value: f64, expected: &'static str },
     #[error("more than {limit} {what}")]
     TooLarge { what: &'static str, limit: usize },

@@ -23,21 +23,3 @@ impl Forest {
         }
     }
 }
-
-/// Counting sort: the items in the order of their groups, and where each group starts.
-pub(crate) fn grouped<T: Copy + Default>(
-    groups: usize,
-    items: impl Iterator<Item = (u32, T)> + Clone,
-) -> (Vec<T>, Vec<u32>) {
-    let mut starts = vec![0_u32; groups + 2];
-    items.clone().for_each(|(group, _)| starts[group as usize + 2] += 1);
-    (1..starts.len()).for_each(|group| starts[group] += starts[group - 1]);
-    let mut sorted = vec![T::default(); starts[groups + 1] as usize];
-    items.for_each(|(group, item)| {
-        let next = &mut starts[group as usize + 1];
-        sorted[*next as usize] = item;
-        *next += 1;
-    });
-    starts.pop();
-    (sorted, starts)
-}

@@ -1,12 +1,11 @@
-use nalgebra::Similarity3;
 use rand::{Rng, SeedableRng};
 use rand_pcg::Pcg64;
 use rayon::prelude::*;
-use shapeprint_mesh::{Mesh, Vector};
+use shapeprint_mesh::Mesh;
 
 use crate::{
     Creature, CreatureOptions, Error, Proportions, Species, error::check_range,
-    transform::random_rotation,
+    random::random_similarity,
 };
 
 /// What a [`collection`] holds.
@@ -86,11 +85,4 @@ fn sample(
     }
     let class = species.name();
     Ok(Sample { name: format!("{class}/{class}_{number:02}"), class, mesh })
-}
-
-pub(crate) fn random_similarity(rng: &mut impl Rng) -> Similarity3<f64> {
-    let rotation = random_rotation(rng);
-    let scale = 10.0_f64.powf(rng.random_range(-1.0..1.0));
-    let shift = Vector::from_fn(|_, _| scale * rng.random_range(-2.0..2.0));
-    Similarity3::from_parts(shift.into(), rotation, scale)
 }

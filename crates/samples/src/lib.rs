@@ -32,6 +32,7 @@ mod furniture;
 mod machine_parts;
 mod pose;
 mod proportions;
+mod random;
 mod scanner;
 mod skeleton;
 mod skin;

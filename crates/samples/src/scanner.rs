@@ -11,7 +11,7 @@ use shapeprint_mesh::{Bounds, Mesh, Point, RayCaster, Triangle, Vector};
 use crate::{
     Error,
     error::check_range,
-    transform::{gaussian, random_rotation},
+    random::{gaussian, random_rotation},
 };
 
 /// From the camera to the middle of the animation, in diagonals of the box around it.

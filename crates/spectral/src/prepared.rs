@@ -161,7 +161,7 @@ impl PreparedShape {
     }
 
     /// The mass of each original vertex. Welded vertices share equally, and loose ones have none.
-    pub fn original_mass(&self) -> Result<Vec<f64>, Error> {
+    pub(crate) fn original_mass(&self) -> Result<Vec<f64>, Error> {
         let mass = self.laplacian()?.mass();
         let shares = self.shares().into_iter().zip(&self.repaired.vertex_map);
         Ok(shares.map(|(share, &vertex)| share * mass[vertex as usize]).collect())

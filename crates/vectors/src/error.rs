@@ -1,3 +1,5 @@
+use shapeprint_base::brief;
+
 /// Why vectors could not be searched or re-ranked. Rows, columns and items count from 0.
 #[derive(Debug, Clone, PartialEq, thiserror::Error)]
 #[non_exhaustive]
@@ -39,7 +41,7 @@ pub enum Error {
         value: f32,
     },
     /// An option, or an entry of a table of distances, is outside its range.
-    #[error("`{name}` is {}, but must be {expected}", format!("{value:?}").trim_end_matches(".0"))]
+    #[error("`{name}` is {}, but must be {expected}", brief(.value))]
     BadOption {
         /// What it is.
         name: &'static str,

@@ -1,3 +1,5 @@
+use crate::with_simd;
+
 /// A distance between two vectors of one length.
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
 #[non_exhaustive]
@@ -84,13 +86,4 @@ pub fn fuse(distances: impl IntoIterator<Item = f32>) -> f32 {
         2 => product.sqrt() as f32,
         _ => product.powf(1.0 / f64::from(count)) as f32,
     }
-}
-
-/// Runs `job` compiled for the widest SIMD instructions that this processor has.
-///
-/// Only code inlined into it gains, so mark the closure and what it calls `#[inline(always)]`.
-// The `FnOnce` bound matters: other closures are called through a shim that is not inlined.
-#[inline(always)]
-pub fn with_simd<Output>(job: impl FnOnce() -> Output) -> Output {
-    pulp::Arch::new().dispatch(job)
 }

@@ -6,9 +6,10 @@
 //! 1990. The last six levels of that recursion are replaced by one sweep with a start in each lane.
 
 use ndarray::ArrayView2;
+use shapeprint_base::with_simd;
 
 use super::step_length;
-use crate::{least, with_simd};
+use crate::least;
 
 const LANES: usize = 64;
 const UNREACHED: f32 = f32::INFINITY;

@@ -1,7 +1,6 @@
-use crate::{
-    polygon::{self, Point, cross, minus},
-    with_simd,
-};
+use shapeprint_base::with_simd;
+
+use crate::polygon::{self, Point, cross, minus};
 
 /// A path must be shorter by this much to replace another, so that rounding breaks no ties.
 const LEAST_GAIN: f32 = 1e-5;

@@ -2,9 +2,10 @@
 
 use ndarray::Array2;
 use rayon::prelude::*;
+use shapeprint_base::with_simd;
 
 use super::{CORE, GroupMatching, GroupOptions};
-use crate::{Cycle, Error, cycle::circular_distance, least, with_simd};
+use crate::{Cycle, Error, cycle::circular_distance, least};
 
 /// A round that lowers the pairs' energies by less than this share is the last.
 const LEAST_GAIN: f64 = 1e-3;

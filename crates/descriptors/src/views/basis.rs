@@ -1,9 +1,8 @@
 use nalgebra::DMatrix;
 use ndarray::{Array2, ArrayView2, Axis, s};
-use rand::{Rng, SeedableRng};
-use rand_pcg::Pcg64;
 use rayon::prelude::*;
 use serde::{Deserialize, Serialize};
+use shapeprint_vectors::{SubspaceIteration, leading_axes};
 
 use super::{
     ViewHistograms,
@@ -96,23 +95,14 @@ fn block(transform: &Array2<f32>, number: usize) -> ArrayView2<'_, f32> {
 
 /// The leading `count` principal axes as columns, each times (variance + `floor`)^−¼.
 ///
-/// A few rounds of subspace iteration suffice, since axes of like variance serve alike. The floor
-/// keeps the iteration at full rank, and leaves random axes where the sample has too few.
+/// The floor keeps the iteration at full rank, and leaves random axes where the sample has too few.
 fn half_whitening(mut covariance: DMatrix<f64>, floor: f64, count: usize) -> DMatrix<f64> {
-    const ROUNDS: usize = 3;
-    const SPARE_AXES: usize = 12;
+    const EFFORT: SubspaceIteration = SubspaceIteration { rounds: 3, spare_axes: 12 };
     let size = covariance.nrows();
     covariance += DMatrix::identity(size, size) * floor;
-    let mut random = Pcg64::seed_from_u64(0);
-    let mut axes = DMatrix::from_fn(size, count + SPARE_AXES, |_, _| random.random::<f64>() - 0.5);
-    for _ in 0..ROUNDS {
-        axes = (&covariance * (&covariance * axes)).qr().q();
+    let (variances, mut axes) = leading_axes(&covariance, count, EFFORT);
+    for (mut axis, variance) in axes.column_iter_mut().zip(variances) {
+        axis *= variance.powf(-0.25);
     }
-    let within = (axes.transpose() * (&covariance * &axes)).symmetric_eigen();
-    let mut order: Vec<usize> = (0..axes.ncols()).collect();
-    order.sort_by(|&i, &j| within.eigenvalues[j].total_cmp(&within.eigenvalues[i]));
-    let scaled = |row, rank: usize| {
-        within.eigenvectors[(row, order[rank])] * within.eigenvalues[order[rank]].powf(-0.25)
-    };
-    &axes * DMatrix::from_fn(axes.ncols(), count, scaled)
+    axes
 }

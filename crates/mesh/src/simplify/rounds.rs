@@ -8,7 +8,7 @@ use super::{
     quadric::{Batch, Offset},
     surface::{Kind, Surface},
 };
-use crate::simd::{prefetch, with_simd};
+use crate::{prefetch, with_simd};
 
 /// The share of the edges that a round tries.
 const SHARE: f64 = 0.2;

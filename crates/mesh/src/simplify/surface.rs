@@ -1,7 +1,7 @@
 //! The mesh while it shrinks: triangles, the fan at each vertex, and quadrics.
 
 use super::quadric::{Offset, Quadric, Vertex};
-use crate::{Groups, Mesh, Point, Triangle, repair::any_may_coincide, simd::prefetch};
+use crate::{Groups, Mesh, Point, Triangle, prefetch, repair::any_may_coincide};
 
 /// Every corner of a removed triangle.
 pub(super) const REMOVED: u32 = u32::MAX;

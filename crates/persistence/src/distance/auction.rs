@@ -10,7 +10,7 @@
 //! Each round measures costs in units of the best total so far, and caps them at twice that. So no
 //! share grows large, every bid moves one by far more than rounding does, and the auction ends.
 
-use shapeprint_vectors::with_simd;
+use shapeprint_base::with_simd;
 
 use super::{
     NOBODY, WassersteinOptions,

@@ -3,7 +3,7 @@
 //! Problem of Distinct Representatives", 1958. So the two sides are solved apart, and no copies
 //! of points on the diagonal are needed.
 
-use shapeprint_vectors::with_simd;
+use shapeprint_base::with_simd;
 
 use super::{
     NOBODY, Parts,

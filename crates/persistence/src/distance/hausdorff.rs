@@ -1,4 +1,4 @@
-use shapeprint_vectors::with_simd;
+use shapeprint_base::with_simd;
 
 use super::{
     Parts, height,

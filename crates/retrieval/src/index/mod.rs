@@ -184,11 +184,6 @@ impl Index {
         statement.query_map([entry.id], |row| row.get(0)).and_then(Iterator::collect).at(&self.path)
     }
 
-    /// Replaces a shape's tags.
-    pub fn set_tags(&mut self, name: &str, tags: &[&str]) -> Result<(), Error> {
-        self.edit(|| self.write_tags(name, tags))
-    }
-
     fn write_tags(&self, name: &str, tags: &[&str]) -> Result<(), Error> {
         let id = self.entry(name)?.id;
         self.execute("DELETE FROM tags WHERE shape = ?", params![id])?;

@@ -3,6 +3,7 @@
 
 use rand::{SeedableRng, seq::IndexedRandom};
 use rand_pcg::Pcg64;
+use shapeprint_base::farthest_first;
 use shapeprint_mesh::{Mesh, Point, SimplifyOptions, Topology, refine, repair, simplify};
 use shapeprint_spectral::{PreparedShape, ShapeOptions};
 
@@ -79,17 +80,5 @@ fn spread_out(points: &[Point], count: usize) -> Vec<Point> {
     }
     let pool: Vec<Point> =
         points.choose_multiple(&mut Pcg64::seed_from_u64(0), 4 * count).copied().collect();
-    let mut gaps = vec![f64::INFINITY; pool.len()];
-    let mut next = pool[0];
-    let take = |_| {
-        let (taken, mut widest) = (next, 0.0);
-        for (gap, point) in gaps.iter_mut().zip(&pool) {
-            *gap = gap.min((point - taken).norm_squared());
-            if *gap > widest {
-                (widest, next) = (*gap, *point);
-            }
-        }
-        taken
-    };
-    (0..count).map(take).collect()
+    farthest_first(&pool, count, |a, b| (a - b).norm_squared())
 }

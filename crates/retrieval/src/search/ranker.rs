@@ -106,7 +106,10 @@ impl<'a> Ranker<'a> {
     }
 
     /// The distance from a shape to each entry, as a search would give them.
-    pub fn query_distances<'q>(&self, query: impl Into<ShapeRef<'q>>) -> Result<Vec<f32>, Error> {
+    pub(crate) fn query_distances<'q>(
+        &self,
+        query: impl Into<ShapeRef<'q>>,
+    ) -> Result<Vec<f32>, Error> {
         let query = query.into();
         let (how, query) = (self.reranking_for(query.kind()), self.describe(query)?);
         self.row(&query.iter().map(Vec::as_slice).collect::<Vec<_>>(), None, how)

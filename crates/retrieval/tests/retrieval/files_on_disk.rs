@@ -66,7 +66,7 @@ fn labels_and_tags_follow_moved_and_renumbered_files() {
     let collection = Collection::of(3);
     collection.update();
     collection.index().set_labels([("01.off", "one"), ("02.off", "two")]).unwrap();
-    collection.index().set_tags("02.off", &["round", "red"]).unwrap();
+    collection.index().annotate("02.off", Some("two"), &["round", "red"]).unwrap();
     collection.rename("shapes/02.off", "shapes/deep/two.off");
     collection.rename("shapes/01.off", "shapes/02.off");
     assert_eq!(counts(&collection.update()), [0, 0, 2, 0, 0]);

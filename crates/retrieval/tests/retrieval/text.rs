@@ -45,7 +45,7 @@ fn no_character_is_syntax() {
     collection.update();
     let mut index = collection.index();
     let odd = ["a\"b\"c", "NOT", "x*y", "100%", "_", "it's", "text:(z)", "^-^", "';--"];
-    index.set_tags("02.off", &odd).unwrap();
+    index.annotate("02.off", None, &odd).unwrap();
     for word in odd {
         assert_eq!(found(&index, word), ["02.off"], "{word}");
     }
@@ -79,7 +79,7 @@ fn pages_tile_the_index_which_needs_no_stored_words() {
     collection.sql("DROP TABLE words; DROP VIEW shape_words; DROP TABLE lineages");
     let mut index = collection.index();
     assert_eq!(found(&index, "03."), ["03.off"]);
-    index.set_tags("04.off", &["late"]).unwrap();
+    index.annotate("04.off", None, &["late"]).unwrap();
     assert_eq!(found(&index, "late"), ["04.off"]);
 }
 

@@ -12,7 +12,7 @@ use rand_pcg::Pcg64;
 use rayon::prelude::*;
 use shapeprint_mesh::Mesh;
 
-use crate::{Error, Placement, collection::random_similarity, error::check_range};
+use crate::{Error, Placement, error::check_range, random::random_similarity};
 pub use manner::FurnitureStyle;
 use workshop::Workshop;
 

@@ -16,7 +16,7 @@ use shapeprint_mesh::{
 use crate::{
     Error,
     error::check_range,
-    transform::{random_direction, random_rotation},
+    random::{random_direction, random_rotation},
 };
 
 /// At a variation of 1, the most that an entry of the linear stretch departs from the identity's.

@@ -4,10 +4,8 @@ use shapeprint_mesh::{Colouring, Mesh, Rgb, Vector};
 
 use super::canvas::primed;
 use crate::{
-    Error, Transformation,
-    error::check_range,
-    transform,
-    transform::{diagonal, random_direction},
+    Error, Transformation, error::check_range, random::random_direction, transform,
+    transform::diagonal,
 };
 
 /// The most noise at strength 1, over the diagonal of the bounding box.

@@ -5,8 +5,8 @@ use rand_pcg::Pcg64;
 use shapeprint_geodesic::edge_distances;
 use shapeprint_mesh::{Mesh, Point, Vector, sample_surface};
 
-use super::{Transformed, random_direction, rearranged};
-use crate::Error;
+use super::{Transformed, rearranged};
+use crate::{Error, random::random_direction};
 
 /// How many holes share the area that is removed.
 const HOLES: usize = 10;

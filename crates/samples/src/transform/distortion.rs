@@ -1,4 +1,4 @@
-use std::{fmt, ops::RangeInclusive};
+use std::fmt;
 
 use shapeprint_mesh::Mesh;
 
@@ -47,8 +47,6 @@ impl Distortion {
         Self::Topology,
         Self::Partial,
     ];
-    /// From the weakest to the strongest.
-    pub const STRENGTHS: RangeInclusive<u8> = 1..=5;
 
     /// Every kind.
     pub fn all() -> impl Iterator<Item = Self> {

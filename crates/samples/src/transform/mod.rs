@@ -4,9 +4,7 @@ mod damage;
 mod distortion;
 mod short_cuts;
 
-use std::f64::consts::TAU;
-
-use nalgebra::{Matrix4, Quaternion, UnitQuaternion};
+use nalgebra::Matrix4;
 use rand::{Rng, SeedableRng, seq::SliceRandom};
 use rand_pcg::Pcg64;
 use shapeprint_mesh::{
@@ -17,7 +15,11 @@ use shapeprint_mesh::{
 pub(crate) use damage::diagonal;
 pub use distortion::Distortion;
 
-use crate::{Error, error::check_range};
+use crate::{
+    Error,
+    error::check_range,
+    random::{gaussian, random_rotation},
+};
 
 /// Before it is simplified, a mesh gains this factor of triangles, so that new edges can survive.
 const DETOUR: f64 = 1.25;
@@ -195,11 +197,8 @@ impl Transformation {
             }
             Self::Scale { factor } => Transformed::moved(mesh, Matrix4::new_scaling(factor)),
             Self::Mirror => {
-                let vertices: Vec<u32> = (0..mesh.positions().len() as u32).collect();
-                let triangles: Vec<u32> = (0..mesh.triangles().len() as u32).collect();
-                let rewound = rearranged(mesh, &vertices, &triangles, [0, 2, 1])?.mesh;
                 let reflection = Matrix4::new_nonuniform_scaling(&Vector::new(-1.0, 1.0, 1.0));
-                Transformed::moved(&rewound, reflection)
+                Transformed::moved(&mesh.clone().rewound(), reflection)
             }
             Self::Noise { deviation } => {
                 let (seed, length) = (random.random(), deviation * mesh.radius());
@@ -240,25 +239,6 @@ impl Transformation {
             Self::Cloud { points } => cloud(mesh, points, random),
         }
     }
-}
-
-/// Box and Muller, *A Note on the Generation of Random Normal Deviates* (1958).
-pub(crate) fn gaussian(random: &mut impl Rng) -> f64 {
-    (-2.0 * (1.0 - random.random::<f64>()).ln()).sqrt() * (TAU * random.random::<f64>()).cos()
-}
-
-/// Shoemake, "Uniform random rotations", 1992.
-pub(crate) fn random_rotation(rng: &mut impl Rng) -> UnitQuaternion<f64> {
-    let share: f64 = rng.random();
-    let [(a, b), (c, d)] = [share, 1.0 - share].map(|share| {
-        let (sin, cos) = rng.random_range(0.0..TAU).sin_cos();
-        (share.sqrt() * sin, share.sqrt() * cos)
-    });
-    UnitQuaternion::new_normalize(Quaternion::new(a, b, c, d))
-}
-
-pub(crate) fn random_direction(random: &mut impl Rng) -> Vector {
-    random_rotation(random) * Vector::x()
 }
 
 /// Seeded by the position, so that a soup does not come apart. Adding zero turns -0 into 0.

@@ -3,9 +3,8 @@ use std::path::{Path, PathBuf};
 use anyhow::{Context, Result};
 use serde_json::json;
 use shapeprint_matching::{RigidAlignment, RigidOptions};
-use shapeprint_mesh::{Alignable, Mesh, Motion, Point, Size};
+use shapeprint_mesh::{Alignable, Mesh, Motion, Size};
 use shapeprint_mesh_io::ReadOptions;
-use shapeprint_samples::{Transformation, transform};
 
 use crate::{
     console, inputs,
@@ -94,11 +93,8 @@ impl Align {
 
 /// A reflected shape is rewound, so that it still faces outward.
 fn moved(shape: &Mesh, motion: &Motion) -> Result<Mesh> {
-    if motion.rotation.determinant() > 0.0 {
-        return Ok(shape.map_positions(|point| motion.apply(point))?);
-    }
-    let rewound = transform(shape, &[Transformation::Mirror], 0)?.mesh;
-    Ok(rewound.map_positions(|p| motion.apply(&Point::new(-p.x, p.y, p.z)))?)
+    let moved = shape.map_positions(|point| motion.apply(point))?;
+    Ok(if motion.rotation.determinant() > 0.0 { moved } else { moved.rewound() })
 }
 
 fn prepare(path: &Path, options: &ReadOptions) -> Result<(Mesh, Alignable)> {

@@ -54,7 +54,7 @@ impl<T: Copy + Default> Groups<T> {
     }
 
     /// Where each group starts, with the end of the last, and the items.
-    pub(crate) fn into_parts(self) -> (Vec<u32>, Vec<T>) {
+    pub fn into_parts(self) -> (Vec<u32>, Vec<T>) {
         (self.starts, self.items)
     }
 }
