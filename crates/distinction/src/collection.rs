@@ -4,16 +4,13 @@ use std::sync::OnceLock;
 
 use rustc_hash::FxHashMap;
 use shapeprint_mesh::with_simd;
-use shapeprint_vectors::nearest_of;
 
 use crate::{
     Distinction, Error, NeighbourLists, NeighbourSearch, SCALES, Signature,
     error::{check_count, check_range},
     neighbours::{Key, shape_of},
+    peers::PEERS,
 };
-
-/// Without labels, this many of the shapes most like the whole stand in for a class.
-const PEERS: usize = 8;
 
 /// Shapes, their classes where known, and the neighbours of their regions.
 ///
@@ -36,8 +33,6 @@ pub struct Collection {
 #[derive(Debug, Clone, Default)]
 struct Known {
     class_gains: OnceLock<Vec<f32>>,
-    /// With one to spare.
-    peers: OnceLock<Vec<usize>>,
     peer_gains: OnceLock<Vec<f32>>,
 }
 
@@ -134,17 +129,16 @@ impl Collection {
         shape: usize,
         without: Option<usize>,
     ) -> Result<Distinction, Error> {
-        let (own, known) = (self.shape(shape)?, &self.known[shape]);
-        let nearest = known.peers.get_or_init(|| {
-            let distances = self.shapes.iter().map(|other| own.whole_distance(other));
-            let nearest = nearest_of(distances, PEERS + 2).into_iter();
-            nearest.map(|other| other.index as usize).filter(|&other| other != shape).collect()
-        });
-        let peers = nearest.iter().copied().filter(|&other| Some(other) != without).take(PEERS);
+        self.shape(shape)?;
+        let peers = self.lists.peers(shape).filter(|&other| Some(other) != without).take(PEERS);
         let (peers, afresh): (Vec<_>, _) = (peers.collect(), OnceLock::new());
-        let usual = peers == nearest[..nearest.len().min(PEERS)];
-        let gains = if usual { &known.peer_gains } else { &afresh };
-        Ok(self.score(shape, gains, |other| Some(peers.contains(&other)), without, peers.len()))
+        let usual = self.lists.peers(shape).take(PEERS).eq(peers.iter().copied());
+        let gains = if usual { &self.known[shape].peer_gains } else { &afresh };
+        let mut is_peer = vec![false; self.shapes.len()];
+        for &peer in &peers {
+            *is_peer.get_mut(peer).ok_or(Error::Damaged("peers of a shape"))? = true;
+        }
+        Ok(self.score(shape, gains, |other| is_peer.get(other).copied(), without, peers.len()))
     }
 
     /// How many other shapes have this one's class.

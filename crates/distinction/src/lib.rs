@@ -43,6 +43,7 @@ mod keys;
 mod matcher;
 mod neighbours;
 mod part;
+mod peers;
 mod prediction;
 mod priority;
 mod regions;

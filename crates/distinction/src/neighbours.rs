@@ -8,6 +8,7 @@ use crate::{
     cover_tree::CoverTree,
     error::{check_count, check_range, require},
     keys::{Keys, SharedWords},
+    peers,
 };
 
 /// The most shapes that a collection may have.
@@ -42,11 +43,12 @@ pub enum NeighbourSearch {
 /// For each region of each shape, the other shapes that have the nearest regions of its scale.
 ///
 /// Labels play no part. Each list has one entry to spare, so that any shape can be left out. Equal
-/// distances come in the order of the shapes.
+/// distances come in the order of the shapes. Each shape also has a list of those that are most like
+/// it as a whole.
 #[derive(Debug, Clone, PartialEq, Eq)]
 pub struct NeighbourLists {
     neighbours: usize,
-    /// For each shape, the lists by scale and site, each of `depth()` keys.
+    /// For each shape, the lists by scale and site, each of `depth()` keys, and then its peers.
     keys: Vec<Keys>,
 }
 
@@ -78,6 +80,7 @@ impl NeighbourLists {
                     .extend(sites.flat_map(|site| tree.keys(shape, site, depth, Some(own))));
             });
         }
+        lists.append_peers(shapes, &vec![None; shapes.len()], &[]);
         Ok(lists)
     }
 
@@ -105,9 +108,16 @@ impl NeighbourLists {
         let sites = check_shapes(shapes)?;
         let renumbered = self.renumbering(sources, shapes.len(), sites)?;
         let (old_depth, mut old) = (self.depth(), std::mem::take(&mut self.keys));
-        let held_all = old_depth + 1 == old.len();
+        let (held_all, old_peers) = (old_depth + 1 == old.len(), peers::kept(old.len()));
         let take = |source: &Option<u32>| source.map(|s| std::mem::take(&mut old[s as usize]));
         self.keys = sources.iter().map(take).map(Option::unwrap_or_default).collect();
+        let take_peers = |(keys, source): (&mut Keys, &Option<u32>)| {
+            let first = source.map(|_| keys.len() - old_peers)?;
+            let peers = keys.to_mut().split_off(first).into_iter();
+            let number = |peer: u32| renumbered.get(peer as usize).filter(|&&new| new != GONE);
+            peers.map(|peer| number(peer).map(|&new| usize::from(new))).collect()
+        };
+        let former_peers: Vec<_> = self.keys.iter_mut().zip(sources).map(take_peers).collect();
         let depth = self.depth();
         let added: Vec<usize> = (0..shapes.len()).filter(|&s| sources[s].is_none()).collect();
         let change = Change { shapes, added: &added, renumbered, old_depth, depth, held_all };
@@ -125,7 +135,27 @@ impl NeighbourLists {
         if depth > 0 {
             self.search_afresh(shapes, &stale);
         }
+        self.append_peers(shapes, &former_peers, &added);
         Ok(stale.len())
+    }
+
+    /// A shape that still has all its `former` peers is measured against those and the `added` alone.
+    fn append_peers(
+        &mut self,
+        shapes: &[Signature],
+        former: &[Option<Vec<usize>>],
+        added: &[usize],
+    ) {
+        self.keys.par_iter_mut().zip(former).enumerate().for_each(|(shape, (keys, former))| {
+            let keys = keys.to_mut();
+            keys.reserve_exact(peers::kept(shapes.len()));
+            match former {
+                Some(former) => {
+                    keys.extend(peers::nearest(shapes, shape, former.iter().chain(added).copied()));
+                }
+                None => keys.extend(peers::nearest(shapes, shape, 0..shapes.len())),
+            }
+        });
     }
 
     /// The new number of each former shape.
@@ -141,7 +171,7 @@ impl NeighbourLists {
             let Some(source) = source.map(|source| source as usize) else { continue };
             let is_next = (least..self.keys.len()).contains(&source);
             require(is_next, "source", source as f64, "a former shape after the source before")?;
-            check_count("neighbours", SCALES * sites * self.depth(), self.keys[source].len())?;
+            check_count("neighbours", self.words(sites), self.keys[source].len())?;
             (renumbered[source], least) = (shape as u16, source + 1);
         }
         Ok(renumbered)
@@ -202,7 +232,7 @@ impl NeighbourLists {
     }
 
     pub(crate) fn check(&self, shapes: &[Signature]) -> Result<(), Error> {
-        let length = SCALES * check_shapes(shapes)? * self.depth();
+        let length = self.words(check_shapes(shapes)?);
         let fits = |keys: &Keys| keys.len() == length;
         let is_sound = self.keys.len() == shapes.len() && self.keys.iter().all(fits);
         is_sound.then_some(()).ok_or(Error::Damaged("neighbours of the regions"))
@@ -211,7 +241,18 @@ impl NeighbourLists {
     /// The list of each region of a shape; none if it is the only shape.
     #[inline(always)]
     pub(crate) fn of(&self, shape: usize) -> std::slice::Chunks<'_, Key> {
-        self.keys[shape].chunks(self.depth().max(1))
+        self.lists_and_peers(shape).0.chunks(self.depth().max(1))
+    }
+
+    /// The shapes that are most like one as a whole, with one to spare.
+    pub(crate) fn peers(&self, shape: usize) -> impl Iterator<Item = usize> {
+        self.lists_and_peers(shape).1.iter().map(|&peer| peer as usize)
+    }
+
+    #[inline(always)]
+    fn lists_and_peers(&self, shape: usize) -> (&[Key], &[u32]) {
+        let words = &self.keys[shape];
+        words.split_at(words.len().saturating_sub(peers::kept(self.keys.len())))
     }
 
     /// The squared distance from a region to its neighbour at a place from 0, or else to its last.
@@ -224,6 +265,11 @@ impl NeighbourLists {
         let others =
             self.of(shape).nth(region)?.iter().filter(|&&key| Some(shape_of(key)) != without);
         others.take(self.neighbours.min(place + 1)).last().map(|key| (key >> 16) as f32)
+    }
+
+    /// How many each shape has.
+    fn words(&self, sites: usize) -> usize {
+        SCALES * sites * self.depth() + peers::kept(self.keys.len())
     }
 
     fn depth(&self) -> usize {

@@ -51,6 +51,18 @@ fn additions_and_removals_at_once_equal_a_rebuild() {
 }
 
 #[test]
+fn a_shapes_words_end_with_the_nine_that_are_most_like_it() {
+    let shapes = &DESCRIBED.1;
+    let words = collection(0..SHAPES, 3).lists().clone().into_words();
+    for (shape, words) in (0..).zip(words) {
+        let distance = |other: u32| shapes[shape as usize].whole_distance(&shapes[other as usize]);
+        let mut others: Vec<_> = (0..SHAPES as u32).filter(|&other| other != shape).collect();
+        others.sort_by(|&a, &b| distance(a).total_cmp(&distance(b)));
+        assert!(words.ends_with(&others[..9]), "shape {shape}");
+    }
+}
+
+#[test]
 fn only_affected_regions_are_searched() {
     let (mut collection, regions) = (collection(0..11, 1), SCALES * 48);
     assert_eq!(collection.insert(4, DESCRIBED.1[11].clone(), None).unwrap(), regions);

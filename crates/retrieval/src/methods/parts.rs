@@ -55,7 +55,7 @@ pub(crate) struct IndexedRegions {
 
 impl Method for Parts {
     const NAME: &'static str = "parts";
-    const VERSION: u32 = 1;
+    const VERSION: u32 = 2;
     const SUMMARY: &'static str = "Distinctive regions: says what matched, and searches by part";
 
     type Features = Regions;
