@@ -52,7 +52,11 @@ impl Whitening {
                 value: halving,
                 requirement: "above the rounding error of the differences' variance",
             })?;
-        factor.l_dirty().solve_lower_triangular_mut(&mut inverse);
+        // The inverse is triangular too, which spares two thirds of the work.
+        for first in 0..inverse.ncols() {
+            let corner = factor.l_dirty().view_range(first.., first..);
+            corner.solve_lower_triangular_mut(&mut inverse.view_range_mut(first.., first));
+        }
         Ok(Self { map: to_array(&inverse.transpose()) })
     }
 
