@@ -76,7 +76,7 @@ fn mpeg7_silhouettes_hit_the_bulls_eye() -> Result<()> {
     let (classes, outlines) = mpeg7()?;
     let truth = GroundTruth::new(classes.iter().map(|class| Some(class.as_str())));
     let [plain, reranked] = bulls_eyes("mpeg7", &outlines, &truth)?;
-    assert!(plain >= 0.91 && reranked >= 0.975);
+    assert!(plain >= 0.93 && reranked >= 0.98);
     Ok(())
 }
 

@@ -3,6 +3,7 @@
 mod costs;
 mod edits;
 mod envelope;
+mod rings;
 mod view;
 
 use std::{cell::RefCell, collections::BinaryHeap};
@@ -23,9 +24,11 @@ const VIEWS: usize = 2;
 const BEND_WEIGHT: f64 = 0.7;
 /// The share of its elongation that the envelope loses.
 const ROUNDING: f64 = 0.6;
-/// The numbers that describe a whole outline: its elongation and its hollowness.
-const TRAITS: usize = 2;
-const TRAIT_WEIGHTS: [f32; TRAITS] = [0.05, 0.4];
+/// The numbers that describe a whole outline: its elongation, its hollowness and its rings.
+const TRAITS: usize = 2 + rings::LENGTH;
+const ELONGATION_WEIGHT: f32 = 0.05;
+const HOLLOWNESS_WEIGHT: f32 = 0.4;
+const RINGS_WEIGHT: f32 = 0.16;
 /// Between these shares of the area, holes cease to count: the shape is a drawn loop.
 const LOOP_SHARES: [f64; 2] = [0.5, 0.75];
 /// Added to the mean cost before dividing by it, since that of two circles is 0.
@@ -39,8 +42,8 @@ pub type Signature = [f32; VIEWS * VIEW_LENGTH + TRAITS];
 /// Describes two views of an outline by [`Feature::Combined`] at 64 samples each.
 ///
 /// One is the outer curve, with more samples where it bends. The other is its envelope: stretched to
-/// lose 60% of its elongation, and with slits and narrow bays filled. Holes count by their
-/// total area alone.
+/// lose 60% of its elongation, and with slits and narrow bays filled. Harmonics on rings say how
+/// the stretched region is spread. Holes count by their total area alone.
 pub fn signature(outline: &Outline) -> Signature {
     let (views, traits) = views(outline);
     pack(views.each_ref(), traits)
@@ -60,7 +63,8 @@ pub fn mean_signature(outlines: &[&Outline], options: &GroupOptions) -> Result<S
 
 fn views(outline: &Outline) -> ([Contour; VIEWS], [f64; TRAITS]) {
     let curve = Curve::new(outline.points());
-    let views = [curve.denser_at_bends(BEND_WEIGHT), envelope::envelope(&curve.rounder(ROUNDING))];
+    let rounder = curve.rounder(ROUNDING);
+    let views = [curve.denser_at_bends(BEND_WEIGHT), envelope::envelope(&rounder)];
     let describe = |view: Curve| {
         let samples = (0..SAMPLES).map(|k| view.at(k as f64 / SAMPLES as f64)).collect();
         Contour::from_samples(
@@ -69,7 +73,10 @@ fn views(outline: &Outline) -> ([Contour; VIEWS], [f64; TRAITS]) {
             Feature::Combined.describe(&view, SAMPLES),
         )
     };
-    (views.map(describe), [curve.elongation(), hollowness(outline)])
+    let mut traits = [0.0; TRAITS];
+    traits[..2].copy_from_slice(&[curve.elongation(), hollowness(outline)]);
+    traits[2..].copy_from_slice(&rings::amplitudes(&rounder.points));
+    (views.map(describe), traits)
 }
 
 /// The root of the holes' share of the area, so that a small hole is told from none.
@@ -94,7 +101,8 @@ fn pack(views: [&Contour; VIEWS], traits: [f64; TRAITS]) -> Signature {
 ///
 /// For each view, it is the least cyclic edit distance over all starting points and both mirror
 /// images, over the mean cost of all pairs of samples. That quotient keeps plain shapes from being
-/// close to everything. Terms for the differences in elongation and in the area of holes are added.
+/// close to everything. Terms are added for the differences in elongation, in the area of holes and
+/// in the rings.
 pub fn distance(a: &Signature, b: &Signature) -> f32 {
     distance_within(a, b, f32::INFINITY).unwrap_or(f32::INFINITY)
 }
@@ -133,8 +141,12 @@ pub fn nearest(query: &Signature, candidates: &[&Signature], count: usize) -> Ve
     found.into_iter().take(count).map(|(bits, number)| (number, f32::from_bits(bits))).collect()
 }
 
-fn trait_terms([a, b]: [&Signature; 2]) -> f32 {
-    (VIEWS * VIEW_LENGTH..).zip(TRAIT_WEIGHTS).map(|(k, weight)| weight * (a[k] - b[k]).abs()).sum()
+fn trait_terms(pair: [&Signature; 2]) -> f32 {
+    let [a, b] = pair.map(|signature| &signature[VIEWS * VIEW_LENGTH..]);
+    let rings: f32 = a[2..].iter().zip(&b[2..]).map(|(a, b)| (a - b) * (a - b)).sum();
+    ELONGATION_WEIGHT * (a[0] - b[0]).abs()
+        + HOLLOWNESS_WEIGHT * (a[1] - b[1]).abs()
+        + RINGS_WEIGHT * rings.sqrt()
 }
 
 struct Comparison<'a> {
@@ -150,8 +162,9 @@ impl WithSimd for Comparison<'_> {
     #[inline(always)]
     fn with_simd<S: Simd>(self, simd: S) -> Option<f32> {
         let Self { pair, limit, costs } = self;
+        let traits = trait_terms(pair);
         let total = |terms: [f32; VIEWS]| {
-            Some(trait_terms(pair) + terms[0] + terms[1]).filter(|&total| total <= limit)
+            Some(traits + terms[0] + terms[1]).filter(|&total| total <= limit)
         };
         let term = |edits: u16, costs: &Costs| {
             f32::from(edits) / (SAMPLES as f32 * (costs.mean + LEAST_CONTRAST * UNIT))

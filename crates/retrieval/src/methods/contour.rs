@@ -15,7 +15,7 @@ pub struct Contour {}
 
 impl Method for Contour {
     const NAME: &'static str = "contour";
-    const VERSION: u32 = 2;
+    const VERSION: u32 = 3;
     const SUMMARY: &'static str = "2D outlines and silhouettes, by elastic matching";
     const KINDS: &'static [Kind] = &[Kind::Outline];
 

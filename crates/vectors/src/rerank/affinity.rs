@@ -2,11 +2,9 @@
 
 use rustc_hash::FxHashMap;
 
-use crate::{Neighbour, Reranking};
+use crate::{Neighbour, Reach, Reranking};
 
 const NEIGHBOURS: usize = Reranking::NEIGHBOURS;
-/// The width of the Gaussian, in scales.
-const WIDTH: f32 = 0.5;
 /// Pairs closer than this many scales gain nothing more, or near copies would trap the warmth.
 const CLOSEST: f32 = 0.8;
 /// A weight falls by a factor of e for this many places in the sum of a pair's two ranks.
@@ -36,7 +34,7 @@ impl Affinities {
     pub fn new<'a>(
         members: &[Neighbour],
         itself: Option<u32>,
-        scale_neighbours: usize,
+        reach: Reach,
         neighbours: impl Fn(u32) -> &'a [Neighbour],
     ) -> Self {
         let (query, nodes) = (members.len(), members.len() + 1);
@@ -63,7 +61,7 @@ impl Affinities {
                 );
             }
             list.retain(|other| other.1.is_finite());
-            let nearest = &list[..list.len().min(scale_neighbours)];
+            let nearest = &list[..list.len().min(reach.scale_neighbours())];
             let share = 1.0 / nearest.len() as f32;
             scales.push(nearest.iter().map(|other| share * other.1).sum::<f32>().sqrt());
             for (rank, &(to, distance)) in (1..).zip(&list) {
@@ -82,7 +80,7 @@ impl Affinities {
                 continue;
             }
             // `max` also settles the 0 / 0 among many copies of one item.
-            let gap = (distance / scales[from] / scales[to]).max(CLOSEST) / WIDTH;
+            let gap = (distance / scales[from] / scales[to]).max(CLOSEST) / reach.width();
             let weight = (-gap * gap - f32::from(there + back) / RANK_DECAY).exp();
             let (low, high) = (from.min(to), from.max(to));
             graph.degrees[low] += f64::from(weight);

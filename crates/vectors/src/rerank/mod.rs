@@ -51,8 +51,8 @@ pub enum Reach {
     /// Among 256 results. An item's scale is its mean distance to 8 neighbours.
     #[default]
     Near,
-    /// Among 1,024 results, with scales from 16 neighbours. It suits classes that fall into tight
-    /// groups far apart, as silhouettes from different sides do.
+    /// Among 1,024 results, with scales from 16 neighbours and weights that fall off later. It suits
+    /// classes that fall into tight groups far apart, as silhouettes from different sides do.
     Wide,
 }
 
@@ -69,6 +69,14 @@ impl Reach {
         match self {
             Self::Near => 8,
             Self::Wide => 16,
+        }
+    }
+
+    /// The width of an edge's Gaussian, in scales.
+    fn width(self) -> f32 {
+        match self {
+            Self::Near => 0.5,
+            Self::Wide => 0.6,
         }
     }
 }
@@ -99,8 +107,7 @@ impl Reranker {
         let shortlist = &mut results[..length];
         let takes_part = |item: &Neighbour| Some(item.index) != itself && item.distance.is_finite();
         let members: Vec<_> = shortlist.iter().copied().filter(takes_part).collect();
-        let affinities =
-            Affinities::new(&members, itself, self.reach.scale_neighbours(), neighbours);
+        let affinities = Affinities::new(&members, itself, self.reach, neighbours);
         let warmth = match self.how {
             Reranking::Diffusion => spread::diffuse(&affinities),
             Reranking::Transduction => spread::transduce(&affinities),
