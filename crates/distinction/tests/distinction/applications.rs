@@ -9,6 +9,15 @@ fn along(mesh: &Mesh, way: Vector) -> Vec<f64> {
 }
 
 #[test]
+fn emphasis_protects_every_corner_of_an_important_triangle() {
+    let corners = |x: f64| [[x, 0.0, 0.0], [x + 1.0, 0.0, 0.0], [x, 1.0, 0.0]].map(Point::from);
+    let pair =
+        Mesh::new([corners(0.0), corners(2.0)].concat(), vec![[0, 1, 2], [3, 4, 5]]).unwrap();
+    let weights = emphasis(&pair, &[0.0, 9.0, 9.0, 1.0, 1.0, 1.0]).unwrap();
+    assert!(weights[3] < weights[0] && weights[0] == weights[1]);
+}
+
+#[test]
 fn emphasis_halves_the_error_in_the_top_tenth() {
     let ball = primitives::sphere(5);
     let error = |vertex_weights| {
