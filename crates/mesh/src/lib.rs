@@ -49,8 +49,8 @@ mod solid;
 mod voxels;
 
 pub use align::{
-    AlignOptions, Alignable, Alignment, Alignments, Contact, Handedness, Motion, Size, align, icp,
-    icp_step, largest_deviation,
+    AlignOptions, Alignable, Alignment, Alignments, Contact, Handedness, Motion, Remnant, Size,
+    align, icp, icp_step, largest_deviation, remnants,
 };
 pub use colour::{Colouring, Material, Materials, Rgb, Texture};
 pub use components::{Components, DisjointSets};

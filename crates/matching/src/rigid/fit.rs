@@ -34,7 +34,7 @@ pub(super) struct Fit<'a> {
     pub probes: Vec<Point>,
     /// One for each point if the surface is a cloud.
     normals: Vec<Vector>,
-    size: Size,
+    pub size: Size,
     /// The scale to start from.
     scale: f64,
 }

@@ -1,6 +1,8 @@
 //! Laying one shape on another from any position: a search over rotations, then ICP.
 
 mod deviation;
+mod facets;
+mod finish;
 mod fit;
 pub(crate) mod rotations;
 mod search;
@@ -74,14 +76,22 @@ pub fn best_rigid_motion(moving: &Alignable, fixed: &Alignable, options: &RigidO
     let is_swapped = is_fuller(moving.mesh(), fixed.mesh(), options.size);
     let (probed, surface) = if is_swapped { (fixed, moving) } else { (moving, fixed) };
     let fit = Fit::new(probed, surface, options.size);
-    let mut best = search::best_pose(&fit, Handedness::Same);
-    if options.allow_mirror && !fit.is_exact(&best) {
+    let mut found = search::best_pose(&fit, Handedness::Same);
+    if options.allow_mirror && !fit.is_exact(&found.best) {
         let mirrored = search::best_pose(&fit, Handedness::Mirrored);
-        if mirrored.cost < MIRROR_GAIN * best.cost {
-            best = mirrored;
+        if mirrored.best.cost < MIRROR_GAIN * found.best.cost {
+            found = mirrored;
         }
     }
-    if is_swapped { best.motion.inverse() } else { best.motion }
+    let is_rotated = found.best.motion.rotation.determinant() > 0.0;
+    let finished = match (probed.mesh().is_point_cloud(), surface.mesh().is_point_cloud()) {
+        _ if fit.is_exact(&found.best) => None,
+        (true, true) => finish::by_facets(&fit, &found),
+        (false, false) if is_rotated => finish::by_kept_vertices(&fit, &found.best),
+        _ => None,
+    };
+    let motion = finished.unwrap_or(found.best.motion);
+    if is_swapped { motion.inverse() } else { motion }
 }
 
 /// Points of one shape are laid on the other, which should be the one with less missing.

@@ -30,10 +30,17 @@ struct Search<'a> {
     witnesses: Vec<Point>,
     /// Poses that have met all probes.
     judged: Vec<Motion>,
+    rivals: Vec<Motion>,
+}
+
+pub(super) struct Found {
+    pub best: Pose,
+    /// Poses that came near the best of their round, on few probes.
+    pub rivals: Vec<Motion>,
 }
 
 /// The pose with the least mean gap over all probes, as far as it is found.
-pub(super) fn best_pose(fit: &Fit, handedness: Handedness) -> Pose {
+pub(super) fn best_pose(fit: &Fit, handedness: Handedness) -> Found {
     let (from, to) = (fit.probed.frame().axes, fit.surface.frame().axes);
     let frames_differ = from.determinant() * to.determinant() < 0.0;
     let flip = if frames_differ == (handedness == Handedness::Mirrored) { 1.0 } else { -1.0 };
@@ -41,7 +48,8 @@ pub(super) fn best_pose(fit: &Fit, handedness: Handedness) -> Pose {
     let start = |rotation: Matrix3<f64>| fit.centred(to.transpose() * rotation * from);
 
     let best = Pose { motion: start(Matrix3::identity()), cost: f64::INFINITY };
-    let mut search = Search { fit, best, witnesses: Vec::new(), judged: Vec::new() };
+    let mut search =
+        Search { fit, best, witnesses: Vec::new(), judged: Vec::new(), rivals: Vec::new() };
     // Shapes that lie together already stay so, whatever their symmetries.
     let unmoved = (handedness == Handedness::Same).then(Motion::identity);
     search.play(unmoved.into_iter().chain(half_turns().map(start)).collect());
@@ -71,11 +79,9 @@ pub(super) fn best_pose(fit: &Fit, handedness: Handedness) -> Pose {
             break;
         }
     }
-    if fit.is_exact(&search.best) {
-        search.best
-    } else {
-        fit.refine(&search.best.motion, &fit.probes, 8)
-    }
+    let Search { best, rivals, .. } = search;
+    let best = if fit.is_exact(&best) { best } else { fit.refine(&best.motion, &fit.probes, 8) };
+    Found { best, rivals }
 }
 
 impl Search<'_> {
@@ -94,6 +100,11 @@ impl Search<'_> {
             starts.par_iter().map(|start| fit.refine(start, &few, 20)).collect();
         let rank = |pose: &Pose| if fit.is_exact(pose) { 0.0 } else { pose.cost };
         poses.sort_by(|a, b| rank(a).total_cmp(&rank(b)));
+        for pose in poses.iter().take_while(|pose| pose.cost < HOPELESS * poses[0].cost) {
+            if !self.rivals.iter().any(|old| is_near(old, &pose.motion, 1.5)) {
+                self.rivals.push(pose.motion);
+            }
+        }
         let mut finalists = 0;
         for pose in poses {
             if self.judged.iter().any(|old| is_near(old, &pose.motion, 0.3)) {
@@ -162,6 +173,6 @@ fn shortlist(
     chosen
 }
 
-fn is_near(first: &Motion, second: &Motion, degrees: f64) -> bool {
+pub(super) fn is_near(first: &Motion, second: &Motion, degrees: f64) -> bool {
     first.rotation.dot(&second.rotation) > 1.0 + 2.0 * degrees.to_radians().cos()
 }

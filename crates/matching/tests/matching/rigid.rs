@@ -5,9 +5,9 @@ use rand::{Rng, SeedableRng};
 use rand_pcg::Pcg64Mcg;
 use shapeprint_matching::{RigidOptions, align_rigidly};
 use shapeprint_mesh::{
-    Error, Mesh, Motion, Point, Size, Vector,
+    Error, Mesh, Motion, Point, SimplifyOptions, Size, Vector,
     primitives::{cube, sphere, torus},
-    sample_surface,
+    sample_surface, simplify,
 };
 
 fn pose(seed: u64, scale: f64) -> Motion {
@@ -103,4 +103,45 @@ fn an_aligned_shape_stays_and_degenerate_ones_do_not_panic() {
     assert!(found.deviation.largest < 1e-6);
     let dot = Mesh::point_cloud(vec![Point::origin()]).unwrap();
     assert_eq!(align_rigidly(&dot, &pair, &options), Err(Error::NoExtent));
+}
+
+#[test]
+fn a_simplified_mesh_returns_to_the_vertices_that_it_kept() {
+    let (fine, pose) = (lump(), pose(10, 1.0));
+    let half = SimplifyOptions::to_triangles(fine.triangles().len() / 2);
+    let coarse = moved(&simplify(&fine, &half).unwrap().mesh, &pose);
+    let found = align_rigidly(&coarse, &fine, &RigidOptions::default()).unwrap();
+    assert!(miss(&fine, &pose, &found.motion) < 1e-5);
+}
+
+#[test]
+fn a_moved_knob_does_not_lead_though_it_has_most_vertices() {
+    let with_knob = |x: f64| {
+        let (body, knob) = (lump(), sphere(3));
+        let placed = knob.positions().iter().map(|p| p * 0.1 + Vector::new(x, 1.0, 3.0));
+        let first = body.positions().len() as u32;
+        let shifted = knob.triangles().iter().map(|triangle| triangle.map(|v| v + first));
+        let positions = body.positions().iter().copied().chain(placed).collect();
+        Mesh::new(positions, body.triangles().iter().copied().chain(shifted).collect()).unwrap()
+    };
+    let pose = pose(11, 1.0);
+    let other = moved(&with_knob(1.3), &pose);
+    let found = align_rigidly(&other, &with_knob(1.0), &RigidOptions::default()).unwrap();
+    assert!(miss(&lump(), &pose, &found.motion) < 1e-3);
+}
+
+#[test]
+fn facets_tell_apart_the_turns_of_two_clouds_far_below_their_spacing() {
+    // One corner of the brick is out by a thirtieth of the distance between points.
+    let brick = |p: &Point| {
+        let out = if *p == Point::new(1.0, 1.0, 1.0) { 0.004 } else { 0.0 };
+        Point::new(3.0 * p.x + out, 2.0 * p.y + out, p.z + out)
+    };
+    let brick = cube(1).map_positions(brick).unwrap();
+    for seed in 0..3 {
+        let pose = pose(12 + seed, 1.0);
+        let (moving, fixed) = (moved(&cloud(&brick, 2 * seed), &pose), cloud(&brick, 2 * seed + 1));
+        let found = align_rigidly(&moving, &fixed, &RigidOptions::default()).unwrap();
+        assert!(miss(&brick, &pose, &found.motion) < 1e-4, "seed {seed}");
+    }
 }

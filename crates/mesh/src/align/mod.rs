@@ -4,12 +4,14 @@ mod deviation;
 mod icp;
 mod motion;
 mod probes;
+mod remnants;
 mod search;
 mod starts;
 
 pub use deviation::largest_deviation;
 pub use icp::{Contact, icp, icp_step};
 pub use motion::Motion;
+pub use remnants::{Remnant, remnants};
 pub use search::Alignments;
 
 use crate::{Error, Frame, Mesh, Point, Proximity, repair::weld, sample_surface};

@@ -1,10 +1,10 @@
 use approx::assert_relative_eq;
 use rand::Rng;
 use shapeprint_mesh::{
-    AlignOptions, Alignable, Alignments, Handedness, Mesh, Motion, Point, Proximity, Size, Vector,
-    align, icp, largest_deviation,
+    AlignOptions, Alignable, Alignments, Handedness, Mesh, Motion, Point, Proximity,
+    SimplifyOptions, Size, Vector, align, icp, largest_deviation,
     primitives::{cube, sphere, square, torus},
-    sample_surface, subdivide,
+    remnants, sample_surface, simplify, subdivide,
 };
 
 use crate::shapes::{PLACEMENTS, placed, random, random_vector, scrambled, soup, tangle};
@@ -151,4 +151,28 @@ fn a_brick_has_four_alignments_and_bad_input_is_refused() {
     }
     let lost = Motion { scale: f64::NAN, ..Motion::identity() };
     assert_eq!(largest_deviation(&brick, &brick, &lost), f64::INFINITY);
+}
+
+#[test]
+fn what_simplifying_leaves_gives_the_pose_exactly() {
+    let rotation = nalgebra::Rotation3::new(Vector::new(0.4, -2.0, 1.1)).into_inner();
+    let pose = Motion { rotation, scale: 1.0, translation: Vector::new(3.0, 1.0, -2.0) };
+    let best = |coarse: &Mesh, fine: &Mesh| {
+        let moving = Alignable::new(&coarse.map_positions(|p| pose.apply(p)).unwrap()).unwrap();
+        remnants(&moving, &Alignable::new(fine).unwrap()).first().copied()
+    };
+    let fine = twisted();
+    let half = SimplifyOptions::to_triangles(fine.triangles().len() / 2);
+    // Vertices with no triangle in common will do, if they are few.
+    let few =
+        |step| Mesh::point_cloud(fine.positions()[..60].iter().step_by(step).copied().collect());
+    for (coarse, fine) in
+        [(simplify(&fine, &half).unwrap().mesh, &fine), (few(2).unwrap(), &few(1).unwrap())]
+    {
+        let found = best(&coarse, fine).unwrap();
+        assert!(found.share > 0.15, "{found:?}");
+        assert_relative_eq!(found.motion.rotation, rotation.transpose(), epsilon = 1e-5);
+    }
+    let larger = fine.map_positions(|p| p * 1.01).unwrap();
+    assert!(best(&larger, &fine).is_none_or(|found| found.share < 0.05));
 }
