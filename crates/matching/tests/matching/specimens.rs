@@ -66,6 +66,22 @@ fn landmarks_correspond_on_left_and_right_crowns_and_skip_a_stranger() {
 }
 
 #[test]
+fn a_plain_disc_or_cap_among_crowns_is_a_stranger() {
+    let (_, mut shapes) = generated(Organ::Crown, 5);
+    for height in [0.0, 0.4] {
+        let dome = |p: &Point| {
+            let (u, v) = (2.0 * p.x - 1.0, 2.0 * p.y - 1.0);
+            let (x, y) = (u * (1.0 - v * v / 2.0).sqrt(), v * (1.0 - u * u / 2.0).sqrt());
+            Point::new(x, y, height * (1.0 - x * x - y * y))
+        };
+        shapes.push(Matchable::new(&primitives::square(30).map_positions(dome).unwrap()).unwrap());
+    }
+    let collection = match_collection(&shapes, &EITHER).unwrap();
+    assert_eq!(collection.method, CollectionMethod::Smooth);
+    assert_eq!(collection.strangers().collect::<Vec<_>>(), [5, 6]);
+}
+
+#[test]
 fn a_mirror_image_is_left_out_unless_it_is_allowed_and_a_cloud_will_do() {
     let (bones, mut shapes) = generated(Organ::Carpal, 3);
     shapes[2] =

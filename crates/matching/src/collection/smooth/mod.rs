@@ -5,6 +5,7 @@
 
 mod fit;
 mod form;
+mod relief;
 mod search;
 mod warper;
 mod warps;
@@ -39,6 +40,10 @@ const SIDED: f32 = 0.88;
 /// A stranger costs at least so much, and so many times what the median specimen does.
 const STRANGE: f32 = 0.45;
 const STRANGE_TIMES: f32 = 2.5;
+/// A smooth warp flattens cusps at little cost. So a stranger is also what has less than this share
+/// of the median specimen's relief, if that has any to speak of.
+const PLAIN: f32 = 0.2;
+const LEAST_RELIEF: f32 = 0.02;
 
 /// None if `is_unsuited` says so, first of a few specimens or in the end of all. It gets at least
 /// two trials, of which the first is on the reference.
@@ -117,6 +122,8 @@ fn without_strangers(mut trials: Vec<Trial>) -> Vec<Trial> {
     // Of an even number, the lower median, so that one of two can be a stranger.
     let usual = -median(trials.iter().map(|trial| -trial.cost).collect());
     trials.retain(|trial| trial.cost <= STRANGE.max(STRANGE_TIMES * usual));
+    let relief = median(trials.iter().map(|trial| trial.relief).collect());
+    trials.retain(|trial| relief < LEAST_RELIEF || trial.relief >= PLAIN * relief);
     trials
 }
 

@@ -4,7 +4,7 @@ use ndarray::Array2;
 use rayon::prelude::*;
 use shapeprint_mesh::{Handedness, KdTree, Mesh, Motion, Point, Proximity, surface_normals};
 
-use super::{fit::Fit, form::Form, search::best_fits, warps::Template};
+use super::{fit::Fit, form::Form, relief::relief, search::best_fits, warps::Template};
 use crate::{Error, Matchable};
 
 /// A vertex agrees with a surface that is this near, in units of the root of the area.
@@ -16,6 +16,8 @@ pub struct Trial {
     pub handedness: Handedness,
     /// Of the gaps that it leaves, and of its bending.
     pub cost: f32,
+    /// The specimen's own [`relief`].
+    pub relief: f32,
     /// From 0 to 1, the cost with the better handedness over that with the worse.
     pub symmetry: f32,
     /// Where each vertex of the template goes, on the specimen's surface of unit area.
@@ -68,7 +70,8 @@ impl Warper {
             let agreement = near.count() as f32 / points.len() as f32;
             let handedness = if fit.hand < 0.0 { Handedness::Mirrored } else { Handedness::Same };
             let symmetry = fits[0].cost.min(fits[1].cost) / fits[0].cost.max(fits[1].cost);
-            Ok(Trial { shape, handedness, cost: fit.cost, symmetry, points, agreement })
+            let relief = relief(&shapes[shape].fine.mesh)?;
+            Ok(Trial { shape, handedness, cost: fit.cost, relief, symmetry, points, agreement })
         };
         chosen.par_iter().zip(fits).map(trial).collect()
     }
