@@ -1,8 +1,8 @@
 //! Which shapes are worth aligning.
 
-use std::{array::from_fn, cmp::Reverse};
+use std::{array::from_fn, cmp::Reverse, collections::BTreeSet};
 
-use shapeprint_mesh::DisjointSets;
+use shapeprint_mesh::{DisjointSets, Groups};
 
 use super::{
     invariants::COUNT,
@@ -12,6 +12,8 @@ use super::{
 const LEAF: usize = 8;
 /// The search for a shape's other sizes ends once it has met this many.
 const ENOUGH: usize = 64;
+/// Among the shapes that have one triangle in common, each meets this many of the next sizes.
+const NEXT_SIZES: usize = 8;
 
 /// A k-d tree over the summaries' keys, in which each shape has a slack of its own.
 pub(super) struct Candidates {
@@ -20,6 +22,8 @@ pub(super) struct Candidates {
     order: Vec<usize>,
     /// The children of node i are 2i + 1 and 2i + 2.
     nodes: Vec<Node>,
+    /// For each shape, those that may be simplified from it, or it from them.
+    kin: Groups<u32>,
 }
 
 #[derive(Clone, Default)]
@@ -34,7 +38,7 @@ impl Candidates {
         let mut order: Vec<usize> = (0..summaries.len()).collect();
         let mut nodes = vec![Node::default(); 2 * order.len().div_ceil(LEAF).next_power_of_two()];
         build(&summaries, &mut order, &mut nodes, 0);
-        Self { summaries, order, nodes }
+        Self { kin: kin(&summaries), summaries, order, nodes }
     }
 
     pub fn summary(&self, shape: usize) -> &Summary {
@@ -45,7 +49,11 @@ impl Candidates {
     pub fn of_same_size(&self, shape: usize) -> impl Iterator<Item = usize> {
         let own = &self.summaries[shape];
         let found = self.near(own, COUNT + 1).map(|(other, _)| other);
-        found.filter(|&other| own.may_have_size_of(&self.summaries[other]))
+        let kin = self.kin.of(shape);
+        let is_further = move |&other: &usize| {
+            own.may_have_size_of(&self.summaries[other]) && !kin.contains(&(other as u32))
+        };
+        found.filter(is_further).chain(kin.iter().map(|&other| other as usize))
     }
 
     /// The wanted shapes that may be this one in another size, the likeliest first.
@@ -101,6 +109,25 @@ impl Candidates {
         order.sort_by_key(|&shape| (roots[shape], self.precedence(shape)));
         order.chunk_by(|&a, &b| roots[a] == roots[b]).map(<[_]>::to_vec).collect()
     }
+}
+
+fn kin(summaries: &[Summary]) -> Groups<u32> {
+    let mut by_size: Vec<u32> = (0..summaries.len() as u32).collect();
+    let summary = |shape: u32| &summaries[shape as usize];
+    by_size.sort_by(|&a, &b| summary(a).key[COUNT].total_cmp(&summary(b).key[COUNT]));
+    let hashes = |&shape: &u32| summary(shape).sketch.0.iter().map(move |&hash| (hash, shape));
+    let mut holders: Vec<(u32, u32)> = by_size.iter().flat_map(hashes).collect();
+    holders.sort_by_key(|&(hash, _)| hash);
+    let mut pairs = BTreeSet::new();
+    for (place, &(hash, shape)) in holders.iter().enumerate() {
+        let next = holders[place + 1..].iter().take(NEXT_SIZES);
+        for &(_, other) in next.take_while(|holder| holder.0 == hash) {
+            if summary(shape).may_be_simplified(summary(other)) {
+                pairs.extend([(shape, other), (other, shape)]);
+            }
+        }
+    }
+    Groups::new(summaries.len(), pairs.iter().copied())
 }
 
 /// Cuts across the axis along which the shapes span the most slacks.

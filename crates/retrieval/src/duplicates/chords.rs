@@ -7,6 +7,10 @@ use shapeprint_mesh::{DisjointSets, Edges, Groups, Mesh, Triangle, Vector};
 const SHARPEST: f64 = 0.7;
 /// A vertex whose facets sag by less than this share of their width lies on a flat face.
 const FLAT: f64 = 1e-3;
+/// A single facet stands for an arc of at most this many times the mesh's sharpest smooth turn.
+const WIDEST_ARC: f64 = 2.0;
+/// A point lies on the other sides of its triangle if its weights at a side's ends multiply to less.
+const BESIDE_SIDE: f64 = 0.01;
 
 /// A generous estimate of the sag of the facets and boundary edges around each vertex.
 ///
@@ -20,10 +24,16 @@ pub(super) struct Chords {
     pub squared_turns: Vec<f64>,
     /// For each triangle, the largest sag across its own sides.
     pub bends: Vec<f64>,
+    /// For each vertex, the way across its most sagging edge, as long as the curvature there.
+    arcs: Vec<Vector>,
+    /// For each triangle, how many of its sides lie inside a flat face.
+    flat_sides: Vec<u8>,
+    /// The sharpest turn that is no corner.
+    coarseness: f64,
     /// For each vertex, whether a sharp edge ends there.
     pub is_corner: Vec<bool>,
     /// Whether each edge has two triangles, and each vertex one fan of them.
-    is_closed: bool,
+    pub is_closed: bool,
     /// Whether most of the area is curved and away from corners, as on a scan or a sculpture.
     pub is_free_form: bool,
 }
@@ -40,6 +50,9 @@ impl Chords {
         };
         let (mut boundary, mut is_corner) = (Vec::new(), vec![false; mesh.positions().len()]);
         let mut bends = vec![0.0_f64; mesh.triangles().len()];
+        let (mut flat_sides, mut arcs) =
+            (vec![0_u8; bends.len()], vec![Vector::zeros(); is_corner.len()]);
+        let mut deepest = vec![0.0; arcs.len()];
         for (edge, &[a, b]) in edges.ends().iter().enumerate() {
             let along = (at(b) - at(a)).normalize();
             let wing = |side: u32| {
@@ -50,12 +63,25 @@ impl Chords {
                 [_] => boundary.extend([(a, b), (b, a)]),
                 [first, ref others @ ..] => {
                     for &other in others {
-                        let sag = sag(wing(first), wing(other));
+                        let wings = [first, other].map(wing);
+                        let sag = sag(wings[0], wings[1]);
+                        let is_flat = sag.is_some_and(|(turn, _)| turn.norm() < FLAT);
                         let bend = sag.map_or(0.0, |(turn, reach)| turn.norm() * reach);
                         for triangle in [first, other].map(|side| side as usize / 3) {
                             bends[triangle] = bends[triangle].max(bend);
+                            flat_sides[triangle] =
+                                flat_sides[triangle].saturating_add(is_flat.into());
                         }
                         for end in [a, b] {
+                            if let Some((turn, _)) = sag
+                                && !is_flat
+                                && bend > deepest[end as usize]
+                            {
+                                let span = wings[0] - wings[1];
+                                deepest[end as usize] = bend;
+                                arcs[end as usize] =
+                                    span * (2.0 * turn.norm() / span.norm_squared());
+                            }
                             match sag {
                                 Some(sag) => add(end, sag),
                                 None => is_corner[end as usize] = true,
@@ -79,12 +105,30 @@ impl Chords {
         let curved: f64 = (0..areas.len()).filter(is_curved).map(|v| areas[v]).sum();
         let is_free_form = curved > areas.iter().sum::<f64>() / 2.0;
         let is_closed = is_closed_manifold(mesh, &edges);
-        Self { tensors, squared_turns, bends, is_corner, is_closed, is_free_form }
+        let coarseness = squared_turns.iter().copied().fold(0.0, f64::max).sqrt();
+        Self {
+            tensors,
+            squared_turns,
+            bends,
+            arcs,
+            flat_sides,
+            coarseness,
+            is_corner,
+            is_closed,
+            is_free_form,
+        }
     }
 
     /// Whether it is a closed solid with flat faces and sharp edges, as from a CAD program.
     pub fn is_designed(&self) -> bool {
         self.is_closed && !self.is_free_form
+    }
+
+    /// The share of the triangles that are a face by themselves. A CAD program writes most faces
+    /// as two triangles or more, and collapsing edges breaks those up.
+    pub fn lone_share(&self) -> f64 {
+        let lone = self.flat_sides.iter().filter(|&&sides| sides == 0).count();
+        lone as f64 / self.flat_sides.len().max(1) as f64
     }
 
     /// No less than the sag anywhere, in any direction.
@@ -95,6 +139,41 @@ impl Chords {
     /// No less than the sag at a vertex, in any direction.
     pub fn of_vertex(&self, vertex: usize) -> f64 {
         self.tensors[vertex].trace().sqrt()
+    }
+
+    /// The way in which the surface curves most at a vertex, as long as that curvature.
+    pub fn arc(&self, vertex: u32) -> Vector {
+        self.arcs[vertex as usize]
+    }
+
+    /// How far a point of a triangle is from the [`arc`](Self::arc) of another mesh through its
+    /// corners; 0 if the triangle cannot be a chord of that arc.
+    ///
+    /// The flank of a coarse tooth is a single facet, so only a finer mesh shows that it sags.
+    pub fn under_arc(
+        &self,
+        mesh: &Mesh,
+        triangle: u32,
+        weights: [f32; 3],
+        arc: &Vector,
+        widest: f64,
+    ) -> f64 {
+        let Some(way) = arc.try_normalize(0.0) else { return 0.0 };
+        let corners = mesh.corners(&mesh.triangles()[triangle as usize]);
+        let (mut sag, mut width, mut sides) = (0.0, 0.0_f64, 0);
+        for (i, j) in [(0, 1), (1, 2), (2, 0)] {
+            let (share, span) =
+                (f64::from(weights[i] * weights[j]), way.dot(&(corners[i] - corners[j])));
+            if share > BESIDE_SIDE {
+                sag += arc.norm() * share * span * span / 2.0;
+                (width, sides) = (width.max(span.abs()), sides + 1);
+            }
+        }
+        // A face of more than two triangles was designed to be flat.
+        let is_strip = sides == 1 || self.flat_sides[triangle as usize] <= 1;
+        let is_chord =
+            is_strip && width <= widest && arc.norm() * width <= WIDEST_ARC * self.coarseness;
+        if is_chord { sag } else { 0.0 }
     }
 
     /// The sag along a unit vector, at a point of a triangle.

@@ -1,16 +1,26 @@
 //! The verdict on one pair.
 
 use shapeprint_mesh::{
-    AlignOptions, Alignable, Alignment, Alignments, Handedness, Motion, Size, largest_deviation,
+    AlignOptions, Alignable, Alignment, Alignments, Handedness, Mesh, Motion, Size, Triangle,
+    largest_deviation,
 };
 
-use super::{chords::Chords, colour, gaps::explained, summary::Summary, tolerance::Leeway};
+use super::{
+    chords::Chords,
+    colour,
+    gaps::{explained, settled},
+    simplified::Simplification,
+    summary::Summary,
+    tolerance::Leeway,
+};
 
 /// How many alignments of a symmetric shape are tried for one on which the colours agree. A cube
 /// has 24.
 const POSES_FOR_COLOUR: usize = 48;
 /// How many alignments are tried for one whose deviation has an explanation.
 const POSES_FOR_SHAPE: usize = 4;
+/// A triangle that is narrower than this share of the radius is a line. Welding reaches as far.
+const THINNEST: f64 = 2e-6;
 
 /// What aligning one shape on another showed.
 ///
@@ -55,8 +65,38 @@ pub(super) struct Shape {
 
 impl Shape {
     pub fn new(alignable: Alignable) -> Self {
-        let mesh = alignable.mesh();
-        Self { chords: Chords::new(mesh), is_coloured: colour::is_coloured(mesh), alignable }
+        let (chords, is_coloured) =
+            (Chords::new(alignable.mesh()), colour::is_coloured(alignable.mesh()));
+        // The lines of a closed surface lie on it, and hold it together.
+        match (!chords.is_closed).then(|| without_lines(&alignable)).flatten() {
+            Some(alignable) => {
+                Self { chords: Chords::new(alignable.mesh()), is_coloured, alignable }
+            }
+            None => Self { alignable, chords, is_coloured },
+        }
+    }
+}
+
+/// Welding drops a triangle with two corners in one place, but not the same line once its sides are
+/// split. So no line counts. None if there is no line, or nothing else.
+fn without_lines(shape: &Alignable) -> Option<Alignable> {
+    let mesh = shape.mesh();
+    let is_line = |triangle: &Triangle| {
+        let [a, b, c] = mesh.corners(triangle);
+        let length = (b - a).norm_squared().max((c - a).norm_squared()).sqrt();
+        2.0 * mesh.area_vector(triangle).norm() < THINNEST * shape.radius() * length
+    };
+    let lines = mesh.triangles().iter().filter(|triangle| is_line(triangle)).count();
+    if lines == 0 || lines == mesh.triangles().len() {
+        return None;
+    }
+    // Welding removes these, with their colours.
+    let triangles =
+        mesh.triangles().iter().map(|own| if is_line(own) { [own[0]; 3] } else { *own });
+    let rest = Mesh::new(mesh.positions().to_vec(), triangles.collect()).ok()?;
+    match mesh.colouring() {
+        Some(colouring) => Alignable::new(&rest.with_colouring(colouring.clone()).ok()?).ok(),
+        None => Alignable::new(&rest).ok(),
     }
 }
 
@@ -65,16 +105,43 @@ pub(super) struct Comparison<'a> {
     moving: &'a Shape,
     leeway: Leeway,
     may_be_same_size: bool,
+    may_be_simplified: bool,
+    /// Whether their invariants allow one shape in two tessellations.
+    may_be_alike: bool,
 }
 
 impl<'a> Comparison<'a> {
     /// Of the second shape with the first.
     pub fn new([fixed, moving]: [&'a Shape; 2], [a, b]: [&Summary; 2]) -> Self {
-        Self { fixed, moving, leeway: a.leeway_with(b), may_be_same_size: a.may_have_size_of(b) }
+        let may_be_simplified = a.may_be_simplified(b) && a.sketch.meets(&b.sketch);
+        let may_be_same_size = a.may_have_size_of(b);
+        let may_be_alike = !may_be_simplified
+            || (a.mismatch(b).is_some() && (may_be_same_size || a.may_be_rescaled(b)));
+        Self {
+            fixed,
+            moving,
+            leeway: a.leeway_with(b),
+            may_be_same_size,
+            may_be_simplified,
+            may_be_alike,
+        }
+    }
+
+    pub fn verdict(&self) -> Option<Likeness> {
+        let found = self.may_be_alike.then(|| self.tessellated()).flatten();
+        if !self.may_be_simplified
+            || found.is_some_and(|own| own.scale() == 1.0 && !own.is_mirrored())
+        {
+            return found;
+        }
+        let granted = self.leeway.granted * self.fixed.alignable.radius();
+        let simplified = Simplification::new([self.fixed, self.moving], granted)
+            .map(|own| self.likeness(own.motion, own.deviation, own.tolerance));
+        found.into_iter().chain(simplified).min_by(|a, b| a.deviation.total_cmp(&b.deviation))
     }
 
     /// A shape that is its own mirror image is never found reflected.
-    pub fn verdict(&self) -> Option<Likeness> {
+    fn tessellated(&self) -> Option<Likeness> {
         self.sized(Handedness::Same).or_else(|| {
             let mirrored = self.sized(Handedness::Mirrored)?;
             let itself = Self { moving: self.fixed, ..*self };
@@ -120,7 +187,15 @@ impl<'a> Comparison<'a> {
         let mut options = AlignOptions::within(share * fixed.radius());
         (options.size, options.handedness) = (size, handedness);
         let mut alignments = Alignments::new(moving, fixed, &options).ok()?;
-        let judged = |found: Alignment| self.judged(found.motion, found.deviation);
+        let are_designed = self.moving.chords.is_designed() && self.fixed.chords.is_designed();
+        let judged = |found: Alignment| {
+            self.judged(found.motion, found.deviation).or_else(|| {
+                let granted = self.leeway.granted * fixed.radius();
+                let motion = are_designed
+                    .then(|| settled(self.moving, self.fixed, &found.motion, granted))?;
+                self.judged(motion, largest_deviation(moving, fixed, &motion))
+            })
+        };
         let first = alignments.by_ref().take(POSES_FOR_SHAPE).find_map(judged)?;
         if !(first.is_recoloured && self.fixed.is_coloured && self.moving.is_coloured) {
             return Some(first);
@@ -130,20 +205,23 @@ impl<'a> Comparison<'a> {
     }
 
     fn judged(&self, motion: Motion, deviation: f64) -> Option<Likeness> {
-        let (moving, fixed, back) = (self.moving, self.fixed, motion.inverse());
+        let (moving, fixed) = (self.moving, self.fixed);
         let radius = fixed.alignable.radius();
         let mut tolerance = self.leeway.granted * radius;
         if deviation > tolerance {
             let sag = explained(moving, fixed, &motion, deviation, tolerance);
             tolerance = (tolerance + sag).min(self.leeway.most * radius);
         }
+        (deviation <= tolerance).then(|| self.likeness(motion, deviation, tolerance))
+    }
+
+    fn likeness(&self, motion: Motion, deviation: f64, tolerance: f64) -> Likeness {
+        let (moving, fixed, back) = (self.moving, self.fixed, motion.inverse());
         let agrees = |from: &Shape, to: &Shape, motion| {
             from.is_coloured && colour::agrees(&from.alignable, &to.alignable, motion)
         };
-        (deviation <= tolerance).then(|| {
-            let is_recoloured = (moving.is_coloured || fixed.is_coloured)
-                && !(agrees(moving, fixed, &motion) && agrees(fixed, moving, &back));
-            Likeness { deviation, tolerance, radius, motion, is_recoloured }
-        })
+        let is_recoloured = (moving.is_coloured || fixed.is_coloured)
+            && !(agrees(moving, fixed, &motion) && agrees(fixed, moving, &back));
+        Likeness { deviation, tolerance, radius: fixed.alignable.radius(), motion, is_recoloured }
     }
 }

@@ -10,6 +10,8 @@ use crate::moments::{Layout, Sums, eigenvalues, gaussian_curvatures};
 pub(super) const OF_AREA: usize = 12;
 pub(super) const COUNT: usize = OF_AREA + OF_CURVATURE;
 const OF_CURVATURE: usize = 7;
+/// Its place among the moments of the curvature.
+pub(super) const FOURTH_MOMENT: usize = OF_CURVATURE - 1;
 /// How far the layouts of one design may differ for rounding.
 const LAYOUT: f64 = 4e-4;
 /// Barycentric weight of two corners, and weight of the node. With its permutations the rule is

@@ -10,6 +10,9 @@ mod gauges;
 mod grouping;
 mod invariants;
 pub(crate) mod mirror;
+mod offsets;
+mod simplified;
+mod sketch;
 mod summary;
 mod tolerance;
 

@@ -8,7 +8,8 @@ use xxhash_rust::xxh3::xxh3_64;
 use super::{
     comparison::Shape,
     gauges::Gauges,
-    invariants::{self, COUNT, Curvature, OF_AREA},
+    invariants::{self, COUNT, Curvature, FOURTH_MOMENT, OF_AREA},
+    sketch::Sketch,
     tolerance::{Leeway, Tolerance},
 };
 use crate::moments::Layout;
@@ -21,6 +22,14 @@ pub(super) type Key = [f32; COUNT + 1];
 const SLACK: f64 = 0.005;
 /// A solid's moments of area may differ by this much for rounding alone.
 const ROUNDING: f64 = 6e-4;
+/// Simplifying may move the moments of area, and the size, by this much.
+const SIMPLIFYING: f32 = 0.04;
+/// Simplifying a designed solid makes at least this share more of its triangles faces of their own.
+const BROKEN_UP: f32 = 0.02;
+/// Teeth are measured by the curvature that cancels out, of which twelve have about 2.
+const LEAST_TEETH: f64 = 1.5;
+/// A flat flank moves curvature along the tooth, which the fourth moment feels this much more.
+const AT_TIPS: f64 = 3.0;
 const MOST_FOR_TEETH: f64 = 5.0;
 
 #[derive(Debug, Clone)]
@@ -37,6 +46,10 @@ pub(super) struct Summary {
     is_cloud: bool,
     /// A hash of how the triangles are joined, whatever their numbering.
     connectivity: u64,
+    /// Empty under a fixed tolerance, which needs no explanations.
+    pub sketch: Sketch,
+    /// Of a designed solid.
+    lone_share: Option<f32>,
 }
 
 impl Summary {
@@ -45,7 +58,12 @@ impl Summary {
         let (mesh, frame, radius) = (alignable.mesh(), alignable.frame(), alignable.radius());
         let positions =
             Vec::from_iter(mesh.positions().iter().map(|p| (p - frame.centre) / frame.scale));
-        let leeway = tolerance.of_shape(frame, radius, chords.largest());
+        // Only a designed solid keeps its curvature in place when it is meshed again.
+        let is_designed = chords.is_designed() && tolerance == Tolerance::AUTOMATIC;
+        let curvature = is_designed.then(|| Curvature::new(mesh, &positions, chords, frame.scale));
+        let teeth = curvature.as_ref().map_or(0.0, |c| (c.weight - c.moments[0].abs()) / 4.0);
+        let has_teeth = teeth > LEAST_TEETH;
+        let leeway = tolerance.of_shape(frame, radius, chords.largest(), has_teeth);
         let key =
             |area: &dyn Fn(usize) -> f64, curvature: &dyn Fn(usize) -> f64, size: f64| -> Key {
                 from_fn(|i| match i {
@@ -60,23 +78,20 @@ impl Summary {
         };
         let (mut rounding, mut slack) = (loose(leeway.granted), loose(leeway.most));
 
-        // Only a designed solid keeps its curvature in place when it is meshed again.
-        let is_designed = chords.is_designed() && tolerance == Tolerance::AUTOMATIC;
-        let curvature = is_designed.then(|| Curvature::new(mesh, &positions, chords, frame.scale));
         let mut gauges = None;
         if let Some(Curvature { moments, weight, sag, .. }) = curvature {
             let facets = invariants::area_slack(mesh, chords, frame.scale);
             gauges = Some(Gauges::new(shape, leeway.rounding * radius, facets[0] * frame.scale));
             // The flank of a coarse tooth is one flat facet, which does not show how far it sags.
-            let teeth = ((weight - moments[0].abs()) / 4.0).clamp(1.0, MOST_FOR_TEETH);
-            let facets = facets.map(|slack| teeth * slack);
+            let facets = facets.map(|slack| teeth.clamp(1.0, MOST_FOR_TEETH) * slack);
             let base = ROUNDING * (1.0 + weight / 4.0);
             // The centroid and the unit of length move with the facets too.
             let shift = |i: usize| facets[0] * (1.0 + 2.0 * moments[i].abs() + moments[0].abs());
+            let at_tips = |i: usize| if has_teeth && i == FOURTH_MOMENT { AT_TIPS } else { 1.0 };
             rounding = key(&|_| ROUNDING, &|_| base, ROUNDING);
             slack = key(
                 &|i| ROUNDING + facets[i],
-                &|i| base + shift(i) + sag / 8.0,
+                &|i| (base + shift(i) + sag / 8.0) * at_tips(i),
                 ROUNDING + 1.5 * facets[0],
             );
         }
@@ -95,6 +110,12 @@ impl Summary {
             elements: mesh.elements(),
             is_cloud: mesh.is_point_cloud(),
             connectivity: connectivity(mesh),
+            sketch: if tolerance == Tolerance::AUTOMATIC {
+                Sketch::new(mesh)
+            } else {
+                Sketch::default()
+            },
+            lone_share: is_designed.then(|| chords.lone_share() as f32),
         }
     }
 
@@ -124,6 +145,18 @@ impl Summary {
         let has_layout =
             self.layout.zip(other.layout).is_none_or(|(a, b)| a.0.gap(&b.0) <= a.1.max(b.1));
         !self.may_have_size_of(other) && (has_layout || self.connectivity == other.connectivity)
+    }
+
+    /// Whether one may be the other with edges collapsed, if they have a triangle in common.
+    pub fn may_be_simplified(&self, other: &Self) -> bool {
+        let (fine, coarse) =
+            if self.elements >= other.elements { (self, other) } else { (other, self) };
+        // A part that was drawn without its chamfers is another part, not a simplified copy.
+        let is_broken_up = |(before, after): (f32, f32)| after - before > BROKEN_UP;
+        let is_near = |i: usize| (self.key[i] - other.key[i]).abs() <= SIMPLIFYING;
+        self.connectivity != other.connectivity
+            && fine.lone_share.zip(coarse.lone_share).is_none_or(is_broken_up)
+            && (0..OF_AREA).chain([COUNT]).all(is_near)
     }
 
     /// Whether a rigid motion could lay one on the other.

@@ -5,7 +5,9 @@ const ROUNDING: [f64; 2] = [5e-5, 5e-4];
 /// Within that range it is this share of the thinnest spread, to tell sheets and rods apart.
 const ROUNDING_OF_THICKNESS: f64 = 0.05;
 /// Triangulation is never forgiven more than this share of the radius.
-const COARSEST: f64 = 0.01;
+pub(super) const COARSEST: f64 = 0.01;
+/// Or this, on a solid with teeth: a flank that is one facet sags by 2.5% on a small helical gear.
+const WITH_TEETH: f64 = 0.03;
 
 /// How far the surfaces of two duplicates may be apart.
 #[derive(Debug, Clone, Copy, Default, PartialEq)]
@@ -13,7 +15,8 @@ pub struct Tolerance(Option<f64>);
 
 impl Tolerance {
     /// What rounding explains, at most 0.05% of the radius; and where curved surfaces are
-    /// triangulated differently, what their facets explain, at most 1%.
+    /// triangulated differently, what their facets explain, at most 1%, or 3% on teeth. A simplified
+    /// copy gets what simplifying explains, at most 5%.
     pub const AUTOMATIC: Self = Self(None);
 
     /// The same share of the radius for every pair, from 0.00005 to 0.05.
@@ -27,13 +30,14 @@ impl Tolerance {
         })
     }
 
-    pub(super) fn of_shape(self, frame: &Frame, radius: f64, sag: f64) -> Leeway {
+    pub(super) fn of_shape(self, frame: &Frame, radius: f64, sag: f64, has_teeth: bool) -> Leeway {
         let thickness = frame.variances.z.sqrt() * frame.scale / radius;
         let rounding = (ROUNDING_OF_THICKNESS * thickness).clamp(ROUNDING[0], ROUNDING[1]);
+        let most = if has_teeth { WITH_TEETH } else { COARSEST.min(rounding + sag / radius) };
         Leeway {
             rounding: self.0.map_or(rounding, |share| share.min(rounding)),
             granted: self.0.unwrap_or(rounding),
-            most: self.0.unwrap_or(COARSEST.min(rounding + sag / radius)),
+            most: self.0.unwrap_or(most),
         }
     }
 }

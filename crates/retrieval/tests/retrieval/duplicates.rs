@@ -193,6 +193,52 @@ fn machine_parts_are_grouped_across_tessellations_and_never_with_their_neighbour
     assert_eq!(found.related, []);
 }
 
+#[test]
+fn a_tooth_flank_of_one_facet_is_the_chord_of_a_finer_one() {
+    let parts = machine_parts(56, 7).unwrap();
+    let gears = Vec::from_iter(parts.iter().filter(|part| part.family() == "gear"));
+    let names = Vec::from_iter((0..2 * gears.len()).map(|file| format!("{file:02}.stl")));
+    let meshes = gears.iter().flat_map(|gear| [24, 48].map(|sides| gear.mesh(sides).unwrap()));
+    let found = find(&names.iter().map(String::as_str).zip(meshes).collect::<Vec<_>>());
+    assert_eq!(found.groups, names.chunks(2).collect::<Vec<_>>());
+
+    let pin = |dome: f64, sides| {
+        let end = [0.0, 1.0, 2.0, 3.0].map(|r| (r, dome * (r * r / 9.0 - 1.0)));
+        turned(&[&end[..], &[(3.0, 40.0), (0.0, 40.0)]].concat(), sides)
+    };
+    assert_eq!(find(&[("flat.ply", pin(0.0, 24)), ("domed.ply", pin(0.15, 48))]).pairs, []);
+}
+
+#[test]
+fn a_simplified_copy_is_grouped_unless_it_was_also_edited() {
+    let rough = |p: &Point| {
+        let swell = 1.0 + 0.2 * (5.0 * p.x + 1.0).sin() * (4.0 * p.y + 3.0 * p.z).cos();
+        Point::new(1.5 * p.x, p.y, 0.8 * p.z) * swell
+    };
+    let rock = primitives::sphere(2).map_positions(rough).unwrap();
+    let halved = |shape: &Mesh| changed(shape, Remesh { ratio: 0.5 });
+    let found = find(&[("a.obj", rock.clone()), ("b.stl", halved(&rock))]);
+    assert_eq!(found.groups, [["a.obj", "b.stl"]]);
+    let likeness = found.pairs[0].likeness;
+    assert!(likeness.deviation > 0.01 * likeness.radius, "facets alone explain {likeness:?}");
+
+    let longer = rock.map_positions(|p| Point::new(p.x + 0.05 * f64::from(p.x > 0.0), p.y, p.z));
+    let holed = Mesh::new(rock.positions().to_vec(), rock.triangles()[1..].to_vec());
+    for other in [halved(&longer.unwrap()), holed.unwrap()] {
+        assert_eq!(find(&[("a.obj", rock.clone()), ("b.stl", other)]).pairs, []);
+    }
+}
+
+#[test]
+fn a_triangle_that_is_a_line_does_not_count() {
+    let block = primitives::cube(1);
+    let (mut positions, mut triangles) = (block.positions().to_vec(), block.triangles().to_vec());
+    positions.extend([1.0, 1.2, 1.4].map(|x| Point::new(x, 0.5, 0.5)));
+    triangles.push([3, 2, 1].map(|back| positions.len() as u32 - back));
+    let found = find(&[("a.ply", block), ("b.ply", Mesh::new(positions, triangles).unwrap())]);
+    assert_eq!(found.groups, [["a.ply", "b.ply"]]);
+}
+
 #[cfg(unix)]
 #[test]
 fn links_and_lost_files_are_no_duplicates() {
