@@ -96,14 +96,13 @@ fn points_are_aligned_with_their_model() {
     assert!(success(POINTS, &[]) >= 0.99);
 }
 
-/// Short of 99%: halving a small model changes its shape. This guards the rate that is reached.
 #[test]
 #[ignore = "needs SHAPEPRINT_DATA"]
 fn coarser_meshes_are_aligned_with_their_model() {
-    assert!(success(Remesh { ratio: 0.5 }, &[]) >= 0.95);
+    assert!(success(Remesh { ratio: 0.5 }, &[]) >= 0.99);
 }
 
-/// Short of 99% too: the gaps between points hide small features.
+/// Short of 99%: the gaps between points hide small features. This guards the rate that is reached.
 #[test]
 #[ignore = "needs SHAPEPRINT_DATA"]
 fn points_are_aligned_with_other_points() {

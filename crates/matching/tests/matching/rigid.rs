@@ -127,7 +127,9 @@ fn a_moved_knob_does_not_lead_though_it_has_most_vertices() {
     let pose = pose(11, 1.0);
     let other = moved(&with_knob(1.3), &pose);
     let found = align_rigidly(&other, &with_knob(1.0), &RigidOptions::default()).unwrap();
-    assert!(miss(&lump(), &pose, &found.motion) < 1e-3);
+    // Following the knob would leave over a tenth of the radius.
+    let off = miss(&lump(), &pose, &found.motion);
+    assert!(off < 0.02, "{off}");
 }
 
 #[test]

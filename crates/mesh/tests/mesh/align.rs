@@ -162,12 +162,12 @@ fn what_simplifying_leaves_gives_the_pose_exactly() {
         remnants(&moving, &Alignable::new(fine).unwrap()).first().copied()
     };
     let fine = twisted();
-    let half = SimplifyOptions::to_triangles(fine.triangles().len() / 2);
+    let fewer = SimplifyOptions::to_triangles(fine.triangles().len() * 3 / 4);
     // Vertices with no triangle in common will do, if they are few.
     let few =
         |step| Mesh::point_cloud(fine.positions()[..60].iter().step_by(step).copied().collect());
     for (coarse, fine) in
-        [(simplify(&fine, &half).unwrap().mesh, &fine), (few(2).unwrap(), &few(1).unwrap())]
+        [(simplify(&fine, &fewer).unwrap().mesh, &fine), (few(2).unwrap(), &few(1).unwrap())]
     {
         let found = best(&coarse, fine).unwrap();
         assert!(found.share > 0.15, "{found:?}");

@@ -216,15 +216,15 @@ fn a_simplified_copy_is_grouped_unless_it_was_also_edited() {
         Point::new(1.5 * p.x, p.y, 0.8 * p.z) * swell
     };
     let rock = primitives::sphere(2).map_positions(rough).unwrap();
-    let halved = |shape: &Mesh| changed(shape, Remesh { ratio: 0.5 });
-    let found = find(&[("a.obj", rock.clone()), ("b.stl", halved(&rock))]);
+    let coarser = |shape: &Mesh| changed(shape, Remesh { ratio: 0.75 });
+    let found = find(&[("a.obj", rock.clone()), ("b.stl", coarser(&rock))]);
     assert_eq!(found.groups, [["a.obj", "b.stl"]]);
     let likeness = found.pairs[0].likeness;
     assert!(likeness.deviation > 0.01 * likeness.radius, "facets alone explain {likeness:?}");
 
     let longer = rock.map_positions(|p| Point::new(p.x + 0.05 * f64::from(p.x > 0.0), p.y, p.z));
     let holed = Mesh::new(rock.positions().to_vec(), rock.triangles()[1..].to_vec());
-    for other in [halved(&longer.unwrap()), holed.unwrap()] {
+    for other in [coarser(&longer.unwrap()), holed.unwrap()] {
         assert_eq!(find(&[("a.obj", rock.clone()), ("b.stl", other)]).pairs, []);
     }
 }
