@@ -33,7 +33,7 @@ pub(super) struct Chords {
     /// For each vertex, whether a sharp edge ends there.
     pub is_corner: Vec<bool>,
     /// Whether each edge has two triangles, and each vertex one fan of them.
-    pub is_closed: bool,
+    is_closed: bool,
     /// Whether most of the area is curved and away from corners, as on a scan or a sculpture.
     pub is_free_form: bool,
 }

@@ -1,8 +1,7 @@
 //! The verdict on one pair.
 
 use shapeprint_mesh::{
-    AlignOptions, Alignable, Alignment, Alignments, Handedness, Mesh, Motion, Size, Triangle,
-    largest_deviation,
+    AlignOptions, Alignable, Alignment, Alignments, Handedness, Motion, Size, largest_deviation,
 };
 
 use super::{
@@ -19,8 +18,6 @@ use super::{
 const POSES_FOR_COLOUR: usize = 48;
 /// How many alignments are tried for one whose deviation has an explanation.
 const POSES_FOR_SHAPE: usize = 4;
-/// A triangle that is narrower than this share of the radius is a line. Welding reaches as far.
-const THINNEST: f64 = 2e-6;
 
 /// What aligning one shape on another showed.
 ///
@@ -65,38 +62,8 @@ pub(super) struct Shape {
 
 impl Shape {
     pub fn new(alignable: Alignable) -> Self {
-        let (chords, is_coloured) =
-            (Chords::new(alignable.mesh()), colour::is_coloured(alignable.mesh()));
-        // The lines of a closed surface lie on it, and hold it together.
-        match (!chords.is_closed).then(|| without_lines(&alignable)).flatten() {
-            Some(alignable) => {
-                Self { chords: Chords::new(alignable.mesh()), is_coloured, alignable }
-            }
-            None => Self { alignable, chords, is_coloured },
-        }
-    }
-}
-
-/// Welding drops a triangle with two corners in one place, but not the same line once its sides are
-/// split. So no line counts. None if there is no line, or nothing else.
-fn without_lines(shape: &Alignable) -> Option<Alignable> {
-    let mesh = shape.mesh();
-    let is_line = |triangle: &Triangle| {
-        let [a, b, c] = mesh.corners(triangle);
-        let length = (b - a).norm_squared().max((c - a).norm_squared()).sqrt();
-        2.0 * mesh.area_vector(triangle).norm() < THINNEST * shape.radius() * length
-    };
-    let lines = mesh.triangles().iter().filter(|triangle| is_line(triangle)).count();
-    if lines == 0 || lines == mesh.triangles().len() {
-        return None;
-    }
-    // Welding removes these, with their colours.
-    let triangles =
-        mesh.triangles().iter().map(|own| if is_line(own) { [own[0]; 3] } else { *own });
-    let rest = Mesh::new(mesh.positions().to_vec(), triangles.collect()).ok()?;
-    match mesh.colouring() {
-        Some(colouring) => Alignable::new(&rest.with_colouring(colouring.clone()).ok()?).ok(),
-        None => Alignable::new(&rest).ok(),
+        let mesh = alignable.mesh();
+        Self { chords: Chords::new(mesh), is_coloured: colour::is_coloured(mesh), alignable }
     }
 }
 

@@ -52,16 +52,24 @@ pub(super) fn explained(
     deviation: f64,
     granted: f64,
 ) -> f64 {
+    let are_designed = moving.chords.is_designed() && fixed.chords.is_designed();
+    let sag = of_facets(moving, fixed, motion, deviation, granted);
+    // The sag of a soup is estimated so generously that it would excuse a face that has moved.
+    let is_in_doubt = !are_designed && granted + sag >= deviation;
+    if is_in_doubt && largest_offset(moving, fixed, motion) > OFFSET * deviation {
+        0.0
+    } else {
+        sag
+    }
+}
+
+fn of_facets(moving: &Shape, fixed: &Shape, motion: &Motion, deviation: f64, granted: f64) -> f64 {
+    let are_designed = moving.chords.is_designed() && fixed.chords.is_designed();
     let both_ways = |on_moving, on_fixed| {
         let mut gaps = probe(on_moving, [moving, fixed], motion, 1.0);
         gaps.extend(probe(on_fixed, [fixed, moving], &motion.inverse(), motion.scale));
         gaps
     };
-    let are_designed = moving.chords.is_designed() && fixed.chords.is_designed();
-    // The sag of a soup is estimated so generously that it would excuse a face that has moved.
-    if !are_designed && largest_offset(moving, fixed, motion) > OFFSET * deviation {
-        return 0.0;
-    }
     let [on_moving, on_fixed] =
         [moving, fixed].map(|shape| vertices_and_centres(shape.alignable.mesh()));
     let mut gaps = both_ways(on_moving, on_fixed);

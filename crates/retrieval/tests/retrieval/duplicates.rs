@@ -229,16 +229,6 @@ fn a_simplified_copy_is_grouped_unless_it_was_also_edited() {
     }
 }
 
-#[test]
-fn a_triangle_that_is_a_line_does_not_count() {
-    let block = primitives::cube(1);
-    let (mut positions, mut triangles) = (block.positions().to_vec(), block.triangles().to_vec());
-    positions.extend([1.0, 1.2, 1.4].map(|x| Point::new(x, 0.5, 0.5)));
-    triangles.push([3, 2, 1].map(|back| positions.len() as u32 - back));
-    let found = find(&[("a.ply", block), ("b.ply", Mesh::new(positions, triangles).unwrap())]);
-    assert_eq!(found.groups, [["a.ply", "b.ply"]]);
-}
-
 #[cfg(unix)]
 #[test]
 fn links_and_lost_files_are_no_duplicates() {
