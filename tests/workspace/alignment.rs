@@ -106,7 +106,7 @@ fn coarser_meshes_are_aligned_with_their_model() {
 #[test]
 #[ignore = "needs SHAPEPRINT_DATA"]
 fn points_are_aligned_with_other_points() {
-    assert!(success(POINTS, &[POINTS]) >= 0.97);
+    assert!(success(POINTS, &[POINTS]) >= 0.985);
 }
 
 #[test]
