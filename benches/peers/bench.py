@@ -57,13 +57,19 @@ class Bench:
 
 
 def best_time(rounds: int, job: Callable[[], Result]) -> tuple[float, Result]:
-    """The shortest of `rounds` runs in seconds, and the last run's result."""
-    best = float("inf")
-    for _ in range(rounds):
+    """The shortest of `rounds` runs in seconds, and the last run's result.
+
+    As in the drivers, each result is freed before the next run, which can then reuse its memory.
+    """
+
+    def timed() -> tuple[float, Result]:
         start = time.perf_counter()
         result = job()
-        best = min(best, time.perf_counter() - start)
-    return best, result
+        return time.perf_counter() - start, result
+
+    earlier = [timed()[0] for _ in range(1, rounds)]
+    seconds, result = timed()
+    return min([seconds, *earlier]), result
 
 
 def cargo_build(*arguments: str) -> None:
