@@ -23,6 +23,13 @@ const DOUBTFUL: f32 = 0.42;
 /// Contacts seek like relief, so it correlates only a few percent better under the right map.
 const RELIEF_POWER: i32 = 6;
 
+/// Whether the shapes have been cut open where parts may have grown together.
+#[derive(PartialEq)]
+enum Seams {
+    Closed,
+    Opened,
+}
+
 /// A quick fit of each shape onto the other, from one rough map.
 struct Trial {
     /// The better fit first.
@@ -41,8 +48,17 @@ pub fn solve(
     landmarks: &[[u32; 2]],
     rough: Option<Pairing>,
 ) -> Result<Solution, Error> {
+    attempt(shapes, landmarks, rough, Seams::Closed)
+}
+
+fn attempt(
+    shapes: [&Matchable; 2],
+    given: &[[u32; 2]],
+    rough: Option<Pairing>,
+    seams: Seams,
+) -> Result<Solution, Error> {
     let [source, target] = shapes;
-    let landmarks = coarse_landmarks(shapes, landmarks);
+    let landmarks = coarse_landmarks(shapes, given);
     let election = Election {
         source: &source.atlas,
         target: &target.atlas,
@@ -51,8 +67,16 @@ pub fn solve(
         reach: &REACH,
     };
     let found = if rough.is_some() { Vec::new() } else { hypotheses::search(&election) };
-    let rigid = if rough.is_some() { None } else { rigid_pairing(shapes)? };
     let is_doubtful = found.first().is_some_and(|best| best.score < DOUBTFUL);
+    if is_doubtful && seams == Seams::Closed {
+        let (ours, theirs) = rayon::join(|| source.opened(), || target.opened());
+        let (ours, theirs) = (ours?, theirs?);
+        if ours.is_some() || theirs.is_some() {
+            let shapes = [ours.as_ref().unwrap_or(source), theirs.as_ref().unwrap_or(target)];
+            return attempt(shapes, given, None, Seams::Opened);
+        }
+    }
+    let rigid = if rough.is_some() { None } else { rigid_pairing(shapes)? };
     let (election, found) = if is_doubtful {
         let election = Election { reach: &SHORT_REACH, ..election };
         let found = hypotheses::widen(&election, found);

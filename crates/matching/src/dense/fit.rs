@@ -8,9 +8,10 @@ use super::{
     Matchable,
     contacts::{self, Costs, Site},
     deformation::{Deformation, Pull, Springs},
+    flow::Flow,
     level::Vec3,
     pairing::Pairing,
-    patches,
+    patches::Patches,
     zoom_out::{embeddings, functional_map},
 };
 use crate::{Error, Side};
@@ -20,7 +21,7 @@ use crate::{Error, Side};
 /// How far a pull is felt: at first, later, and on the fine level.
 const STIFF: f32 = 0.1;
 const SUPPLE: f32 = 0.07;
-const FINE: f32 = 0.035;
+const FINE: f32 = 0.025;
 /// The gap at which a pull is doubted: that of the rough map, then those of contacts.
 const GUIDE_RANGE: f32 = 0.15;
 const STIFF_RANGE: f32 = 0.1;
@@ -30,20 +31,21 @@ const FINE_RANGE: f32 = 0.025;
 const GUIDED_STEPS: usize = 4;
 const STIFF_STEPS: usize = 3;
 const SUPPLE_STEPS: usize = 3;
-/// The further steps of the winning trial.
-const SETTLING_STEPS: usize = 8;
-/// The rounds of sliding rigid patches, the steps that follow the patches alone, and those that
-/// follow both them and the contacts. The last steps follow the contacts alone.
-const PATCH_ROUNDS: usize = 2;
+/// The further steps of the winning trial, which no longer heeds the eigenfunctions.
+const SETTLING_STEPS: usize = 16;
+/// In each round on the fine level, rigid patches slide, the surface follows them for some steps,
+/// flows, and takes one mixed step after both patches and contacts. The last steps follow the
+/// contacts alone.
+const PATCH_ROUNDS: usize = 3;
 const PATCH_STEPS: usize = 2;
-const MIXED_STEPS: usize = 5;
 const LAST_STEPS: usize = 3;
 /// The part of a patch that fits perfectly in a mixed step.
 const PATCH_SHARE: f32 = 0.7;
 const COARSE_NORMAL: f32 = 0.06;
 const COARSE_RELIEF: f32 = 0.5;
+const SETTLING_RELIEF: f32 = 0.15;
 const FINE_NORMAL: f32 = 0.04;
-const FINE_RELIEF: f32 = 0.3;
+const FINE_RELIEF: f32 = 0.05;
 /// The distance that counts as much as a unit difference of eigenfunctions, and how many count.
 const SPECTRAL_COST: f32 = 0.12;
 const SPECTRAL_SIZE: usize = 50;
@@ -128,7 +130,7 @@ impl<'a> Fitter<'a> {
 
     /// Lets a trial settle, and goes on to a fit of the fine levels.
     pub fn finish(&self, mut fit: Fit) -> Result<Fit, Error> {
-        (0..SETTLING_STEPS).try_for_each(|_| self.step(&mut fit, &self.supple, SUPPLE_RANGE))?;
+        self.settle(&mut fit)?;
         let (moving, fixed) = (self.moving, self.fixed);
         let (level, areas) = (&moving.fine, [&moving.fine.areas[..], &fixed.fine.areas]);
         let mut fit = Fit {
@@ -149,10 +151,12 @@ impl<'a> Fitter<'a> {
             }
             fit.deformation.relax(level, &springs, &pulls)
         };
+        let (patches, flow) = (Patches::new([moving, fixed]), Flow::new([moving, fixed]));
         for _ in 0..PATCH_ROUNDS {
-            let rigid = patches::pulls([moving, fixed], &fit);
+            let rigid = patches.pulls(&fit);
             (0..PATCH_STEPS).try_for_each(|_| fit.deformation.relax(level, &springs, &rigid))?;
-            (0..MIXED_STEPS).try_for_each(|_| step(&mut fit, &rigid))?;
+            flow.slide(&mut fit, &rigid);
+            step(&mut fit, &rigid)?;
         }
         (0..LAST_STEPS).try_for_each(|_| step(&mut fit, &[]))?;
         // Relief has steered the surface, and would now only add noise.
@@ -160,6 +164,17 @@ impl<'a> Fitter<'a> {
         let costs = Costs { normal: 0.25 * FINE_NORMAL, relief: 0.0 };
         contacts::walk(&mut fit.contacts, [&sites, &fixed_sites], costs, &around);
         Ok(fit)
+    }
+
+    /// Eigenfunctions draw a map towards an isometry, which skin that stretches does not follow.
+    fn settle(&self, fit: &mut Fit) -> Result<(), Error> {
+        let around = [&self.moving.coarse, &self.fixed.coarse].map(contacts::surroundings);
+        let costs = Costs { normal: FINE_NORMAL, relief: SETTLING_RELIEF };
+        (0..SETTLING_STEPS).try_for_each(|_| {
+            let sites = self.sites(fit);
+            contacts::walk(&mut fit.contacts, [&sites, &self.fixed_sites], costs, &around);
+            self.follow_contacts(fit, &sites, &self.supple, SUPPLE_RANGE)
+        })
     }
 
     fn sites(&self, fit: &Fit) -> Vec<Site> {
@@ -183,15 +198,25 @@ impl<'a> Fitter<'a> {
     }
 
     fn step(&self, fit: &mut Fit, springs: &Springs, range: f32) -> Result<(), Error> {
-        let (level, bases) = (&self.moving.coarse, [&self.moving.basis, &self.fixed.basis]);
+        let bases = [&self.moving.basis, &self.fixed.basis];
         let map = functional_map(bases, &fit.contacts, SPECTRAL_SIZE);
         let embeddings = embeddings(bases, &map).map(|rows| rows * SPECTRAL_COST);
         let sites = self.sites(fit);
-        let sites = [&sites[..], &self.fixed_sites];
         let costs = Costs { normal: COARSE_NORMAL, relief: COARSE_RELIEF };
-        fit.contacts = contacts::nearest(sites, costs, &embeddings);
+        fit.contacts = contacts::nearest([&sites, &self.fixed_sites], costs, &embeddings);
+        self.follow_contacts(fit, &sites, springs, range)
+    }
+
+    fn follow_contacts(
+        &self,
+        fit: &mut Fit,
+        sites: &[Site],
+        springs: &Springs,
+        range: f32,
+    ) -> Result<(), Error> {
+        let level = &self.moving.coarse;
         let areas = [&level.areas[..], &self.fixed.coarse.areas];
-        let mut pulls = contacts::pulls(sites, areas, &fit.contacts, range);
+        let mut pulls = contacts::pulls([sites, &self.fixed_sites], areas, &fit.contacts, range);
         self.drag_landmarks(&mut pulls, &fit.deformation.points);
         fit.deformation.relax(level, springs, &pulls)
     }

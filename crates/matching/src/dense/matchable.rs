@@ -15,6 +15,7 @@ use super::{
     level::{Level, Vec3, laplacian, unit},
     nearest::MOST_ROWS,
     relief::relief,
+    seams::without_seams,
 };
 use crate::Error;
 
@@ -27,6 +28,8 @@ const LONGEST_EDGE: f64 = 0.05;
 /// About how many vertices the two simplified copies have.
 pub const FINE_VERTICES: usize = 4000;
 pub const COARSE_VERTICES: usize = 1000;
+/// A mesh with no more is its own fine copy: to take a few vertices away would only roughen it.
+const LIGHT_VERTICES: usize = 6000;
 const EVENNESS: f32 = 0.1;
 /// The non-constant eigenfunctions that steer a fit.
 const MODES: usize = 50;
@@ -81,6 +84,18 @@ impl Matchable {
         Self::from_repaired(&image, placement, self.from_original.clone(), self.to_original.clone())
     }
 
+    /// The shape with its fine level cut open along seams, if it has any. The vertices of that level
+    /// keep their places and numbers.
+    pub(crate) fn opened(&self) -> Result<Option<Self>, Error> {
+        let Some(triangles) = without_seams(&self.fine) else { return Ok(None) };
+        let Self { surface, placement, from_original, to_original, to_fine, fine, .. } =
+            self.clone();
+        let mesh = Mesh::new(fine.mesh.positions().to_vec(), triangles)?;
+        let (laplacian, normals) = (laplacian(&mesh)?, normals(&mesh));
+        let fine = Level::new(mesh, laplacian, normals);
+        Self::from_fine(surface, placement, from_original, to_original, to_fine, fine).map(Some)
+    }
+
     /// The number of vertices of the shape as it was given.
     pub fn vertex_count(&self) -> usize {
         self.from_original.len()
@@ -96,24 +111,38 @@ impl Matchable {
         if repaired.is_point_cloud() && vertices < LEAST_POINTS {
             return Err(Error::TooFewVertices { vertices, least: LEAST_POINTS });
         }
-        let (fine, mut to_fine) = reduce(&body(repaired)?, FINE_VERTICES)?;
+        let body = body(repaired)?;
+        let is_light =
+            body.triangles().len().div_ceil(2) <= LIGHT_VERTICES && !body.is_point_cloud();
+        let (fine, mut to_fine) =
+            reduce(&body, if is_light { LIGHT_VERTICES } else { FINE_VERTICES })?;
         to_fine.truncate(vertices);
         let fine_laplacian = laplacian(&fine)?;
         let scale = fine_laplacian.mass().iter().sum::<f64>().sqrt().recip();
         let scaled = |mesh: &Mesh| mesh.map_positions(|point| point * scale);
-        let fine_normals = normals(&fine);
-        let fine = Level::new(scaled(&fine)?, fine_laplacian, fine_normals);
-        let fine_relief = relief(&fine);
+        let fine = Level::new(scaled(&fine)?, fine_laplacian, normals(&fine));
+        let placement = Motion { scale: placement.scale / scale, ..placement };
+        Self::from_fine(scaled(repaired)?, placement, from_original, to_original, to_fine, fine)
+    }
 
+    fn from_fine(
+        surface: Mesh,
+        placement: Motion,
+        from_original: Vec<u32>,
+        to_original: Vec<usize>,
+        to_fine: Vec<u32>,
+        fine: Level,
+    ) -> Result<Self, Error> {
+        let fine_relief = relief(&fine);
         let (coarse, to_coarse) = reduce(&fine.mesh, COARSE_VERTICES)?;
         let (count, coarse_laplacian) = (coarse.positions().len(), laplacian(&coarse)?);
         let coarse_normals = fine.merge(&fine.normals, &to_coarse, count).into_iter().map(unit);
         let coarse = Level::new(coarse, coarse_laplacian, coarse_normals.collect());
         let atlas = Atlas::new(&coarse)?;
         Ok(Self {
-            surface: scaled(repaired)?,
-            placement: Motion { scale: placement.scale / scale, ..placement },
-            normals: normals(repaired),
+            normals: normals(&surface),
+            surface,
+            placement,
             from_original,
             to_original,
             to_fine,

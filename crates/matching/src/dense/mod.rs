@@ -12,6 +12,7 @@ pub(crate) mod deformation;
 mod descriptor_fit;
 mod elastic;
 pub(crate) mod fit;
+mod flow;
 mod hypotheses;
 pub(crate) mod images;
 pub(crate) mod level;
@@ -22,6 +23,7 @@ mod options;
 pub(crate) mod pairing;
 mod patches;
 pub(crate) mod relief;
+mod seams;
 pub(crate) mod voting;
 mod zoom_out;
 

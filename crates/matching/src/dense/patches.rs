@@ -4,94 +4,185 @@
 //! map left it. But most of a limb is rigid, and a rigid patch slides freely under the symmetric
 //! objective of Rusinkiewicz, *A Symmetric Objective Function for ICP* (2019).
 
-use nalgebra::{Isometry3, Matrix6, Point3, Quaternion, UnitQuaternion, Vector6};
+use nalgebra::{Isometry3, Matrix6, Quaternion, Translation3, UnitQuaternion, Vector6};
 use rayon::prelude::*;
+use shapeprint_mesh::Groups;
 
 use super::{
     Matchable,
-    deformation::Pull,
+    deformation::{Deformation, Pull},
     fit::Fit,
     level::{Level, Vec3},
+    relief,
 };
 
 /// Patches lie around the first samples of the atlas, out to this geodesic radius.
-const PATCHES: usize = 96;
-const RADIUS: f32 = 0.12;
+const PATCHES: usize = 200;
+const RADIUS: f32 = 0.075;
 /// About how many vertices of a patch probe the fixed surface, and the fewest that can hold it.
-const PROBES: f32 = 48.0;
+const PROBES: f32 = 32.0;
 const LEAST_PROBES: usize = 8;
-const STEPS: usize = 6;
+const STEPS: usize = 4;
 /// Holds still a patch that could slide for ever, as on a cylinder.
-const DAMPING: f32 = 0.001;
-/// The distance that counts as much as a unit difference of normal.
-const NORMAL_COST: f32 = 0.02;
+const DAMPING: f32 = 0.004;
 /// The height over the fixed surface that halves the weight of a probe, at first and at last.
-const FIRST_RANGE: f32 = 0.01;
-const LAST_RANGE: f32 = 0.003;
+const FIRST_RANGE: f32 = 0.006;
+const LAST_RANGE: f32 = 0.0015;
 /// How much unlike normals weaken a probe.
 const TURN_DOUBT: f32 = 10.0;
 /// The mean weights of its probes at which a patch has no trust, and full trust.
-const POOR: f32 = 0.5;
-const GOOD: f32 = 0.8;
+const POOR: f32 = 0.35;
+const GOOD: f32 = 0.7;
+/// A patch that is not [`GOOD`] tries the motions of so many better ones, from this near.
+const BORROWED: usize = 2;
+const NEAR: f32 = 0.14;
+/// What a perfect correlation of relief adds to the merit of a motion.
+const RESEMBLANCE: f32 = 0.4;
+/// The merit that a borrowed motion must gain.
+const MARGIN: f32 = 0.02;
 
-/// A vertex of the moving shape at rest, about the centre of its patch.
-struct Probe {
-    point: Vec3,
-    normal: Vec3,
-    /// The nearest vertex of the fixed shape.
-    partner: u32,
+/// Overlapping patches that cover the fine level of a shape.
+pub struct Patches<'a> {
+    moving: &'a Matchable,
+    fixed: &'a Matchable,
+    patches: Vec<Patch>,
 }
 
 struct Patch {
+    sample: u8,
     /// The vertices, each with a share that falls from 1 in the middle to 0 at the rim.
     members: Vec<(usize, f32)>,
     centre: Vec3,
     probes: Vec<Probe>,
-    /// From about the centre onto the fixed shape.
-    motion: Isometry3<f32>,
 }
 
-/// Where the patches would put each vertex, starting from a fit of the fine levels.
-///
-/// A patch that has changed its shape, as at a joint, has no trust.
-pub fn pulls([moving, fixed]: [&Matchable; 2], fit: &Fit) -> Vec<Pull> {
-    let slid = (0..PATCHES).into_par_iter().filter_map(|sample| {
-        let mut patch = Patch::new(moving, sample, fit)?;
-        let closeness = patch.slide(&fixed.fine);
-        (closeness > POOR).then_some((patch, (closeness - POOR) / (GOOD - POOR)))
-    });
-    let level = &moving.fine;
-    let mut sums = vec![(Pull::default(), 1e-20); level.len()];
-    for (Patch { members, centre, motion, .. }, trust) in slid.collect::<Vec<_>>() {
-        for (vertex, share) in members {
-            let ((sum, total), trust) = (&mut sums[vertex], trust * share);
-            let weight = trust * trust;
-            sum.point += (motion * Point3::from(level.points[vertex] - centre)).coords * weight;
-            sum.normal += motion.rotation * level.normals[vertex] * weight;
-            sum.trust = sum.trust.max(trust.min(1.0));
-            *total += weight;
-        }
+/// A vertex of the moving shape at rest, about the centre of its patch.
+struct Probe {
+    vertex: usize,
+    point: Vec3,
+    normal: Vec3,
+}
+
+/// A patch laid on the fixed shape.
+struct Placement {
+    /// From about the centre.
+    motion: Isometry3<f32>,
+    /// For each probe, the nearest vertex.
+    partners: Vec<u32>,
+    /// From 0 to 1.
+    closeness: f32,
+    merit: f32,
+}
+
+impl<'a> Patches<'a> {
+    pub fn new([moving, fixed]: [&'a Matchable; 2]) -> Self {
+        let merged = (0..).zip(&moving.to_coarse).map(|(vertex, &parent)| (parent, vertex));
+        let children = Groups::new(moving.coarse.len(), merged);
+        let patch = |sample| Patch::new(moving, &children, sample as u8);
+        Self { moving, fixed, patches: (0..PATCHES).filter_map(patch).collect() }
     }
-    let mean = |(sum, total): (Pull, f32)| Pull {
-        point: sum.point / total,
-        normal: sum.normal / total,
-        ..sum
-    };
-    sums.into_iter().map(mean).collect()
+
+    /// Where the patches would put each vertex, starting from a fit of the fine levels.
+    ///
+    /// A patch that has changed its shape, as at a joint, has no trust.
+    pub fn pulls(&self, fit: &Fit) -> Vec<Pull> {
+        let slide = |patch: &Patch| {
+            let partners = patch.probes.iter().map(|probe| fit.contacts.forth[probe.vertex]);
+            self.slide(patch, patch.mean_motion(&fit.deformation), partners.collect())
+        };
+        let own: Vec<_> = self.patches.par_iter().map(slide).collect();
+        let borrowed: Vec<_> =
+            (0..own.len()).into_par_iter().map(|n| self.borrow(n, &own)).collect();
+
+        let level = &self.moving.fine;
+        let mut sums = vec![(Pull::default(), 1e-20); level.len()];
+        for ((patch, own), borrowed) in self.patches.iter().zip(&own).zip(&borrowed) {
+            let Placement { motion, closeness, .. } = borrowed.as_ref().unwrap_or(own);
+            let trust = (closeness - POOR).max(0.0) / (GOOD - POOR);
+            let (turn, shift) = (motion.rotation.to_rotation_matrix(), motion.translation.vector);
+            for &(vertex, share) in &patch.members {
+                let ((sum, total), trust) = (&mut sums[vertex], trust * share);
+                let weight = trust * trust;
+                sum.point += (turn * (level.points[vertex] - patch.centre) + shift) * weight;
+                sum.normal += turn * level.normals[vertex] * weight;
+                sum.trust = sum.trust.max(trust.min(1.0));
+                *total += weight;
+            }
+        }
+        let mean = |(sum, total): (Pull, f32)| Pull {
+            point: sum.point / total,
+            normal: sum.normal / total,
+            ..sum
+        };
+        sums.into_iter().map(mean).collect()
+    }
+
+    /// A better place for a patch, if it finds one by moving as a neighbour does.
+    ///
+    /// So a good fit spreads along a limb, into parts that began too far off to slide home.
+    fn borrow(&self, number: usize, placements: &[Placement]) -> Option<Placement> {
+        let (patch, own) = (&self.patches[number], &placements[number]);
+        if own.closeness > GOOD {
+            return None;
+        }
+        let is_lender = |(other, placement): &(&Patch, &Placement)| {
+            placement.merit > own.merit
+                && self.moving.atlas.distance(patch.sample, other.sample) < NEAR
+        };
+        let mut lenders: Vec<_> = self.patches.iter().zip(placements).filter(is_lender).collect();
+        lenders.sort_by(|a, b| b.1.merit.total_cmp(&a.1.merit));
+        let follow = |&(other, placement): &(&Patch, &Placement)| {
+            let motion = placement.motion * Translation3::from(patch.centre - other.centre);
+            self.slide(patch, motion, own.partners.clone())
+        };
+        let tried = lenders.iter().take(BORROWED).map(follow);
+        tried
+            .max_by(|a, b| a.merit.total_cmp(&b.merit))
+            .filter(|best| best.merit > own.merit + MARGIN)
+    }
+
+    /// Takes Gauss-Newton steps from `motion`. The search for contacts starts at `partners`.
+    fn slide(
+        &self,
+        patch: &Patch,
+        mut motion: Isometry3<f32>,
+        mut partners: Vec<u32>,
+    ) -> Placement {
+        let (fixed, count) = (&self.fixed.fine, patch.probes.len() as f32);
+        for step in 0..STEPS {
+            let range = FIRST_RANGE + (LAST_RANGE - FIRST_RANGE) * step as f32 / STEPS as f32;
+            let mut matrix = Matrix6::identity() * (DAMPING * count);
+            let mut side = Vector6::zeros();
+            for (slope, height, weight) in patch.heights(fixed, &motion, &mut partners, range) {
+                matrix += (slope * weight) * slope.transpose();
+                side += slope * (weight * height);
+            }
+            let Some(factors) = matrix.cholesky() else { break };
+            let change = factors.solve(&side);
+            motion.rotation =
+                UnitQuaternion::new(change.fixed_rows::<3>(0) / RADIUS) * motion.rotation;
+            motion.translation.vector += change.fixed_rows::<3>(3);
+        }
+        let heights = patch.heights(fixed, &motion, &mut partners, LAST_RANGE);
+        let closeness = heights.map(|(_, _, weight)| weight).sum::<f32>() / count;
+        let pair = |(probe, &to): (&Probe, &u32)| (probe.vertex, to as usize, count.recip());
+        let reliefs = [&self.moving.fine_relief[..], &self.fixed.fine_relief];
+        let resemblance =
+            relief::correlation(reliefs, patch.probes.iter().zip(&partners).map(pair));
+        Placement { motion, partners, closeness, merit: closeness + RESEMBLANCE * resemblance }
+    }
 }
 
 impl Patch {
-    /// The patch around a sample, laid where `fit` has it on average.
-    fn new(shape: &Matchable, sample: usize, fit: &Fit) -> Option<Self> {
-        let (level, distances) = (&shape.fine, shape.atlas.distances.row(sample));
-        let share = |&parent: &u32| 1.0 - (distances[parent as usize] / RADIUS).powi(2);
-        let members: Vec<_> = shape
-            .to_coarse
-            .iter()
-            .map(share)
-            .enumerate()
-            .filter(|&(_, share)| share > 0.0)
-            .collect();
+    /// The patch around a sample. `children` are the fine vertices of each coarse one.
+    fn new(shape: &Matchable, children: &Groups<u32>, sample: u8) -> Option<Self> {
+        let (level, mut members) = (&shape.fine, Vec::new());
+        for (parent, distance) in shape.atlas.distances.row(sample as usize).iter().enumerate() {
+            let share = 1.0 - (distance / RADIUS).powi(2);
+            if share > 0.0 {
+                members.extend(children.of(parent).iter().map(|&child| (child as usize, share)));
+            }
+        }
         let vertices = members.iter().map(|&(vertex, _)| vertex);
         let spacing = vertices.clone().map(|v| level.areas[v]).sum::<f32>() / PROBES;
         let mut owed = 0.0;
@@ -105,54 +196,39 @@ impl Patch {
         if chosen.len() < LEAST_PROBES {
             return None;
         }
-        let mean =
-            |points: &[Vec3]| chosen.iter().map(|&v| points[v]).sum::<Vec3>() / chosen.len() as f32;
-        // q and −q are the same rotation.
-        let add = |sum: Quaternion<f32>, q| if sum.dot(q) < 0.0 { sum - q } else { sum + q };
-        let turns = chosen.iter().map(|&v| fit.deformation.rotations[v].quaternion());
-        let turn = UnitQuaternion::new_normalize(turns.fold(Quaternion::default(), add));
-        let motion = Isometry3::from_parts(mean(&fit.deformation.points).into(), turn);
-        let centre = mean(&level.points);
-        let probe = |&v: &usize| Probe {
-            point: level.points[v] - centre,
-            normal: level.normals[v],
-            partner: fit.contacts.forth[v],
+        let centre = chosen.iter().map(|&v| level.points[v]).sum::<Vec3>() / chosen.len() as f32;
+        let probe = |vertex: usize| Probe {
+            vertex,
+            point: level.points[vertex] - centre,
+            normal: level.normals[vertex],
         };
-        Some(Self { probes: chosen.iter().map(probe).collect(), members, centre, motion })
+        Some(Self { sample, members, centre, probes: chosen.into_iter().map(probe).collect() })
     }
 
-    /// Takes Gauss-Newton steps, and returns from 0 to 1 how closely the patch then lies.
-    fn slide(&mut self, fixed: &Level) -> f32 {
-        for step in 0..STEPS {
-            let range = FIRST_RANGE + (LAST_RANGE - FIRST_RANGE) * step as f32 / STEPS as f32;
-            let mut matrix = Matrix6::identity() * (DAMPING * self.probes.len() as f32);
-            let mut side = Vector6::zeros();
-            for (slope, height, weight) in self.heights(fixed, range) {
-                matrix += (slope * weight) * slope.transpose();
-                side += slope * (weight * height);
-            }
-            let Some(factors) = matrix.cholesky() else { return 0.0 };
-            let change = factors.solve(&side);
-            let turn = UnitQuaternion::new(change.fixed_rows::<3>(0) / RADIUS);
-            self.motion.rotation = turn * self.motion.rotation;
-            self.motion.translation.vector += change.fixed_rows::<3>(3);
-        }
-        let total: f32 = self.heights(fixed, LAST_RANGE).map(|(_, _, weight)| weight).sum();
-        total / self.probes.len() as f32
+    /// The motion that lays the patch where `deformation` has it on average.
+    fn mean_motion(&self, deformation: &Deformation) -> Isometry3<f32> {
+        let vertices = self.probes.iter().map(|probe| probe.vertex);
+        let centre = vertices.clone().map(|v| deformation.points[v]).sum::<Vec3>();
+        // q and −q are the same rotation.
+        let add = |sum: Quaternion<f32>, q| if sum.dot(q) < 0.0 { sum - q } else { sum + q };
+        let turns = vertices.map(|v| deformation.rotations[v].quaternion());
+        let turn = UnitQuaternion::new_normalize(turns.fold(Quaternion::default(), add));
+        Isometry3::from_parts((centre / self.probes.len() as f32).into(), turn)
     }
 
     /// For each probe: how a turn and a shift lift it, the height of `fixed` over it, and a weight.
     fn heights(
-        &mut self,
+        &self,
         fixed: &Level,
+        motion: &Isometry3<f32>,
+        partners: &mut [u32],
         range: f32,
     ) -> impl Iterator<Item = (Vector6<f32>, f32, f32)> {
-        let (turn, centre) =
-            (self.motion.rotation.to_rotation_matrix(), self.motion.translation.vector);
-        self.probes.iter_mut().map(move |probe| {
+        let (turn, centre) = (motion.rotation.to_rotation_matrix(), motion.translation.vector);
+        self.probes.iter().zip(partners).map(move |(probe, partner)| {
             let (arm, normal) = (turn * probe.point, turn * probe.normal);
-            probe.partner = nearest(fixed, probe.partner, centre + arm, normal);
-            let partner = probe.partner as usize;
+            *partner = fixed.nearest(*partner, centre + arm, normal);
+            let partner = *partner as usize;
             let up = (normal + fixed.normals[partner]) * 0.5;
             let height = (fixed.points[partner] - centre - arm).dot(&up);
             let tilt = 1.0 - normal.dot(&fixed.normals[partner]);
@@ -163,29 +239,12 @@ impl Patch {
     }
 }
 
-/// Walks downhill from `start`, so that no probe jumps to a limb that lies close.
-fn nearest(level: &Level, mut start: u32, point: Vec3, normal: Vec3) -> u32 {
-    let key = |vertex: u32| {
-        let v = vertex as usize;
-        let cost = (level.points[v] - point).norm_squared()
-            + ((level.normals[v] - normal) * NORMAL_COST).norm_squared();
-        u64::from(cost.to_bits()) << 32 | u64::from(vertex)
-    };
-    loop {
-        let around = level.spokes.of(start as usize).iter();
-        let best = around.fold(key(start), |best, spoke| best.min(key(spoke.to))) as u32;
-        if std::mem::replace(&mut start, best) == best {
-            return best;
-        }
-    }
-}
-
 #[cfg(test)]
 mod tests {
     use shapeprint_samples::{Creature, Species};
 
     use super::*;
-    use crate::dense::{deformation::Deformation, pairing::Pairing};
+    use crate::dense::pairing::Pairing;
 
     #[test]
     fn patches_slide_back_from_a_displaced_fit() {
@@ -198,7 +257,7 @@ mod tests {
             deformation: Deformation::through(level, points, &level.normals),
             contacts: Pairing { forth: same.clone(), back: same },
         };
-        let pulls = pulls([&shape, &shape], &fit);
+        let pulls = Patches::new([&shape, &shape]).pulls(&fit);
         let is_home = |&(pull, point): &(&Pull, &Vec3)| {
             pull.trust > 0.5 && (pull.point - point).norm() < 0.1 * shift.norm()
         };
