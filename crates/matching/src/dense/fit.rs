@@ -31,12 +31,12 @@ const FINE_RANGE: f32 = 0.025;
 const GUIDED_STEPS: usize = 4;
 const STIFF_STEPS: usize = 3;
 const SUPPLE_STEPS: usize = 3;
-/// The further steps of the winning trial, which no longer heeds the eigenfunctions.
-const SETTLING_STEPS: usize = 16;
+/// The further steps of the winning trial.
+const SETTLING_STEPS: usize = 24;
 /// In each round on the fine level, rigid patches slide, the surface follows them for some steps,
 /// flows, and takes one mixed step after both patches and contacts. The last steps follow the
 /// contacts alone.
-const PATCH_ROUNDS: usize = 3;
+const PATCH_ROUNDS: usize = 4;
 const PATCH_STEPS: usize = 2;
 const LAST_STEPS: usize = 3;
 /// The part of a patch that fits perfectly in a mixed step.
@@ -166,7 +166,7 @@ impl<'a> Fitter<'a> {
         Ok(fit)
     }
 
-    /// Eigenfunctions draw a map towards an isometry, which skin that stretches does not follow.
+    /// Contacts are near enough by now to walk, which is several times cheaper than a full search.
     fn settle(&self, fit: &mut Fit) -> Result<(), Error> {
         let around = [&self.moving.coarse, &self.fixed.coarse].map(contacts::surroundings);
         let costs = Costs { normal: FINE_NORMAL, relief: SETTLING_RELIEF };

@@ -16,9 +16,8 @@ use super::{
 /// In the tangent frame at a vertex of the fixed shape.
 type Vec2 = Vector2<f32>;
 
-/// Gauss-Newton steps, and the steps of conjugate gradients in each.
-const STEPS: usize = 3;
-const SOLVER_STEPS: usize = 24;
+/// The steps of conjugate gradients.
+const SOLVER_STEPS: usize = 16;
 /// The weights, against a unit squared strain, of a squared difference of relief, of the squared
 /// distance from a trusted goal, and of a squared step.
 const RELIEF: f32 = 4.0;
@@ -76,7 +75,8 @@ impl<'a> Flow<'a> {
         }
     }
 
-    /// Lays a fit on the fixed surface and slides it there. `goals` hold it where they are trusted.
+    /// Lays a fit on the fixed surface, and slides it by one Gauss-Newton step. `goals` draw it
+    /// where they are trusted.
     pub fn slide(&self, fit: &mut Fit, goals: &[Pull]) {
         let (level, surface) = (&self.moving.fine, &self.fixed.fine);
         let (deformation, partners) = (&mut fit.deformation, &mut fit.contacts.forth);
@@ -85,13 +85,11 @@ impl<'a> Flow<'a> {
         for ((point, partner), &normal) in points.iter_mut().zip(&mut *partners).zip(&bent) {
             (*point, *partner) = self.land(surface, *point, normal, *partner);
         }
-        for _ in 0..STEPS {
-            let steps = self.equations(points, partners, goals).solve();
-            for ((point, partner), step) in points.iter_mut().zip(&mut *partners).zip(steps) {
-                let beside = *partner as usize;
-                let moved = *point + self.frames[beside] * step.cap_magnitude(LONGEST_STEP);
-                (*point, *partner) = self.land(surface, moved, surface.normals[beside], *partner);
-            }
+        let steps = self.equations(points, partners, goals).solve();
+        for ((point, partner), step) in points.iter_mut().zip(&mut *partners).zip(steps) {
+            let beside = *partner as usize;
+            let moved = *point + self.frames[beside] * step.cap_magnitude(LONGEST_STEP);
+            (*point, *partner) = self.land(surface, moved, surface.normals[beside], *partner);
         }
         for ((turn, normal), &partner) in deformation.rotations.iter_mut().zip(bent).zip(&*partners)
         {
@@ -219,7 +217,8 @@ mod tests {
             deformation: Deformation::through(level, points, &level.normals),
             contacts: Pairing { forth: same.clone(), back: same },
         };
-        Flow::new([&shape, &shape]).slide(&mut fit, &vec![Pull::default(); level.len()]);
+        let (flow, goals) = (Flow::new([&shape, &shape]), vec![Pull::default(); level.len()]);
+        (0..4).for_each(|_| flow.slide(&mut fit, &goals));
         let gaps = fit.deformation.points.iter().zip(&level.points).map(|(a, b)| (a - b).norm());
         let home = gaps.filter(|&gap| gap < 0.1 * shift.norm()).count();
         assert!(10 * home > 9 * level.len(), "{home} of {}", level.len());

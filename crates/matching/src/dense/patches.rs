@@ -16,13 +16,12 @@ use super::{
     relief,
 };
 
-/// Patches lie around the first samples of the atlas, out to this geodesic radius.
-const PATCHES: usize = 200;
+/// A patch lies around each sample of the atlas, out to this geodesic radius.
 const RADIUS: f32 = 0.075;
 /// About how many vertices of a patch probe the fixed surface, and the fewest that can hold it.
 const PROBES: f32 = 32.0;
 const LEAST_PROBES: usize = 8;
-const STEPS: usize = 4;
+const STEPS: usize = 3;
 /// Holds still a patch that could slide for ever, as on a cylinder.
 const DAMPING: f32 = 0.004;
 /// The height over the fixed surface that halves the weight of a probe, at first and at last.
@@ -78,8 +77,8 @@ impl<'a> Patches<'a> {
     pub fn new([moving, fixed]: [&'a Matchable; 2]) -> Self {
         let merged = (0..).zip(&moving.to_coarse).map(|(vertex, &parent)| (parent, vertex));
         let children = Groups::new(moving.coarse.len(), merged);
-        let patch = |sample| Patch::new(moving, &children, sample as u8);
-        Self { moving, fixed, patches: (0..PATCHES).filter_map(patch).collect() }
+        let patch = |sample| Patch::new(moving, &children, sample);
+        Self { moving, fixed, patches: (0..=u8::MAX).filter_map(patch).collect() }
     }
 
     /// Where the patches would put each vertex, starting from a fit of the fine levels.

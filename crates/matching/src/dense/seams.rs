@@ -54,3 +54,42 @@ fn connect(pieces: &mut DisjointSets, triangle: &Triangle) -> bool {
     pieces.join(a, c);
     a != b || a != c
 }
+
+#[cfg(test)]
+mod tests {
+    use shapeprint_mesh::{Point, primitives};
+
+    use crate::Matchable;
+
+    /// 0 in six grooves from pole to pole.
+    fn bulge(point: &Point) -> f64 {
+        let direction = point.coords.normalize();
+        (3.0 * direction.y.atan2(direction.x)).sin().abs() * direction.xy().norm()
+    }
+
+    #[test]
+    fn a_pumpkin_is_cut_along_its_grooves_and_stays_in_one_piece() {
+        let ball = primitives::sphere(4);
+        let pumpkin = ball.map_positions(|point| point * (1.0 + 0.4 * bulge(point))).unwrap();
+        let closed = Matchable::new(&pumpkin).unwrap();
+        let opened = closed.opened().unwrap().unwrap();
+        let (whole, kept) = (&closed.fine.mesh, opened.fine.mesh.triangles());
+        assert_eq!(opened.fine.points, closed.fine.points);
+        for triangle in whole.triangles().iter().filter(|triangle| !kept.contains(triangle)) {
+            assert!(whole.corners(triangle).iter().any(|corner| bulge(corner) < 0.3));
+        }
+        // Paths must now go round the cuts.
+        let [before, after] = [&closed, &opened].map(|shape| shape.atlas.distances.mean().unwrap());
+        assert!(after.is_finite() && after > 1.1 * before, "{before} became {after}");
+    }
+
+    #[test]
+    fn smooth_and_convex_shapes_have_no_seams() {
+        let flattened = |point: &Point| Point::new(point.x, point.y, 0.1 * point.z);
+        for shape in
+            [primitives::sphere(3), primitives::sphere(3).map_positions(flattened).unwrap()]
+        {
+            assert!(Matchable::new(&shape).unwrap().opened().unwrap().is_none());
+        }
+    }
+}
