@@ -28,8 +28,6 @@ const LONGEST_EDGE: f64 = 0.05;
 /// About how many vertices the two simplified copies have.
 pub const FINE_VERTICES: usize = 4000;
 pub const COARSE_VERTICES: usize = 1000;
-/// A mesh with no more is its own fine copy: to take a few vertices away would only roughen it.
-const LIGHT_VERTICES: usize = 6000;
 const EVENNESS: f32 = 0.1;
 /// The non-constant eigenfunctions that steer a fit.
 const MODES: usize = 50;
@@ -111,11 +109,7 @@ impl Matchable {
         if repaired.is_point_cloud() && vertices < LEAST_POINTS {
             return Err(Error::TooFewVertices { vertices, least: LEAST_POINTS });
         }
-        let body = body(repaired)?;
-        let is_light =
-            body.triangles().len().div_ceil(2) <= LIGHT_VERTICES && !body.is_point_cloud();
-        let (fine, mut to_fine) =
-            reduce(&body, if is_light { LIGHT_VERTICES } else { FINE_VERTICES })?;
+        let (fine, mut to_fine) = reduce(&body(repaired)?, FINE_VERTICES)?;
         to_fine.truncate(vertices);
         let fine_laplacian = laplacian(&fine)?;
         let scale = fine_laplacian.mass().iter().sum::<f64>().sqrt().recip();

@@ -252,11 +252,18 @@ mod tests {
         let (level, shift) = (&shape.fine, Vec3::new(0.01, -0.008, 0.006));
         let points = level.points.iter().map(|point| point + shift).collect();
         let same: Vec<_> = (0..level.len() as u32).collect();
-        let fit = Fit {
+        let mut fit = Fit {
             deformation: Deformation::through(level, points, &level.normals),
             contacts: Pairing { forth: same.clone(), back: same },
         };
-        let pulls = Patches::new([&shape, &shape]).pulls(&fit);
+        // As in a match, the patches take a few steps at a time and the surface follows.
+        let patches = Patches::new([&shape, &shape]);
+        for _ in 0..3 {
+            let pulls = patches.pulls(&fit);
+            let drawn = fit.deformation.points.iter_mut().zip(pulls);
+            drawn.for_each(|(point, pull)| *point = point.lerp(&pull.point, pull.trust));
+        }
+        let pulls = patches.pulls(&fit);
         let is_home = |&(pull, point): &(&Pull, &Vec3)| {
             pull.trust > 0.5 && (pull.point - point).norm() < 0.1 * shift.norm()
         };
