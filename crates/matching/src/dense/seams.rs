@@ -11,8 +11,8 @@ use super::level::Level;
 const VALLEY: f32 = 0.35;
 /// A valley with a smaller share of the area is a wrinkle, not a seam.
 const LEAST_SEAM: f32 = 0.003;
-/// Seams with a smaller share in all are not worth opening.
-const LEAST_CUT: f32 = 0.015;
+/// Folds of skin make up a smaller share in all, and are better left closed.
+const LEAST_CUT: f32 = 0.025;
 
 /// The triangles that are left without the seams, if there are any. No piece comes loose.
 pub fn without_seams(level: &Level) -> Option<Vec<Triangle>> {
