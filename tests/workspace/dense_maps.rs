@@ -91,13 +91,13 @@ fn mean_error(set: &str, method: DenseMethod, step: usize) -> f64 {
 #[test]
 #[ignore = "needs SHAPEPRINT_DATA"]
 fn poses() {
-    assert!(mean_error("tosca", DenseMethod::Elastic, 1) <= 1.9);
+    assert!(mean_error("tosca", DenseMethod::Elastic, 1) <= 1.7);
 }
 
 #[test]
 #[ignore = "needs SHAPEPRINT_DATA"]
 fn fused_limbs() {
-    assert!(mean_error("topkids", DenseMethod::Elastic, 1) <= 6.3);
+    assert!(mean_error("topkids", DenseMethod::Elastic, 1) <= 5.0);
 }
 
 #[test]
