@@ -33,7 +33,7 @@ fn load(folder: &Path, name: String, seed: u64) -> Option<Shape> {
     let moved = transform(&mesh, &[Transformation::Rigid, Transformation::Renumber], seed).unwrap();
     let points = ["vts", "sym.vts"].map(|ending| {
         let vertices =
-            read_vts(&folder.join(format!("corres/{name}.{ending}")), mesh.positions().len());
+            read_vts(folder.join(format!("corres/{name}.{ending}")), mesh.positions().len());
         vertices.unwrap().iter().map(|&vertex| moved.vertex_map[vertex as usize]).collect()
     });
     Some(Shape { name, ruler: Ruler::new(&moved.mesh).unwrap(), mesh: moved.mesh, points })

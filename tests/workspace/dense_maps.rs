@@ -45,7 +45,7 @@ pub fn truth(set: &str, names: &[String; 2], counts: [usize; 2]) -> Vec<[u32; 2]
         return read_vertex_pairs(&path, Numbering::FromOne, counts).unwrap();
     }
     let path = |side: usize| data(set).join(format!("corres/{}.vts", names[side]));
-    let [from, to] = [0, 1].map(|side| read_vts(&path(side), counts[side]).unwrap());
+    let [from, to] = [0, 1].map(|side| read_vts(path(side), counts[side]).unwrap());
     from.into_iter().zip(to).map(Into::into).collect()
 }
 

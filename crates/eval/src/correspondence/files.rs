@@ -82,7 +82,7 @@ fn text_of(path: &Path) -> Result<String, Error> {
 /// None unless a header says which columns hold the source and the target.
 fn headed_pairs(text: &str, path: &Path) -> Option<Result<Lines<2>, Error>> {
     let is_header = |separator: u8| {
-        let is_title = |row: &Row| !words(row).first().is_some_and(|w| whole_number(w).is_some());
+        let is_title = |row: &Row| words(row).first().is_none_or(|w| whole_number(w).is_none());
         rows_and_remarks(text, separator).take_while(is_title).find_map(|mut row| {
             row.cells.retain(|cell| separator != b' ' || !matches!(cell.as_str(), "" | "#"));
             let place = |names| row.cells.iter().position(|cell| is_headed(cell, names));

@@ -22,7 +22,7 @@ fn scans_are_reconstructed_and_scored() {
     let (scan, pose) = (read("scans/scan-011.ply"), read("out/pose-011.ply"));
     assert!(scan.is_point_cloud() && pose.triangles() == read("out/mesh.ply").triangles());
     let counts = [scan, pose].map(|shape| shape.positions().len());
-    let map = PointMap::read(&folder.path("out/map-011.txt"), counts).unwrap();
+    let map = PointMap::read(folder.path("out/map-011.txt"), counts).unwrap();
     assert!(map.pairs().count() > counts[0] * 9 / 10);
     folder.refuses(1, "reconstruct scans -o out", "out: is not empty");
 }

@@ -153,7 +153,7 @@ fn read_truth(folder: &Path, file: &Path, scan: &Mesh) -> Result<(Mesh, Vec<u32>
     if scan.positions().is_empty() {
         return Ok((whole, Vec::new()));
     }
-    let map = PointMap::read(&named("txt"), [scan, &whole].map(|shape| shape.positions().len()))?;
+    let map = PointMap::read(named("txt"), [scan, &whole].map(|shape| shape.positions().len()))?;
     let sources = map.targets().iter().copied().collect::<Option<_>>();
     Ok((
         whole,
