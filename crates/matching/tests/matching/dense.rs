@@ -151,7 +151,8 @@ fn confidence_tells_poses_from_unrelated_shapes() {
     };
     let found =
         [CAT.pose(2), primitives::torus(20), primitives::sphere(3)].map(|shape| mean(&shape));
-    assert!(found[0] > 0.6 && found[1] < 0.45 && found[2] < 0.45, "{found:?}");
+    // The command line warns below 0.5.
+    assert!(found[0] > 0.7 && found[1] < 0.5 && found[2] < 0.5, "{found:?}");
 }
 
 #[test]

@@ -57,7 +57,7 @@ fn labels_teach_either_measure_to_search_and_tag() {
         let row = "\"name\",\"style\",\"confidence\"\n\"'=a.off\",\"colonial\",";
         assert!(folder.text("tags.csv").starts_with(row), "{}", folder.text("tags.csv"));
     }
-    folder.refuses(1, "style search m.style new/b.off --type sofa", "{\"chair\", \"table\"}");
+    folder.refuses(1, "style search m.style new/b.off --type sofa", "the types are chair, table");
     folder.refuses(1, "style search m.style colonial0", "could be any of");
     folder.refuses(1, "style search m.style absent", "neither a file nor a shape");
     folder.refuses(1, "style search styles.csv new/b.off", "styles.csv: not a style model");
