@@ -56,6 +56,7 @@ GROUPS = {
         ),
         "match cloud.ply b.ply -o @/m.txt",
         "match --partial part.ply a.ply -o @/m.txt",
+        "match --partial part.ply a.ply -o @/m.txt --same-scale",
         "transfer painted.ply b.ply --map @/map.txt -o @/t.ply",
         "eval-map a.ply b.ply @/map.txt",
     ],
