@@ -8,6 +8,8 @@ use crate::moments::{Layout, Sums, eigenvalues, gaussian_curvatures};
 
 /// Moments of the area come first, then those of the curvature.
 pub(super) const OF_AREA: usize = 12;
+/// The first of those are the spreads along the principal axes.
+pub(super) const SPREADS: usize = 3;
 pub(super) const COUNT: usize = OF_AREA + OF_CURVATURE;
 const OF_CURVATURE: usize = 7;
 /// Its place among the moments of the curvature.

@@ -8,7 +8,7 @@ use xxhash_rust::xxh3::xxh3_64;
 use super::{
     comparison::Shape,
     gauges::Gauges,
-    invariants::{self, COUNT, Curvature, FOURTH_MOMENT, OF_AREA},
+    invariants::{self, COUNT, Curvature, FOURTH_MOMENT, OF_AREA, SPREADS},
     sketch::Sketch,
     tolerance::{Leeway, Tolerance},
 };
@@ -31,6 +31,9 @@ const LEAST_TEETH: f64 = 1.5;
 /// A flat flank moves curvature along the tooth, which the fourth moment feels this much more.
 const AT_TIPS: f64 = 3.0;
 const MOST_FOR_TEETH: f64 = 5.0;
+/// Flanks sag across the radius and not along it, so a gear's spreads move by only this share of the
+/// sag. Without this, most of the time goes into aligning different gears.
+const OF_SPREADS: f64 = 0.5;
 
 #[derive(Debug, Clone)]
 pub(super) struct Summary {
@@ -84,13 +87,16 @@ impl Summary {
             gauges = Some(Gauges::new(shape, leeway.rounding * radius, facets[0] * frame.scale));
             // The flank of a coarse tooth is one flat facet, which does not show how far it sags.
             let facets = facets.map(|slack| teeth.clamp(1.0, MOST_FOR_TEETH) * slack);
+            let share = |i: usize| {
+                if has_teeth && i < SPREADS { OF_SPREADS / teeth.min(MOST_FOR_TEETH) } else { 1.0 }
+            };
             let base = ROUNDING * (1.0 + weight / 4.0);
             // The centroid and the unit of length move with the facets too.
             let shift = |i: usize| facets[0] * (1.0 + 2.0 * moments[i].abs() + moments[0].abs());
             let at_tips = |i: usize| if has_teeth && i == FOURTH_MOMENT { AT_TIPS } else { 1.0 };
             rounding = key(&|_| ROUNDING, &|_| base, ROUNDING);
             slack = key(
-                &|i| ROUNDING + facets[i],
+                &|i| ROUNDING + facets[i] * share(i),
                 &|i| (base + shift(i) + sag / 8.0) * at_tips(i),
                 ROUNDING + 1.5 * facets[0],
             );
