@@ -5,7 +5,8 @@ from numpy.typing import NDArray
 
 Table = NDArray[np.float32]
 
-POSE = 408
+# The numbers of one pose, and of the layout of a CAD part. Derived signatures get an empty layout.
+POSE, LAYOUT = 408, 6
 NEIGHBOURS, BLENDED, MOST_WEIGHT, NOISE = 24, 4, 0.25, 0.1
 
 
@@ -14,9 +15,10 @@ def split(method: str, rows: Table) -> list[Table]:
     if method != "auto":
         return [rows]
     rows = np.pad(rows, ((0, 0), (0, POSE)), constant_values=np.nan)
-    two_poses = rows[:, :1] == 2 * POSE
+    two_poses = rows[:, :1] == 2 * POSE + LAYOUT
     second = np.where(two_poses, rows[:, 1 + POSE : 1 + 2 * POSE], np.nan)
-    rest = np.where(two_poses, rows[:, 1 + 2 * POSE :], rows[:, 1 + POSE : -POSE])
+    start = 1 + POSE + LAYOUT
+    rest = np.where(two_poses, rows[:, start + POSE :], rows[:, start:-POSE])
     return [rows[:, 1 : 1 + POSE], second, rest[:, ~np.isnan(rest).all(axis=0)]]
 
 
@@ -25,8 +27,10 @@ def join(method: str, parts: list[Table]) -> Table:
         return parts[0]
     first, second = (pose / np.linalg.norm(pose, axis=1, keepdims=True) for pose in parts[:2])
     one_pose = np.isnan(second[:, :1])
-    tail = np.where(one_pose, np.hstack([parts[2], second]), np.hstack([second, parts[2]]))
-    return np.hstack([np.where(one_pose, POSE, 2 * POSE), first, tail], dtype=np.float32)
+    rest = np.pad(parts[2], ((0, 0), (LAYOUT, 0)))
+    tail = np.where(one_pose, np.hstack([rest, second]), np.hstack([second, rest]))
+    length = np.where(one_pose, POSE, 2 * POSE) + LAYOUT
+    return np.hstack([length, first, tail], dtype=np.float32)
 
 
 def derive(method: str, real: Table, count: int, seed: int) -> Table:
