@@ -31,7 +31,7 @@ class Cost:
     """Seconds on the clock and on the processor, and peak memory with mapped files included."""
 
     clock: float
-    processor: float
+    processor: float | None = None
     megabytes: float | None = None
 
     def __str__(self) -> str:

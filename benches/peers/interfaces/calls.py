@@ -1,13 +1,13 @@
 """Every function of the Python package, each of which is one call of a library."""
 
 import tempfile
-import time
 from collections.abc import Callable, Iterator
 from pathlib import Path
 from typing import Any
 
 import numpy as np
 
+from bench import best_time
 from command import Cost
 
 GROUPS = ["python"]
@@ -84,7 +84,4 @@ def measure(group: str, folder: Path, threads: int) -> Iterator[tuple[str, Cost]
         arrays = on_arrays(len(np.load(folder / "first.npy")))
         calls = on_shapes(folder) | arrays | on_collections(folder, Path(scratch))
         for name, call in calls.items():
-            clock, processor = time.perf_counter(), time.process_time()
-            call()
-            cost = Cost(time.perf_counter() - clock, time.process_time() - processor)
-            yield f"shapeprint.{name}", cost
+            yield f"shapeprint.{name}", Cost(best_time(1, call)[0])

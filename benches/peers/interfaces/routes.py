@@ -2,12 +2,12 @@
 
 import json
 import tempfile
-import time
 from collections.abc import Callable, Iterator
 from pathlib import Path
 
 import numpy as np
 
+from bench import best_time
 from command import Cost, cost_of
 from server import Client, megabytes, serving
 
@@ -54,7 +54,5 @@ def measure(group: str, folder: Path, threads: int) -> Iterator[tuple[str, Cost]
             cost_of("index", "models", LARGE, "painted.ply", *options, folder=folder)
         with serving(index, "--threads", threads) as (host, process):
             for name, request in requests(Client(host), folder).items():
-                start = time.perf_counter()
-                request()
-                clock = time.perf_counter() - start
-                yield f"/api/{name}", Cost(clock, clock, megabytes(process))
+                clock, _ = best_time(1, request)
+                yield f"/api/{name}", Cost(clock, megabytes=megabytes(process))
