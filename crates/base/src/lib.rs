@@ -14,10 +14,13 @@
 
 mod brief;
 mod farthest_first;
+mod file_size;
 mod groups;
 mod simd;
+pub mod svg;
 
 pub use brief::brief;
 pub use farthest_first::farthest_first;
+pub use file_size::{check_file_size, read_up_to};
 pub use groups::Groups;
 pub use simd::{prefetch, with_simd};

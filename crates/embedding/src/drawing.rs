@@ -58,8 +58,7 @@ pub(crate) struct Stage<'a> {
 
 impl<'a> Stage<'a> {
     pub fn new(shape: &'a Mesh) -> Result<Self, Error> {
-        let mut is_drawn = vec![shape.is_point_cloud(); shape.positions().len()];
-        shape.triangles().as_flattened().iter().for_each(|&at| is_drawn[at as usize] = true);
+        let is_drawn = shape.used_vertices();
         let points = shape.positions().iter().zip(is_drawn).filter_map(|(&p, is)| is.then_some(p));
         Ok(Self { scene: Scene::new(shape)?, points: points.collect() })
     }

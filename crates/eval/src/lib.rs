@@ -45,6 +45,7 @@ mod ranking;
 mod rows;
 mod scores;
 mod table_writer;
+mod text_file;
 
 pub use correspondence::{
     GeodesicErrors, Numbering, coverage, distortion, geodesic_errors, read_map, read_vertex_pairs,
@@ -68,3 +69,4 @@ pub use plot::{
 };
 pub use scores::{Scores, average_precision};
 pub use table_writer::{Cell, TableWriter, unguarded};
+pub use text_file::read_text;

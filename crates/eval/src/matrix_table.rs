@@ -1,7 +1,6 @@
 //! A distance matrix as CSV: a row of names, then each name with its distances.
 
 use std::{
-    fs,
     io::{self, Write},
     path::Path,
 };
@@ -11,12 +10,15 @@ use ndarray::Array2;
 use crate::{
     Cell, Error, TableWriter,
     numbers::Numbers,
-    rows::{Row, SEPARATORS, decode, rows, with_plain_line_ends},
+    rows::{Row, SEPARATORS, rows},
+    text_file::read_text_up_to,
     unguarded,
 };
 
 /// How many rows, titles included, may come before the first distances.
 const MOST_TITLE_ROWS: usize = 20;
+/// Room for about 19,000 shapes. A `.matrix` file, which is read row by row, has no limit.
+const MAX_BYTES: u64 = 4 << 30;
 
 /// Writes a row of `names`, and then each name with its row of distances, as CSV.
 pub fn write_matrix_table(
@@ -36,7 +38,7 @@ pub fn write_matrix_table(
 /// mark, and an error if it may group thousands instead.
 pub fn read_matrix_table(path: impl AsRef<Path>) -> Result<(Vec<String>, Array2<f64>), Error> {
     let path = path.as_ref();
-    let text = with_plain_line_ends(&decode(&fs::read(path).map_err(Error::io(path))?, path)?);
+    let text = read_text_up_to(path, MAX_BYTES)?;
     let expected = "expected a row of names, and then each name with its distances, in that order";
     let (separator, header) = SEPARATORS
         .into_iter()

@@ -1,13 +1,14 @@
 //! Columns of numbers as text.
 
-use std::{fs, path::Path};
+use std::path::Path;
 
 use ndarray::Array2;
 
 use crate::{
     Error,
     numbers::{Numbers, marks_a_gap, number, with_failures_shown},
-    rows::{Row, SEPARATORS, decode, rows_and_remarks, with_plain_line_ends},
+    read_text,
+    rows::{Row, SEPARATORS, rows_and_remarks},
 };
 
 /// Headings of a first column that only numbers the rows. R and pandas leave it empty.
@@ -29,8 +30,7 @@ impl NumberTable {
     /// numbers the rows.
     pub fn read(path: impl AsRef<Path>) -> Result<Self, Error> {
         let path = path.as_ref();
-        let text = with_plain_line_ends(&decode(&fs::read(path).map_err(Error::io(path))?, path)?);
-        let text = with_failures_shown(text);
+        let text = with_failures_shown(read_text(path)?);
         let separator = separator(&text);
         let (titles, body) = titles_and_body(&text, separator);
 

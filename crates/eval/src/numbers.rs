@@ -10,6 +10,9 @@ pub(crate) const FAILURES: [&str; 7] =
 
 /// Keeps a failed formula from passing for a remark.
 pub(crate) fn with_failures_shown(text: String) -> String {
+    if !text.contains('#') {
+        return text;
+    }
     FAILURES.iter().fold(text, |text, name| text.replace(&format!("#{name}"), name))
 }
 

@@ -1,8 +1,6 @@
-//! Text as spreadsheets save it: its encodings, line ends, separators and padding.
+//! Rows as spreadsheets save them: their separators, quotes and padding.
 
-use std::{borrow::Cow, path::Path};
-
-use crate::{Error, labels::composed};
+use crate::labels::composed;
 
 pub(crate) const SEPARATORS: [u8; 4] = *b"\t,;|";
 
@@ -28,21 +26,6 @@ impl Row {
     pub fn is_remark(&self) -> bool {
         !self.is_split() && ["#", "```"].iter().any(|mark| self.cell(0).starts_with(mark))
     }
-}
-
-/// From UTF-8, or from UTF-16 with a byte-order mark.
-pub(crate) fn decode<'a>(bytes: &'a [u8], path: &Path) -> Result<Cow<'a, str>, Error> {
-    let (text, _, malformed) = encoding_rs::UTF_8.decode(bytes);
-    if malformed {
-        let before = text.split(char::REPLACEMENT_CHARACTER).next().unwrap_or_default();
-        let line = 1 + with_plain_line_ends(before).matches('\n').count();
-        return Err(Error::line(path, line, "not UTF-8 text; save the file as \"CSV UTF-8\""));
-    }
-    Ok(text)
-}
-
-pub(crate) fn with_plain_line_ends(text: &str) -> String {
-    text.replace("\r\n", "\n").replace('\r', "\n")
 }
 
 /// `text` has plain line ends.

@@ -111,7 +111,9 @@ impl Scorer {
 /// assert_eq!(shapeprint_eval::average_precision(results), Some((1.0 + 2.0 / 3.0) / 2.0));
 /// ```
 pub fn average_precision(results: impl IntoIterator<Item = (f32, bool)>) -> Option<f64> {
-    let mut results: Vec<_> = results.into_iter().collect();
+    // Adding zero makes the two zeros tie.
+    let mut results: Vec<_> =
+        results.into_iter().map(|(gap, is_right)| (gap + 0.0, is_right)).collect();
     results.sort_unstable_by(|a, b| a.0.total_cmp(&b.0).then(a.1.cmp(&b.1)));
     let places: Vec<_> = (1..=results.len()).filter(|&place| results[place - 1].1).collect();
     (!places.is_empty()).then(|| mean_precision(&places))

@@ -14,6 +14,16 @@ use crate::{
 pub(crate) const MAGIC: &[u8] = b"\xff\xff\xfe";
 
 pub(crate) fn read(bytes: &[u8], context: &mut Context) -> Parsed<Mesh> {
+    let ([vertices, triangles], mut stream) = header(bytes)?;
+    check_limits(vertices, triangles)?;
+    let positions = stream.points(Scalar::F32, vertices)?;
+    let triangles = stream.whole_numbers(Scalar::I32, triangles, "triangles")?;
+    context.unit = Some(Unit::Millimetre);
+    Faces::from(triangles).finish(positions, None)
+}
+
+/// The numbers of vertices and triangles, and what follows them.
+pub(crate) fn header(bytes: &[u8]) -> Parsed<([usize; 2], Stream<'_>)> {
     if !bytes.starts_with(MAGIC) {
         let cause = "not a FreeSurfer triangle surface (it may hold quadrangles, or a value for each vertex)";
         return Err(Fault::new(cause).at(Place::Byte(0)));
@@ -27,10 +37,5 @@ pub(crate) fn read(bytes: &[u8], context: &mut Context) -> Parsed<Mesh> {
     let mut count = |done| {
         stream.whole(Scalar::I32).map_err(|stop| stop.in_rows(2, "counts", done, Place::Byte(at)))
     };
-    let (vertices, triangles) = (count(0)?, count(1)?);
-    check_limits(vertices, triangles)?;
-    let positions = stream.points(Scalar::F32, vertices)?;
-    let triangles = stream.whole_numbers(Scalar::I32, triangles, "triangles")?;
-    context.unit = Some(Unit::Millimetre);
-    Faces::from(triangles).finish(positions, None)
+    Ok(([count(0)?, count(1)?], stream))
 }

@@ -6,22 +6,50 @@ use std::{
     path::{Path, PathBuf},
 };
 
+use shapeprint_base::check_file_size;
+
 use crate::{
     Error, Format,
     archive::{Member, file_on_disk},
-    error::{EXPORT_A_MESH, Fault, Parsed},
-    memory, text,
+    error::{EXPORT_A_MESH, Fault, Parsed, check_limits},
+    freesurfer, memory, off, ply, stl, text,
 };
 
 /// Room for 100 million triangles in the wordiest format, ASCII STL.
 pub(crate) const MAX_FILE_BYTES: u64 = 32 << 30;
+/// A larger file has its header checked before it is read.
+const QUICKLY_READ_BYTES: u64 = 64 << 20;
+const HEADER_BYTES: u64 = 64 << 10;
 
 /// The bytes of a model file, for [`read_bytes`](crate::read_bytes).
 ///
-/// Unlike [`std::fs::read`], it reads [inside archives](crate::files_in), and refuses devices, pipes and files past the size limit.
+/// Unlike [`std::fs::read`], it reads [inside archives](crate::files_in). It refuses devices, pipes,
+/// and files whose size or header is past a limit.
 pub fn read_file(path: impl AsRef<Path>) -> Result<Vec<u8>, Error> {
+    read_file_up_to(path, MAX_FILE_BYTES)
+}
+
+/// Like [`read_file`], for a kind of file that has another limit on its bytes.
+pub fn read_file_up_to(path: impl AsRef<Path>, limit: u64) -> Result<Vec<u8>, Error> {
     let path = path.as_ref();
-    read_regular(path, MAX_FILE_BYTES).map_err(|cause| Error::Io { path: path.into(), cause })
+    let failed = |cause| Error::Io { path: path.into(), cause };
+    if let Ok(length @ QUICKLY_READ_BYTES..) = length_on_disk(path) {
+        let start = read_start(path, HEADER_BYTES).map_err(failed)?;
+        check_header(path, &start, length).map_err(|fault| fault.in_file(path))?;
+    }
+    read_regular(path, limit).map_err(failed)
+}
+
+/// Only refuses counts past the limits. Any other fault is for the format's reader to report.
+fn check_header(path: &Path, start: &[u8], length: u64) -> Parsed<()> {
+    let counts = match Format::from_path(path) {
+        Some(Format::Stl) => stl::declared_counts(start, length),
+        Some(Format::Ply) => ply::declared_counts(start),
+        Some(Format::Off) => off::declared_counts(start),
+        Some(Format::FreeSurfer) => freesurfer::header(start).ok().map(|(counts, _)| counts),
+        _ => None,
+    };
+    counts.map_or(Ok(()), |[vertices, triangles]| check_limits(vertices, triangles))
 }
 
 pub(crate) fn read_regular(path: &Path, limit: u64) -> io::Result<Vec<u8>> {
@@ -29,16 +57,8 @@ pub(crate) fn read_regular(path: &Path, limit: u64) -> io::Result<Vec<u8>> {
         return member.read(limit);
     }
     let length = length_on_disk(path)?;
-    check_size(length, limit)?;
+    check_file_size(length, limit)?;
     read_start(path, length)
-}
-
-pub(crate) fn check_size(length: u64, limit: u64) -> io::Result<()> {
-    if length > limit {
-        let cause = format!("{length} bytes, more than the limit of {limit}");
-        return Err(io::Error::new(io::ErrorKind::FileTooLarge, cause));
-    }
-    Ok(())
 }
 
 /// Like [`fs::canonicalize`], for a path on disk or in an archive. It fails if nothing is there.

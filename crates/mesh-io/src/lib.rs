@@ -58,7 +58,7 @@ pub use crate::{
     archive::{file_on_disk, files_in, is_archive},
     error::{Error, Place, Warning},
     format::{Format, has_extension},
-    input::{read_file, real_path},
+    input::{read_file, read_file_up_to, real_path},
     output::write_atomically,
     unit::Unit,
 };

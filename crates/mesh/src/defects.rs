@@ -35,14 +35,12 @@ impl Defects {
         let (vertices, triangles) = (mesh.positions().len(), mesh.triangles());
         let mut defects = Self::default();
         let mut distinct: Vec<Triangle> = Vec::with_capacity(triangles.len());
-        let mut is_used = vec![mesh.is_point_cloud(); vertices];
         for (t, first) in first_copies(vertices, triangles).into_iter().enumerate() {
             match first {
                 Some(first) if first as usize == t => distinct.push(triangles[t]),
                 Some(_) => defects.duplicate_triangles += 1,
                 None => {}
             }
-            triangles[t].iter().for_each(|&v| is_used[v as usize] = true);
             let [a, b, c] = mesh.corners(&triangles[t]);
             let squared_length = (b - a).norm_squared().max((c - a).norm_squared());
             let area = mesh.area_vector(&triangles[t]).norm();
@@ -57,7 +55,7 @@ impl Defects {
                 _ => defects.non_manifold_edges += 1,
             }
         }
-        defects.loose_vertices = is_used.iter().filter(|used| !**used).count();
+        defects.loose_vertices = mesh.used_vertices().iter().filter(|used| !**used).count();
         defects.duplicate_positions =
             coincident_vertices(mesh).into_iter().zip(0..).filter(|(root, v)| root != v).count();
         defects

@@ -1,4 +1,4 @@
-use crate::{Groups, Mesh, Triangle};
+use crate::{Error, Groups, Mesh, Triangle};
 
 /// The undirected edges of a mesh and the triangles at each, for any mesh, manifold or not.
 ///
@@ -64,6 +64,14 @@ impl Edges {
     #[inline]
     pub fn of_triangle(&self) -> &[[u32; 3]] {
         &self.of_triangle
+    }
+
+    /// Fails unless the surface is closed: each edge has an even number of triangles.
+    pub fn check_closed(&self) -> Result<(), Error> {
+        match (0..self.ends.len()).filter(|&edge| self.sides(edge).len() % 2 == 1).count() {
+            0 => Ok(()),
+            edges => Err(Error::NotClosed { edges }),
+        }
     }
 
     /// The other side along the same edge, if there is exactly one.

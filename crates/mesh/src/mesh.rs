@@ -136,6 +136,13 @@ impl Mesh {
         self.triangles.is_empty()
     }
 
+    /// For each vertex, whether it is part of the shape: of a triangle, or of a point cloud.
+    pub fn used_vertices(&self) -> Vec<bool> {
+        let mut is_used = vec![self.is_point_cloud(); self.positions.len()];
+        self.triangles.as_flattened().iter().for_each(|&vertex| is_used[vertex as usize] = true);
+        is_used
+    }
+
     /// The positions of a triangle's corners.
     ///
     /// # Panics

@@ -31,11 +31,7 @@ pub fn voxelise_solid(
     if shape.is_point_cloud() {
         return Err(Error::NoArea { area: 0.0 });
     }
-    let edges = Edges::new(shape);
-    match (0..edges.ends().len()).filter(|&edge| edges.sides(edge).len() % 2 == 1).count() {
-        0 => {}
-        edges => return Err(Error::NotClosed { edges }),
-    }
+    Edges::new(shape).check_closed()?;
     let surface = voxelise(shape, centre, half_width, side)?;
     let solid = Solid::new(shape);
     let mut occupancy = vec![Occupancy::Outside; surface.values().len()];

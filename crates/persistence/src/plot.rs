@@ -1,5 +1,7 @@
 use std::collections::BTreeSet;
 
+use shapeprint_base::svg::{COLOURS, document, text};
+
 use crate::{Error, error::check_points};
 
 const LEFT: f64 = 84.0;
@@ -7,8 +9,6 @@ const TOP: f64 = 20.0;
 const SIDE: f64 = 420.0;
 /// The room at either end of an axis, where infinite values go.
 const MARGIN: f64 = 30.0;
-/// Okabe and Ito's colours, which stay apart under colour blindness.
-const COLOURS: [&str; 3] = ["#0072b2", "#d55e00", "#009e73"];
 
 /// Draws diagrams, each given with its dimension, in one SVG document. Infinite values lie on
 /// dashed lines.
@@ -51,19 +51,7 @@ pub fn diagram_svg(diagrams: &[(usize, &[[f64; 2]])]) -> Result<String, Error> {
         let key = format!("Dimension {dimension} ({})", points.len());
         svg += &format!("</g>{}", text(key_x + 10.0, key_y + 4.5, "start", &key));
     }
-    let (width, height) = (LEFT + SIDE + 190.0, bottom + 54.0);
-    Ok(format!(
-        r#"<svg xmlns="http://www.w3.org/2000/svg" width="{width}" height="{height}" viewBox="0 0 {width} {height}" role="img" aria-label="Persistence diagram" font-family="sans-serif" font-size="13">
-<rect width="{width}" height="{height}" fill="white"/>
-{svg}</svg>
-"#
-    ))
-}
-
-fn text(x: f64, y: f64, anchor: &str, text: &str) -> String {
-    format!(
-        "<text x=\"{x:.1}\" y=\"{y:.1}\" text-anchor=\"{anchor}\" fill=\"#333\">{text}</text>\n"
-    )
+    Ok(document("Persistence diagram", (LEFT + SIDE + 190.0, bottom + 54.0), &[svg]))
 }
 
 struct Axis {

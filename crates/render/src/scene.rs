@@ -29,10 +29,7 @@ pub struct Scene<'a> {
 impl<'a> Scene<'a> {
     /// Prepares a mesh or point cloud. A mesh's loose vertices are not drawn.
     pub fn new(mesh: &'a Mesh) -> Result<Self, Error> {
-        let mut is_drawn = vec![mesh.is_point_cloud(); mesh.positions().len()];
-        for &vertex in mesh.triangles().as_flattened() {
-            is_drawn[vertex as usize] = true;
-        }
+        let is_drawn = mesh.used_vertices();
         let drawn = || mesh.positions().iter().zip(&is_drawn).filter(|p| *p.1).map(|p| *p.0);
         let bounds = Bounds::around(drawn()).ok_or(Error::Empty)?;
         let centre = bounds.centre();

@@ -8,6 +8,7 @@ use shapeprint_contour::{Outline, decode_image, is_silhouette};
 use shapeprint_mesh::Mesh;
 use shapeprint_mesh_io::{
     Error as ReadError, Format, ReadOptions, Unit, has_extension, read_bytes, read_file,
+    read_file_up_to,
 };
 
 use crate::MethodError;
@@ -50,7 +51,7 @@ impl Kind {
                     Err(shapeprint_contour::Error::NoCoordinates)
                 )
         };
-        Self::of_file(path) == [Self::Outline] && read_file(path).is_ok_and(lacks_points)
+        Self::of_file(path) == [Self::Outline] && read_shape_file(path).is_ok_and(lacks_points)
     }
 
     /// `surface`, `outline` or `image`.
@@ -100,10 +101,7 @@ impl Shape {
     /// Reads a file as this kind. An outline comes from a `.csv` file, or else from a silhouette.
     pub fn read(path: impl AsRef<Path>, kind: Kind) -> Result<Self, ReadError> {
         let path = path.as_ref();
-        if let ([Kind::Outline], Ok(file)) = (Kind::of_file(path), path.metadata()) {
-            Outline::check_csv_size(file.len()).map_err(|cause| unreadable(path, cause.into()))?;
-        }
-        Self::from_bytes(&read_file(path)?, path, kind)
+        Self::from_bytes(&read_shape_file(path)?, path, kind)
     }
 
     /// Like [`Self::read`], for a file that is already in memory.
@@ -126,6 +124,16 @@ impl Shape {
             Kind::Image => decode_image(bytes).map(Self::Image).map_err(Into::into),
         };
         Ok((flat.map_err(|cause| unreadable(path, cause))?, None))
+    }
+}
+
+/// The bytes of a file, unless it is past the limit for what its extension says that it holds.
+pub(crate) fn read_shape_file(path: &Path) -> Result<Vec<u8>, ReadError> {
+    const MAX_IMAGE_BYTES: u64 = 1 << 30;
+    match Kind::of_file(path) {
+        [Kind::Outline] => read_file_up_to(path, Outline::MAX_CSV_BYTES),
+        [.., Kind::Image] => read_file_up_to(path, MAX_IMAGE_BYTES),
+        _ => read_file(path),
     }
 }
 

@@ -1,9 +1,6 @@
 //! Values for each vertex of a shape, in a file of the user's, carried to another shape.
 
-use std::{
-    fs::{self, File},
-    path::Path,
-};
+use std::{fs::File, path::Path};
 
 use anyhow::{Context, Result, bail, ensure};
 use ndarray::{ArrayD, Axis};
@@ -47,10 +44,7 @@ impl Values {
 
 fn read_lines(path: &Path, count: usize) -> Result<Values> {
     let name = path.display();
-    let bytes = fs::read(path).with_context(|| name.to_string())?;
-    let (text, _, is_malformed) = encoding_rs::UTF_8.decode(&bytes);
-    ensure!(!is_malformed, "{name}: not UTF-8 text; save the file as \"CSV UTF-8\"");
-    let text = text.replace("\r\n", "\n").replace('\r', "\n");
+    let text = shapeprint_eval::read_text(path)?;
     let all: Vec<_> = text.lines().collect();
     let is_filled = |line: &&str| line.chars().any(|c| !c.is_whitespace() && !",;".contains(c));
     let filled: Vec<_> = all.iter().copied().filter(is_filled).collect();

@@ -189,17 +189,12 @@ fn measure(
 /// Closed, though perhaps pinched. A sheet with a triangle for each of its sides is not.
 fn has_no_seams(mesh: &Mesh) -> bool {
     let edges = Edges::new(mesh);
-    let sides = || (0..edges.ends().len()).map(|edge| edges.sides(edge).len());
-    let pinched = sides().filter(|&sides| sides > 2).count();
-    sides().all(|sides| sides % 2 == 0) && 10 * pinched < edges.ends().len()
+    let pinched = (0..edges.ends().len()).filter(|&edge| edges.sides(edge).len() > 2).count();
+    edges.check_closed().is_ok() && 10 * pinched < edges.ends().len()
 }
 
 fn volume(mesh: &Mesh) -> Result<f64, Error> {
-    let edges = Edges::new(mesh);
-    let open = (0..edges.ends().len()).filter(|&edge| edges.sides(edge).len() % 2 == 1).count();
-    if open > 0 {
-        return Err(shapeprint_mesh::Error::NotClosed { edges: open }.into());
-    }
+    Edges::new(mesh).check_closed()?;
     let volume = repair(mesh).mesh.volume();
     if volume > LEAST_VOLUME * mesh.area().powf(1.5) { Ok(volume) } else { Err(Error::NoVolume) }
 }

@@ -55,8 +55,11 @@ pub fn read_matrix(path: &Path) -> io::Result<Array2<f64>> {
 
 /// Reads an array of floats, integers or truth values, in either order and byte order.
 pub fn read_array(path: &Path) -> io::Result<ArrayD<f64>> {
+    /// Room for the distances among 45,000 shapes.
+    const MAX_BYTES: u64 = 16 << 30;
     let file = File::open(path)?;
     let bytes = file.metadata()?.len();
+    shapeprint_base::check_file_size(bytes, MAX_BYTES)?;
     decode(BufReader::new(file), bytes, |number| number)
 }
 
@@ -92,7 +95,10 @@ pub(crate) fn decode<T>(
             return Err(invalid(format!("an array of type {kind}, not of {wanted}")));
         }
     };
-    let damaged = |cause| invalid(format!("its numbers are cut short or damaged: {cause}"));
+    let damaged = |cause: io::Error| match cause.kind() {
+        io::ErrorKind::OutOfMemory => cause,
+        _ => invalid(format!("its numbers are cut short or damaged: {cause}")),
+    };
     ArrayD::from_shape_vec(shape, values.map_err(damaged)?).map_err(io::Error::other)
 }
 
@@ -100,5 +106,10 @@ fn numbers<Stored: Deserialize, T>(
     file: NpyFile<impl Read>,
     convert: impl Fn(Stored) -> T,
 ) -> io::Result<Vec<T>> {
-    file.data().map_err(io::Error::other)?.map(|value| value.map(&convert)).collect()
+    let mut values = Vec::new();
+    values.try_reserve_exact(file.len() as usize)?;
+    for value in file.data().map_err(io::Error::other)? {
+        values.push(convert(value?));
+    }
+    Ok(values)
 }

@@ -16,11 +16,8 @@ const OPEN_STEPS: f64 = 2.5;
 const OPEN_SHARE: f64 = 0.02;
 
 impl Outline {
-    /// Refuses a table of this many bytes if [`from_csv`](Self::from_csv) would, so that it need
-    /// not be read first.
-    pub fn check_csv_size(bytes: u64) -> Result<(), Error> {
-        check_limit("bytes", bytes, 64 << 20)
-    }
+    /// The most that [`from_csv`](Self::from_csv) takes. A larger file need not be read.
+    pub const MAX_CSV_BYTES: u64 = 64 << 20;
 
     /// Reads rows of x and y, in order along the curve, from at most 64 MiB of text.
     ///
@@ -31,7 +28,7 @@ impl Outline {
     /// The last row need not repeat the first. But if the step back is more than 2.5 times the
     /// longest other step and 2% of the length, the curve is [open](Error::Open).
     pub fn from_csv(bytes: &[u8]) -> Result<Self, Error> {
-        Self::check_csv_size(bytes.len() as u64)?;
+        check_limit("bytes", bytes.len() as u64, Self::MAX_CSV_BYTES)?;
         let text = encoding_rs::UTF_8.decode(bytes).0;
         let text = text.replace("\r\n", "\n").replace('\r', "\n");
         let separator = SEPARATORS.into_iter().max_by_key(|&separator| {

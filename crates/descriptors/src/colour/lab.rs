@@ -7,11 +7,6 @@ use shapeprint_mesh::{Rgb, Vector};
 /// distance of about 2 is just noticeable.
 pub type Lab = [f64; 3];
 
-/// The CIELAB value of an sRGB colour. White is `[100, 0, 0]`.
-pub fn cielab(colour: Rgb) -> Lab {
-    of_linear(linear(colour))
-}
-
 /// Intensities from 0 to 1. These mix as light does, and so are what to average.
 #[inline]
 pub(super) fn linear(colour: Rgb) -> Vector {
@@ -25,6 +20,7 @@ pub(super) fn linear(colour: Rgb) -> Vector {
     Vector::from(colour.map(|level| intensities[usize::from(level)]))
 }
 
+/// White is `[100, 0, 0]`.
 pub(super) fn of_linear(colour: Vector) -> Lab {
     const TO_XYZ: Matrix3<f64> =
         Matrix3::new(0.4124, 0.3576, 0.1805, 0.2126, 0.7152, 0.0722, 0.0193, 0.1192, 0.9505);

@@ -8,6 +8,6 @@ mod lab;
 mod surface;
 
 pub use appearance::{Appearance, appearance};
-pub use lab::{Lab, cielab};
+pub use lab::Lab;
 pub use surface::ColouredSurface;
 pub(crate) use surface::vertex_colours;

@@ -63,6 +63,7 @@ impl Geometric {
 /// are dropped. Each cluster keeps its medoid and a third of its members in all, spread apart.
 #[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
 pub struct Representatives {
+    /// Their columns in the [`family`].
     functions: Vec<usize>,
     /// The mean range of each.
     ranges: Vec<f32>,
@@ -91,11 +92,6 @@ impl Representatives {
         functions.sort_unstable();
         let range = |&function: &usize| mean(&|s| s.lifetimes[function][0][0]).max(LEAST_LIFETIME);
         Ok(Self { ranges: functions.iter().map(range).collect(), functions })
-    }
-
-    /// Their columns in the [`family`].
-    pub fn functions(&self) -> &[usize] {
-        &self.functions
     }
 
     /// The representatives' longest lifetimes and their mutual distances on one shape.

@@ -5,7 +5,7 @@ use std::sync::Arc;
 use approx::assert_abs_diff_eq;
 use shapeprint_descriptors::{
     Error,
-    colour::{ColouredSurface, appearance, cielab},
+    colour::{ColouredSurface, appearance},
 };
 use shapeprint_mesh::{
     Colouring, Components, Material, Materials, Mesh, Point, Texture, primitives,
@@ -32,7 +32,7 @@ fn striped_soup(cells: u32, stripes: usize) -> Mesh {
 }
 
 #[test]
-fn cielab_has_the_standard_values() {
+fn a_cloud_keeps_its_colours_as_the_standard_cielab_values() {
     let known = [
         ([0; 3], [0.0; 3]),
         ([255; 3], [100.0, 0.0, 0.0]),
@@ -40,9 +40,12 @@ fn cielab_has_the_standard_values() {
         ([255, 0, 0], [53.24, 80.09, 67.20]),
         ([0, 0, 255], [32.30, 79.19, -107.86]),
     ];
-    for (colour, expected) in known {
-        assert_abs_diff_eq!(cielab(colour)[..], expected[..], epsilon = 0.05);
-    }
+    let points = (0..5).map(|x| Point::new(x.into(), 0.0, 0.0)).collect();
+    let colours = Colouring::Vertex(known.map(|(colour, _)| colour).into());
+    let cloud = Mesh::point_cloud(points).unwrap().with_colouring(colours).unwrap();
+    let found = ColouredSurface::new(&cloud, 100).unwrap().colours;
+    let expected = known.map(|(_, lab)| lab);
+    assert_abs_diff_eq!(found.as_flattened(), expected.as_flattened(), epsilon = 0.05);
 }
 
 #[test]
@@ -71,14 +74,10 @@ fn detail_below_the_resolution_mixes_as_light_does() {
 }
 
 #[test]
-fn clouds_keep_their_colours_and_shapes_without_colour_or_area_are_refused() {
+fn shapes_without_colour_or_area_are_refused() {
     let points = vec![Point::origin(), Point::new(1.0, 0.0, 0.0), Point::new(2.0, 0.0, 0.0)];
     let colours = vec![[255, 0, 0], [0, 9, 0], [3, 4, 200]];
     let painted = |mesh: Mesh| mesh.with_colouring(Colouring::Vertex(colours.clone())).unwrap();
-    let cloud = painted(Mesh::point_cloud(points.clone()).unwrap());
-    for (found, &given) in ColouredSurface::new(&cloud, 100).unwrap().colours.iter().zip(&colours) {
-        assert_abs_diff_eq!(found[..], cielab(given)[..], epsilon = 1e-9);
-    }
     let line = painted(Mesh::new(points, vec![[0, 1, 2]]).unwrap());
     assert!(ColouredSurface::new(&line, 100).unwrap_err().to_string().contains("area"));
     assert!(matches!(ColouredSurface::new(&primitives::cube(1), 100), Err(Error::NoColour)));

@@ -91,7 +91,10 @@ fn the_parts_ignore_placement_and_units_and_see_what_they_should() {
     }
     let geometric = surfaces.each_ref().map(|surface| Geometric::new(surface).unwrap());
     let chosen = Representatives::choose(&geometric.each_ref()).unwrap();
-    assert!((2..FUNCTIONS / 2).contains(&chosen.functions().len()), "{chosen:?}");
+    // Each function that is kept gives ten lifetimes, and a distance to each other one.
+    let length = |kept: usize| 10 * kept + kept * (kept - 1) / 2;
+    let found = chosen.vector(&geometric[0]).len();
+    assert!((2..FUNCTIONS / 2).any(|kept| length(kept) == found), "{chosen:?}");
     let [_, moved, repainted, ring] = gaps(geometric.each_ref().map(|shape| chosen.vector(shape)));
     assert!(repainted == 0.0 && moved < 0.1 * ring, "{moved} {ring}");
 }

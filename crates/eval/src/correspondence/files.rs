@@ -1,11 +1,12 @@
 //! Text files of vertex numbers.
 
-use std::{fs, path::Path};
+use std::path::Path;
 
 use crate::{
     Error,
     numbers::{marks_a_gap, with_failures_shown},
-    rows::{Row, SEPARATORS, decode, rows, rows_and_remarks, with_plain_line_ends},
+    read_text,
+    rows::{Row, SEPARATORS, rows, rows_and_remarks},
 };
 
 /// The number that a file gives to a shape's first vertex.
@@ -75,8 +76,7 @@ fn vertex(number: i64, numbering: Numbering, (shape, count): (&str, usize)) -> R
 type Lines<const N: usize> = Vec<(usize, [i64; N])>;
 
 fn text_of(path: &Path) -> Result<String, Error> {
-    let bytes = fs::read(path).map_err(Error::io(path))?;
-    Ok(with_failures_shown(with_plain_line_ends(&decode(&bytes, path)?)))
+    read_text(path).map(with_failures_shown)
 }
 
 /// None unless a header says which columns hold the source and the target.

@@ -10,7 +10,9 @@ use super::{
 use crate::{
     Error,
     numbers::{may_group_thousands, number},
-    rows::{Row, rows, with_plain_line_ends},
+    read_text,
+    rows::{Row, rows},
+    text_file::with_plain_line_ends,
     unguarded,
 };
 
@@ -70,7 +72,7 @@ pub struct MatchedAnswers {
 impl Answers {
     /// Reads a CSV or TSV file in UTF-8, or in UTF-16 with a byte-order mark.
     pub fn read(path: impl AsRef<Path>) -> Result<Self, Error> {
-        Self::parse(&Labels::text_of(path.as_ref())?, path)
+        Self::parse(&read_text(&path)?, path)
     }
 
     /// Parses the text of a table, which `path` names in errors.

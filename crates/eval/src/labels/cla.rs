@@ -94,7 +94,7 @@ impl<'a, I: Iterator<Item = (&'a str, usize)>> Tokens<'a, I> {
 }
 
 impl Labels {
-    /// The text of a `.cla` file, in the order of [`grouped_by_class`](Self::grouped_by_class).
+    /// The text of a `.cla` file, class by class. Parsing it gives the order for a `.matrix`.
     ///
     /// The format has no room for spaces, so they become underscores;
     /// [`match_names`](Self::match_names) still finds the shapes.

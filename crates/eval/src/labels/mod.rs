@@ -10,8 +10,6 @@ mod table;
 
 use std::{
     collections::{HashMap, HashSet},
-    fs::File,
-    io::Read,
     path::Path,
 };
 
@@ -20,10 +18,7 @@ pub use matching::{Ambiguity, Matching};
 pub use several::{SeveralLabels, SeveralMatched};
 pub(crate) use spelling::{composed, folded};
 
-use crate::{
-    Error, GroundTruth,
-    rows::{decode, with_plain_line_ends},
-};
+use crate::{Error, GroundTruth, read_text, text_file::with_plain_line_ends};
 
 /// The name or id of a shape, and its class.
 #[derive(Debug, Clone, PartialEq, Eq)]
@@ -53,32 +48,15 @@ pub struct Labels {
 }
 
 impl Labels {
-    /// The size of the largest label file that is read.
-    pub const MAX_FILE_BYTES: u64 = 1 << 30;
-
     /// Reads a `.cla`, CSV or TSV file in UTF-8, or in UTF-16 with a byte-order mark.
     pub fn read(path: impl AsRef<Path>) -> Result<Self, Error> {
-        Self::parse(&Self::text_of(path.as_ref())?, path)
+        Self::parse(&read_text(&path)?, path)
     }
 
     /// Reads a table with the classes in the column that has this heading, given in lower case.
     /// None if there is no such column.
     pub fn read_column(path: impl AsRef<Path>, heading: &str) -> Result<Option<Self>, Error> {
-        let text = with_plain_line_ends(&Self::text_of(path.as_ref())?);
-        table::parse_column(&text, path.as_ref(), heading)
-    }
-
-    fn text_of(path: &Path) -> Result<String, Error> {
-        let file = File::open(path).map_err(Error::io(path))?;
-        let mut bytes = Vec::new();
-        let size = file.metadata().map_err(Error::io(path))?.len();
-        if size <= Self::MAX_FILE_BYTES {
-            file.take(Self::MAX_FILE_BYTES + 1).read_to_end(&mut bytes).map_err(Error::io(path))?;
-        }
-        if size.max(bytes.len() as u64) > Self::MAX_FILE_BYTES {
-            return Err(Error::file(path, "larger than the limit of 1 GiB for label files"));
-        }
-        Ok(decode(&bytes, path)?.into())
+        table::parse_column(&read_text(&path)?, path.as_ref(), heading)
     }
 
     /// Parses the text of a label file, which `path` names in errors.
@@ -129,13 +107,6 @@ impl Labels {
     /// The ground truth for a matrix that has one row for each label, in the same order.
     pub fn ground_truth(&self) -> GroundTruth {
         GroundTruth::new(self.entries.iter().map(|label| Some(label.class.as_str())))
-    }
-
-    /// The same labels class by class: the order of [`to_cla`](Self::to_cla), and so the order for
-    /// a `.matrix` that goes with it.
-    pub fn grouped_by_class(&self) -> Self {
-        let entries = self.members().into_iter().flatten().cloned().collect();
-        Self { entries, categories: self.categories.clone() }
     }
 
     /// The labels in each category.

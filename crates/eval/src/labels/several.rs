@@ -3,7 +3,7 @@
 use std::{collections::HashSet, path::Path};
 
 use super::{Ambiguity, Label, Labels, matching::Fit, table};
-use crate::Error;
+use crate::{Error, read_text};
 
 /// Like [`Labels`], but a table may give one name several classes: in several rows, or in one cell
 /// with `;` or `|` between them. Commas list classes too, if one of those is also given alone.
@@ -36,7 +36,7 @@ pub struct SeveralMatched {
 impl SeveralLabels {
     /// Reads the files that [`Labels::read`] does.
     pub fn read(path: impl AsRef<Path>) -> Result<Self, Error> {
-        Self::parse(&Labels::text_of(path.as_ref())?, path)
+        Self::parse(&read_text(&path)?, path)
     }
 
     /// Parses the text of a label file, which `path` names in errors.

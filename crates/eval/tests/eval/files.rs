@@ -73,7 +73,6 @@ fn names_with_spaces_survive_a_cla_file() {
     let labels = Labels::from_pairs(names.into_iter().zip(["tea cup", "vase", "tea cup"]));
     let again = Labels::parse(&labels.to_cla().unwrap(), "a.cla").unwrap();
     assert_eq!(again.match_names(&names).truth.shapes(), [0, 2, 1]);
-    assert_eq!(labels.grouped_by_class().match_names(&names).truth.shapes(), [0, 2, 1]);
     assert!(Labels::from_pairs([("a", "x y"), ("b", "x_y")]).to_cla().is_err());
 }
 

@@ -81,8 +81,6 @@ fn files_are_decoded_by_their_byte_order_mark() {
     }
     fs::write(&path, b"name,class\r\na.off,caf\xe9\r\n").unwrap();
     assert!(Labels::read(&path).unwrap_err().to_string().contains("line 2: not UTF-8"));
-    fs::File::create(&path).unwrap().set_len(Labels::MAX_FILE_BYTES + 1).unwrap();
-    assert!(Labels::read(&path).unwrap_err().to_string().contains("larger than the limit"));
 }
 
 #[test]

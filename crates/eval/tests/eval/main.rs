@@ -5,6 +5,7 @@ mod correspondence;
 mod files;
 mod graded;
 mod labels;
+mod limits;
 mod matching;
 mod matrix_table;
 mod number_table;

@@ -171,3 +171,8 @@ fn counting_agrees_with_sorting_on_random_matrices_full_of_ties() {
         }
     }
 }
+
+#[test]
+fn a_negative_zero_does_not_win_a_tie() {
+    assert_eq!(shapeprint_eval::average_precision([(-0.0, true), (0.0, false)]), Some(0.5));
+}

@@ -99,7 +99,7 @@ impl Member {
 
     pub fn read(&self, limit: u64) -> io::Result<Vec<u8>> {
         if let Archive::Zip(zip) = &*self.archive {
-            crate::input::check_size(zip.length(&self.name)?, limit)?;
+            shapeprint_base::check_file_size(zip.length(&self.name)?, limit)?;
         }
         Ok(self.unpack()?.0)
     }

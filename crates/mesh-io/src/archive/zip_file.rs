@@ -8,6 +8,7 @@ use std::{
     sync::Arc,
 };
 
+use shapeprint_base::check_file_size;
 use zip::{CompressionMethod as Method, ZipArchive, ZipReadOptions, read::ZipArchiveMetadata};
 
 use crate::{input, memory};
@@ -97,7 +98,7 @@ impl<B: AsRef<[u8]>> ZipFile<B> {
             Storage::Disk(_) => 1.0,
             Storage::Memory { density, .. } => density,
         };
-        input::check_size(size, MAX_MEMBER_BYTES)?;
+        check_file_size(size, MAX_MEMBER_BYTES)?;
         if size as f64 > density * (FREE_BYTES + MAX_EXPANSION * packed) {
             let cause =
                 format!("{size} bytes unpacked, over {MAX_EXPANSION} times its packed size");

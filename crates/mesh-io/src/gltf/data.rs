@@ -4,6 +4,7 @@ use std::{borrow::Cow, cell::Cell, io, path::Path};
 
 use base64::{Engine, prelude::BASE64_STANDARD_NO_PAD};
 use percent_encoding::percent_decode_str;
+use shapeprint_base::check_file_size;
 
 use super::schema::{Accessor, Buffer, Document, item};
 use crate::{
@@ -84,7 +85,7 @@ impl<'a> Data<'a> {
                 // Any file at all would pass for coordinates, so buffers may not lie higher up.
                 let path = context.beside_model(&confined(Path::new(&name), 0)?);
                 let length = input::regular_length(&path)?.min(buffer.byte_length as u64);
-                input::check_size(self.total_bytes as u64 + length, input::MAX_FILE_BYTES)?;
+                check_file_size(self.total_bytes as u64 + length, input::MAX_FILE_BYTES)?;
                 input::read_start(&path, length)
             }
         }

@@ -3,9 +3,9 @@
 use shapeprint_mesh::Point;
 
 use crate::{
-    binary::Scalar,
+    binary::{Endian, Scalar, Stream},
     error::{Fault, Parsed, check_limits, check_room},
-    text::{Cursor, starts_with_any_case},
+    text::{self, Cursor, starts_with_any_case},
     values::{Stop, Values},
 };
 
@@ -57,10 +57,7 @@ impl Header {
 
     /// Reads the counts of vertices and faces, but not that of edges.
     pub fn read_counts(&mut self, values: &mut impl Values) -> Parsed<()> {
-        if self.states_dimension {
-            self.dimension = read_count(values)?;
-        }
-        (self.vertices, self.faces) = (read_count(values)?, read_count(values)?);
+        self.read_unchecked_counts(values)?;
         if !(2..=3).contains(&self.dimension) {
             let cause = format!("{} dimensions; only 2 and 3 are supported", self.dimension);
             return Err(Fault::new(cause).at(values.place()));
@@ -71,6 +68,14 @@ impl Header {
         )
         .and_then(|()| check_limits(self.vertices, self.faces))
         .map_err(|fault| fault.at(values.place()))
+    }
+
+    fn read_unchecked_counts(&mut self, values: &mut impl Values) -> Parsed<()> {
+        if self.states_dimension {
+            self.dimension = read_count(values)?;
+        }
+        (self.vertices, self.faces) = (read_count(values)?, read_count(values)?);
+        Ok(())
     }
 
     pub fn coordinates(&self) -> usize {
@@ -104,6 +109,22 @@ impl Header {
         let end = row.len().saturating_sub(2 * usize::from(self.has_texture_coordinates));
         row.get(self.colour_column()..end).filter(|_| self.has_colours).unwrap_or_default()
     }
+}
+
+/// The vertices and faces that the `start` of a file announces.
+pub(crate) fn declared_counts(start: &[u8]) -> Option<[usize; 2]> {
+    let text = text::decode(start);
+    let mut cursor = Cursor::new(&text, 0);
+    let mut header = Header::from_keyword(&mut cursor).ok()?;
+    let counted = match header.is_binary {
+        true => header.read_unchecked_counts(&mut binary_body(cursor, &text)),
+        false => header.read_unchecked_counts(&mut cursor),
+    };
+    counted.ok().map(|()| [header.vertices, header.faces])
+}
+
+pub(super) fn binary_body<'a>(after_keyword: Cursor, bytes: &'a [u8]) -> Stream<'a> {
+    Stream { bytes, at: after_keyword.at.min(bytes.len()), endian: Endian::Big }
 }
 
 pub(super) fn read_count(values: &mut impl Values) -> Parsed<usize> {

@@ -4,4 +4,4 @@ mod header;
 mod read;
 mod write;
 
-pub(crate) use self::{read::read, write::write};
+pub(crate) use self::{header::declared_counts, read::read, write::write};

@@ -1,9 +1,9 @@
 use shapeprint_mesh::{Colouring, Mesh, Point};
 
-use super::header::{Header, read_count};
+use super::header::{Header, binary_body, read_count};
 use crate::{
     Place,
-    binary::{Endian, Scalar, Stream},
+    binary::Scalar,
     colour::Channels,
     context::Context,
     error::{Fault, Parsed},
@@ -21,8 +21,7 @@ pub(crate) fn read(bytes: &[u8], _: &mut Context) -> Parsed<Mesh> {
     let mut cursor = Cursor::new(&text, 0);
     let mut header = Header::from_keyword(&mut cursor)?;
     let ((positions, vertex_colours), (faces, face_colours)) = if header.is_binary {
-        let mut stream =
-            Stream { bytes: &text, at: cursor.at.min(text.len()), endian: Endian::Big };
+        let mut stream = binary_body(cursor, &text);
         header.read_counts(&mut stream)?;
         read_count(&mut stream)?;
         read_stream(&header, &mut stream)?

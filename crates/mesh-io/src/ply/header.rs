@@ -63,7 +63,7 @@ impl Header {
                     return Err(cursor.fault("truncated: header has no end_header"));
                 }
                 "comment" => {
-                    let comment = line[keyword.len()..].trim().split_once([' ', '\t']);
+                    let comment = line.trim_start()[keyword.len()..].trim().split_once([' ', '\t']);
                     let texture =
                         comment.filter(|(tag, _)| tag.eq_ignore_ascii_case("TextureFile"));
                     header.textures.extend(texture.map(|(_, name)| name.trim().to_owned()));

@@ -73,6 +73,13 @@ pub(crate) fn read(bytes: &[u8], context: &mut Context) -> Parsed<Mesh> {
     polygons.faces.finish(vertices.positions, crate::colour::richest(plain, materials))
 }
 
+/// The vertices and faces that the `start` of a file announces.
+pub(crate) fn declared_counts(start: &[u8]) -> Option<[usize; 2]> {
+    let elements = Header::parse(&text::decode(start)).ok()?.elements;
+    let count = |name| elements.iter().find(|it| it.name == name).map_or(0, |it| it.count);
+    Some(["vertex", "face"].map(count))
+}
+
 /// The images that a PLY file names, relative to its folder.
 pub(crate) fn side_files(bytes: &[u8], context: &Context) -> Vec<PathBuf> {
     let names = Header::parse(&text::decode(bytes)).map_or(Vec::new(), |header| header.textures);

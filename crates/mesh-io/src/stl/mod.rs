@@ -5,7 +5,10 @@ mod seams;
 mod weld;
 mod write;
 
-pub(crate) use self::{read::read, write::write};
+pub(crate) use self::{
+    read::{declared_counts, read},
+    write::write,
+};
 
 const TITLE_BYTES: usize = 80;
 const FACET_BYTES: usize = 50;

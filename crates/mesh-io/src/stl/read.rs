@@ -26,6 +26,13 @@ pub(crate) fn read(bytes: &[u8], _: &mut Context) -> Parsed<Mesh> {
     faces.finish(positions, colours.map(Colouring::Face))
 }
 
+/// The vertices and triangles that the `start` of a binary file of `length` bytes announces.
+pub(crate) fn declared_counts(start: &[u8], length: u64) -> Option<[usize; 2]> {
+    let (_, declared, _) =
+        split_header(start).filter(|_| is_binary(start, &text::decode(start)))?;
+    Some([0, if declared == 0 { (length / FACET_BYTES as u64) as usize } else { declared }])
+}
+
 /// The title, the declared number of facets, and the rest.
 fn split_header(bytes: &[u8]) -> Option<(&[u8], usize, &[u8])> {
     let (title, rest) = bytes.split_at_checked(TITLE_BYTES)?;

@@ -355,3 +355,12 @@ fn large_text_reads_alike_on_any_number_of_threads() {
         assert_eq!(one.is_ok(), !text.ends_with("x\n"));
     }
 }
+
+#[test]
+fn a_ply_comment_may_be_indented_by_wide_spaces() {
+    let vertex = "element vertex 1\nproperty float x\nproperty float y\nproperty float z";
+    let comment = "\u{3000}\u{3000}\u{3000}comment unit mm";
+    let file = format!("ply\nformat ascii 1.0\n{comment}\n{vertex}\nend_header\n1 2 3\n");
+    let model = shapeprint_mesh_io::read_alone(file.as_bytes(), "a.ply").unwrap();
+    assert_eq!(model.unit, Some(shapeprint_mesh_io::Unit::Millimetre));
+}

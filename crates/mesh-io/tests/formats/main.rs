@@ -5,6 +5,7 @@ mod cases;
 mod companions;
 mod exporters;
 mod gltf;
+mod limits;
 mod mutation;
 mod polygons;
 mod scientific;

@@ -56,9 +56,8 @@ impl OrientedBox {
     pub fn around(shape: &Mesh) -> Result<Self, Error> {
         let frame = Frame::new(shape)?;
         let shape = frame.normalise(shape)?;
-        let mut is_used = vec![shape.is_point_cloud(); shape.positions().len()];
-        shape.triangles().as_flattened().iter().for_each(|&v| is_used[v as usize] = true);
-        let used = shape.positions().iter().zip(is_used).filter(|(_, is_used)| *is_used);
+        let used =
+            shape.positions().iter().zip(shape.used_vertices()).filter(|(_, is_used)| *is_used);
         let points: Vec<Point> = used.map(|(point, _)| *point).collect();
 
         let faces = flat_faces(&shape);

@@ -11,7 +11,7 @@ use std::{
 use shapeprint_mesh_io::{Error as ReadError, Unit, file_on_disk, read_file, side_files};
 use xxhash_rust::xxh3::Xxh3Default;
 
-use crate::{Entry, Shape, index::entry::ContentHash};
+use crate::{Entry, Shape, index::entry::ContentHash, shape::read_shape_file};
 
 /// The coarsest clock of a file system. A file this fresh could change again under the same time.
 const CLOCK_TICK: Duration = Duration::from_secs(2);
@@ -32,7 +32,7 @@ impl Source {
     fn with_bytes(path: &Path) -> Result<(Self, Vec<u8>), ReadError> {
         // Taken first, so that a write during the reading shows at the next update.
         let fingerprint = fs::metadata(file_on_disk(path)).ok().as_ref().and_then(fingerprint);
-        let bytes = read_file(path)?;
+        let bytes = read_shape_file(path)?;
         let mut hasher = Xxh3Default::new();
         hasher.update(&bytes);
         let companions = side_files(path, &bytes);

@@ -6,7 +6,7 @@ mod shapes;
 mod tag;
 mod train;
 
-use std::{fs, path::Path};
+use std::path::Path;
 
 use anyhow::{Context, Result};
 use shapeprint_collection::StyleModel;
@@ -41,6 +41,8 @@ impl Style {
 }
 
 fn open(path: &Path) -> Result<StyleModel> {
-    let opened = || anyhow::Ok(StyleModel::from_bytes(&fs::read(path)?)?);
+    const MAX_BYTES: u64 = 1 << 30;
+    let opened =
+        || anyhow::Ok(StyleModel::from_bytes(&shapeprint_base::read_up_to(path, MAX_BYTES)?)?);
     opened().with_context(|| path.display().to_string())
 }
