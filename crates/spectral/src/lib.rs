@@ -58,6 +58,7 @@
 //! ```
 
 mod block;
+
 mod cholesky;
 mod eigen;
 mod eigenvalues;

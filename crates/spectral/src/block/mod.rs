@@ -54,6 +54,22 @@ pub(crate) fn reserve<T>(items: &mut Vec<T>, total: usize) -> Result<(), EigenEr
     shapeprint_mesh::reserve_large(items, total).map_err(|_| EigenError::OutOfMemory { bytes })
 }
 
+/// An empty vector with room for `count` items, on huge pages if it is large.
+pub(crate) fn with_room<T>(count: usize) -> Vec<T> {
+    let mut items = Vec::new();
+    // Short memory is left to show as it would for any vector.
+    _ = reserve(&mut items, count);
+    items
+}
+
+/// `count` copies of `item`. Unlike the untouched zeros of `vec!`, they can be read and then written
+/// without interrupting every other thread for each page.
+pub(crate) fn filled<T: Copy + Send + Sync>(item: T, count: usize) -> Vec<T> {
+    let mut items = with_room(count);
+    extend(&mut items, item, count);
+    items
+}
+
 /// Runs `job`, while any spare thread has the system map up to half of the room in `rows`. That can
 /// take as long as all the arithmetic done there later.
 pub(crate) fn mapping_meanwhile<T: Send>(rows: &mut Vec<Row>, job: impl FnOnce() -> T + Send) -> T {

@@ -69,24 +69,29 @@ impl Ldlt {
         Ok(Self { symbolic, tree, schedule, values })
     }
 
-    /// Factors the matrix with the analysed `pattern` and these `values`.
-    pub fn factor(&mut self, pattern: &Pattern, values: &[f64]) -> Result<(), Breakdown> {
+    /// Factors the matrix with the analysed `pattern` and these `values`, and counts the negative
+    /// pivots, which are as many as its negative eigenvalues.
+    pub fn factor(&mut self, pattern: &Pattern, values: &[f64]) -> Result<usize, Breakdown> {
         eliminate(&self.symbolic, &self.tree, pattern, values, &mut self.values);
-        self.pivots().position(|pivot| !pivot.is_normal()).map_or(Ok(()), |row| Err(Breakdown(row)))
+        self.pivots().enumerate().try_fold(0, |negative, (row, pivot)| match pivot.is_normal() {
+            true => Ok(negative + usize::from(pivot < 0.0)),
+            false => Err(Breakdown(row)),
+        })
     }
 
     /// Factors a matrix that must be positive definite; the error names a row in the caller's numbers.
     pub fn factor_definite(&mut self, pattern: &Pattern, values: &[f64]) -> Result<(), usize> {
         let fault = match self.factor(pattern, values) {
-            Ok(()) => self.pivots().position(|pivot| pivot < 0.0),
+            Ok(0) => None,
+            Ok(_) => self.pivots().position(|pivot| pivot < 0.0),
             Err(Breakdown(row)) => Some(row),
         };
         let original = |row| pattern.place.iter().position(|&place| place as usize == row);
         fault.and_then(original).map_or(Ok(()), Err)
     }
 
-    /// The diagonal of `D`. As many are negative as the matrix has negative eigenvalues.
-    pub fn pivots(&self) -> impl Iterator<Item = f64> {
+    /// The diagonal of `D`.
+    fn pivots(&self) -> impl Iterator<Item = f64> {
         let factor = supernodal::SupernodalLdltRef::new(&self.symbolic, &self.values);
         (0..self.symbolic.n_supernodes()).flat_map(move |node| {
             factor.supernode(node).val().diagonal().column_vector().iter().copied()

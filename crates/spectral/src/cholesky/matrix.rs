@@ -16,8 +16,8 @@ use crate::{
 /// How far mirrored entries may differ, relative to their size or to their diagonal entries.
 const SYMMETRY_TOLERANCE: f64 = 1e-10;
 
-/// Checks that `matrix` is `size × size`, finite and symmetric.
-pub(crate) fn check_symmetric(
+/// Checks that `matrix` is `size × size`, and small enough to be numbered by `u32`.
+pub(crate) fn check_shape(
     name: &'static str,
     matrix: CsMatView<f64>,
     size: usize,
@@ -29,13 +29,21 @@ pub(crate) fn check_symmetric(
     if matrix.nnz().max(size) > i32::MAX as usize / 4 {
         return Err(EigenError::TooLarge { size });
     }
+    Ok(())
+}
+
+/// Checks that a square matrix is finite and symmetric.
+pub(crate) fn check_symmetric(
+    name: &'static str,
+    matrix: CsMatView<f64>,
+) -> Result<(), EigenError> {
     let starts = matrix.proper_indptr();
     let (indices, values) = (matrix.indices(), matrix.data());
     let entry = |outer: usize, inner: usize| {
         let (start, end) = (starts[outer], starts[outer + 1]);
         indices[start..end].binary_search(&inner).map_or(0.0, |at| values[start + at])
     };
-    let fault = (0..size).into_par_iter().with_min_len(CHUNK).find_map_first(|outer| {
+    let fault = (0..matrix.rows()).find_map(|outer| {
         (starts[outer]..starts[outer + 1]).find_map(|at| {
             let (inner, value) = (indices[at], values[at]);
             let (row, column) = if matrix.is_csr() { (outer, inner) } else { (inner, outer) };

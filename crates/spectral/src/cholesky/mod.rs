@@ -3,13 +3,14 @@
 mod elimination;
 mod ldlt;
 mod matrix;
+
 mod schedule;
 mod substitution;
 mod tree;
 mod update;
 
 pub(crate) use ldlt::Ldlt;
-pub(crate) use matrix::{Entry, Pattern, check_symmetric};
+pub(crate) use matrix::{Entry, Pattern, check_shape, check_symmetric};
 use ndarray::{Array2, ArrayView2, Axis};
 use sprs::CsMatView;
 
@@ -30,15 +31,17 @@ use crate::{
 /// # Ok::<(), shapeprint_spectral::EigenError>(())
 /// ```
 pub struct Cholesky {
-    place: Vec<u32>,
-    factors: Ldlt,
+    /// For each of the caller's rows, its row in the factors.
+    pub(crate) place: Vec<u32>,
+    pub(crate) factors: Ldlt,
 }
 
 impl Cholesky {
     /// Factors `matrix`, which stores both triangles, by rows or by columns.
     pub fn new(matrix: CsMatView<f64>) -> Result<Self, EigenError> {
         const NAME: &str = "system";
-        check_symmetric(NAME, matrix, matrix.rows())?;
+        check_shape(NAME, matrix, matrix.rows())?;
+        check_symmetric(NAME, matrix)?;
         let mut lower = Vec::with_capacity(matrix.nnz() / 2 + matrix.rows());
         for (row, entries) in (0..).zip(matrix.outer_iterator()) {
             let entries = entries.iter().map(|(column, &value)| Entry {

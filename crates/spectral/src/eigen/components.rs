@@ -15,7 +15,7 @@ use super::{
 };
 use crate::{
     EigenError,
-    block::{WIDTH, mapping_meanwhile},
+    block::{CHUNK, WIDTH, mapping_meanwhile},
 };
 
 /// Solves of one component that may fail the residual check before the solver gives up.
@@ -44,7 +44,13 @@ pub(super) fn solve(
 ) -> Result<Merged, EigenError> {
     let size = matrices.mass.rows();
     let mut room = sweep::early_room(size, options);
-    let mut components = mapping_meanwhile(&mut room, || split(matrices, options, skip))?;
+    let mut split = || mapping_meanwhile(&mut room, || split(matrices, options, skip));
+    // Ordering takes one thread and reads one triangle, so the check can run beside it.
+    let (components, checked) = match size > CHUNK {
+        true => rayon::join(split, || matrices.check()),
+        false => (split(), matrices.check()),
+    };
+    let mut components = checked.and(components)?;
     match components.iter_mut().find(|component| component.pencil.size() > size / 10 * 9) {
         Some(main) => main.found.blocks = room,
         None => drop(room),

@@ -27,7 +27,7 @@ use sprs::CsMatView;
 
 use crate::{
     block::{CHUNK, WIDTH, extend, in_pool, reserve},
-    cholesky::check_symmetric,
+    cholesky::check_shape,
 };
 
 /// What [`lowest_eigenpairs`] computes.
@@ -129,8 +129,8 @@ fn solve(
     let mut entries = Vec::new();
     reserve(&mut entries, size.saturating_mul(options.count + shared))?;
     in_pool(size, || {
-        check_symmetric("stiffness", matrices.stiffness, size)?;
-        check_symmetric("mass", matrices.mass, size)?;
+        check_shape("stiffness", matrices.stiffness, size)?;
+        check_shape("mass", matrices.mass, size)?;
         let merged = components::solve(matrices, options, shared)?;
         let pairs = || merged.pairs.iter().map(|(_, pair)| pair);
         let ground = || std::iter::repeat_n(0.0, shared);

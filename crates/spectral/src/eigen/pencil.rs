@@ -5,7 +5,7 @@ use sprs::CsMatView;
 use crate::{
     EigenError,
     block::{Row, padded},
-    cholesky::{Entry, Ldlt, Pattern},
+    cholesky::{Entry, Ldlt, Pattern, check_symmetric},
 };
 
 /// The pencil `(S L S, S M S)` with `S = diag(M)^(-1/2)`, which has the eigenvalues of `(L, M)`.
@@ -34,7 +34,7 @@ pub(super) struct CoupledMass {
     pub least: f64,
 }
 
-/// The caller's matrices, checked for symmetry.
+/// The caller's matrices, which are square and of one size.
 #[derive(Clone, Copy)]
 pub(super) struct Matrices<'a> {
     pub stiffness: CsMatView<'a, f64>,
@@ -45,6 +45,11 @@ pub(super) struct Matrices<'a> {
 }
 
 impl Matrices<'_> {
+    pub fn check(&self) -> Result<(), EigenError> {
+        check_symmetric("stiffness", self.stiffness)?;
+        check_symmetric("mass", self.mass)
+    }
+
     /// Visits the columns up to the diagonal where either matrix is not zero, in ascending order.
     pub fn for_lower(&self, row: usize, mut visit: impl FnMut(usize, [f64; 2])) {
         use sprs::vec::{NnzEither, SparseIterTools};

@@ -53,11 +53,10 @@ impl<'a> ShiftInvert<'a> {
         [0.0, 1.0, 1e3, 1e6].into_iter().find_map(|steps| {
             self.shift = shift - steps * nudge;
             let values = self.pencil.shifted(self.shift);
-            self.factors.factor(&self.pencil.pattern, &values).ok()?;
+            let below = self.factors.factor(&self.pencil.pattern, &values).ok()?;
             if let Some(kept) = &mut self.shifted {
                 *kept = values;
             }
-            let below = self.factors.pivots().filter(|&pivot| pivot < 0.0).count();
             Some(below.saturating_sub(found.iter().filter(|&&value| value < self.shift).count()))
         })
     }

@@ -20,22 +20,43 @@ pub(super) fn series(terms: usize, function: impl Fn(f64) -> f64) -> Vec<f64> {
     (0..terms).map(coefficient).collect()
 }
 
-/// Applies a series to `values` by Clenshaw's recurrence. `add_twice(x, y)` must add twice the
-/// operator times `x` to `y`.
-pub(super) fn apply<E>(
-    series: &[f64],
-    values: &[f64],
-    mut add_twice: impl FnMut(&[f64], &mut [f64]) -> Result<(), E>,
-) -> Result<Vec<f64>, E> {
-    let mut current: Vec<f64> = values.iter().map(|x| series[series.len() - 1] * x).collect();
-    let mut previous = vec![0.0; values.len()];
-    for (degree, coefficient) in series.iter().enumerate().rev().skip(1) {
-        if degree == 0 {
-            current.iter_mut().for_each(|x| *x *= 0.5);
-        }
-        previous.iter_mut().zip(values).for_each(|(y, x)| *y = coefficient * x - *y);
-        add_twice(&current, &mut previous)?;
-        std::mem::swap(&mut current, &mut previous);
+/// A row of `W` numbers for each vertex.
+pub(super) type Rows<const W: usize> = [[f64; W]];
+
+/// One step of Clenshaw's recurrence: `next` becomes twice the operator times `current`, plus
+/// `coefficient` times `values`, less what it was.
+pub(super) struct Step<'a, const W: usize> {
+    pub coefficient: f64,
+    pub values: &'a Rows<W>,
+    pub current: &'a Rows<W>,
+}
+
+impl<const W: usize> Step<'_, W> {
+    /// The new row, without the operator's share.
+    #[inline(always)]
+    pub fn start(&self, row: usize, mut old: [f64; W]) -> [f64; W] {
+        old.iter_mut()
+            .zip(self.values[row])
+            .for_each(|(y, value)| *y = self.coefficient * value - *y);
+        old
     }
-    Ok(current)
+}
+
+/// Applies a series to `values`. `advance` must carry out a step on the rows that it is given.
+pub(super) fn apply<const W: usize>(
+    series: &[f64],
+    values: &Rows<W>,
+    mut advance: impl FnMut(&Step<W>, &mut Rows<W>),
+) -> Vec<[f64; W]> {
+    let last = series[series.len() - 1];
+    let mut current: Vec<_> = values.iter().map(|row| row.map(|x| last * x)).collect();
+    let mut next = vec![[0.0; W]; values.len()];
+    for (degree, &coefficient) in series.iter().enumerate().rev().skip(1) {
+        if degree == 0 {
+            current.as_flattened_mut().iter_mut().for_each(|x| *x *= 0.5);
+        }
+        advance(&Step { coefficient, values, current: &current }, &mut next);
+        std::mem::swap(&mut current, &mut next);
+    }
+    current
 }

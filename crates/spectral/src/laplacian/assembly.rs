@@ -2,6 +2,8 @@
 
 use sprs::CsMat;
 
+use crate::block::filled;
+
 /// An undirected edge and its weight.
 pub(super) type WeightedEdge = ([u32; 2], f64);
 
@@ -27,7 +29,7 @@ pub(super) fn stiffness_matrix(vertices: usize, edges: &[WeightedEdge]) -> CsMat
     let entries = starts[vertices];
 
     let mut ends = starts[..vertices].to_vec();
-    let mut incident = vec![[0_u32; 2]; entries];
+    let mut incident = filled([0_u32; 2], entries);
     for (edge, &([a, b], _)) in edges.iter().enumerate() {
         for (row, column) in [(a, b), (b, a)] {
             incident[ends[row as usize]] = [column, edge as u32];
@@ -36,7 +38,7 @@ pub(super) fn stiffness_matrix(vertices: usize, edges: &[WeightedEdge]) -> CsMat
     }
 
     ends.copy_from_slice(&starts[..vertices]);
-    let (mut columns, mut values) = (vec![0; entries], vec![0.0; entries]);
+    let (mut columns, mut values) = (filled(0, entries), filled(0.0, entries));
     let unsorted = Unsorted { starts: &starts, incident: &incident, edges };
     if edges.len() >= FEWEST_TO_SHARE && rayon::current_num_threads() > 1 {
         let half = starts.partition_point(|&start| start < entries / 2);
@@ -54,17 +56,17 @@ pub(super) fn stiffness_matrix(vertices: usize, edges: &[WeightedEdge]) -> CsMat
     }
 
     // Close the gaps that parallel edges left.
-    let mut filled = 0;
+    let mut used = 0;
     for (start, &end) in starts.iter_mut().zip(&ends) {
-        if *start != filled {
-            columns.copy_within(*start..end, filled);
-            values.copy_within(*start..end, filled);
+        if *start != used {
+            columns.copy_within(*start..end, used);
+            values.copy_within(*start..end, used);
         }
-        (*start, filled) = (filled, filled + end - *start);
+        (*start, used) = (used, used + end - *start);
     }
-    starts[vertices] = filled;
-    columns.truncate(filled);
-    values.truncate(filled);
+    starts[vertices] = used;
+    columns.truncate(used);
+    values.truncate(used);
     columns.shrink_to_fit();
     values.shrink_to_fit();
     CsMat::new((vertices, vertices), starts, columns, values)

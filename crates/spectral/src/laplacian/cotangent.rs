@@ -2,7 +2,7 @@ use shapeprint_mesh::Mesh;
 use sprs::CsMat;
 
 use super::{Laplacian, assembly::stiffness_matrix};
-use crate::Error;
+use crate::{Error, block::with_room};
 
 /// A triangle lower than this share of its longest side is a line, up to rounding.
 const FLAT: f64 = 1e-14;
@@ -17,7 +17,7 @@ pub fn cotangent_laplacian(mesh: &Mesh) -> Result<Laplacian, Error> {
         return Err(Error::NoTriangles);
     }
     let mut mass = vec![0.0; mesh.positions().len()];
-    let mut edges = Vec::with_capacity(3 * mesh.triangles().len());
+    let mut edges = with_room(3 * mesh.triangles().len());
     let mut flat = Vec::new();
     for (number, triangle) in mesh.triangles().iter().enumerate() {
         let [a, b, c] = mesh.corners(triangle);
@@ -47,7 +47,7 @@ pub fn cotangent_laplacian(mesh: &Mesh) -> Result<Laplacian, Error> {
 /// The mass matrix of linear finite elements: each triangle gives a sixth of its area to each
 /// corner, and a twelfth to each side.
 pub(crate) fn consistent_mass(mesh: &Mesh) -> CsMat<f64> {
-    let mut edges = Vec::with_capacity(3 * mesh.triangles().len());
+    let mut edges = with_room(3 * mesh.triangles().len());
     for triangle @ &[a, b, c] in mesh.triangles() {
         let twelfth = mesh.area_vector(triangle).norm() / 12.0;
         edges.extend([[a, b], [b, c], [c, a]].map(|ends| (ends, twelfth)));
