@@ -12,11 +12,7 @@
 
 use shapeprint_base::with_simd;
 
-use super::{
-    NOBODY, WassersteinOptions,
-    tree::{Cost, Tree},
-    wasserstein::total,
-};
+use super::{NOBODY, WassersteinOptions, market::Market, tree::Cost, wasserstein::total};
 
 /// No better matching has a step that costs this much. A point's price is this less its share.
 const CAP: f64 = 2.0;
@@ -31,7 +27,7 @@ const PESSIMISM: f64 = 4.0;
 const ON_DIAGONAL: u32 = NOBODY - 1;
 
 struct Side {
-    tree: Tree,
+    market: Market,
     /// The lengths of the steps to the diagonal.
     heights: Vec<f64>,
     /// Their costs in this round.
@@ -41,10 +37,11 @@ struct Side {
 
 impl Side {
     fn new(points: Vec<[f64; 2]>, options: &WassersteinOptions) -> Self {
-        let mut tree = Tree::new(points);
-        let heights: Vec<_> = tree.points.iter().map(|p| options.norm.to_diagonal(p)).collect();
-        tree.set_prices(heights.iter().map(|_| CAP));
-        Self { tree, partners: vec![NOBODY; heights.len()], exits: heights.clone(), heights }
+        let cost = Cost { norm: options.norm, order: options.order, scale: 1.0 };
+        let mut market = Market::new(points, cost);
+        let heights: Vec<_> = market.points().iter().map(|p| options.norm.to_diagonal(p)).collect();
+        market.set_prices(heights.iter().map(|_| CAP), &cost);
+        Self { market, partners: vec![NOBODY; heights.len()], exits: heights.clone(), heights }
     }
 
     /// Unsettles every point. Any shares will do as a start; good ones save bids.
@@ -53,46 +50,46 @@ impl Side {
         for (exit, &height) in self.exits.iter_mut().zip(&self.heights) {
             *exit = cost.between([0.0; 2], [0.0, height]).min(CAP);
         }
-        let share = |point: usize| (CAP - self.tree.price(point)) * growth;
+        let share = |point: usize| (CAP - self.market.price(point)) * growth;
         let shares = self.exits.iter().enumerate().map(|(p, &exit)| share(p).clamp(-CAP, exit));
-        self.tree.set_prices(shares.map(|share| CAP - share).collect::<Vec<_>>());
+        self.market.set_prices(shares.map(|share| CAP - share).collect::<Vec<_>>(), cost);
     }
 
     /// Takes the largest shares that exceed no cost beside the other side's, and returns their sum.
     #[inline(always)]
     fn tighten(&mut self, other: &Self, cost: &Cost) -> f64 {
         let (mut prices, mut sum) = (Vec::with_capacity(self.exits.len()), 0.0);
-        for (&point, exit) in self.tree.points.iter().zip(&self.exits) {
-            let (offer, _) = other.tree.two_best(point, cost, CAP + exit);
+        for (&point, exit) in self.market.points().iter().zip(&self.exits) {
+            let (offer, _) = other.market.two_best(point, CAP + exit);
             sum += offer.value - CAP;
             prices.push(2.0 * CAP - offer.value);
         }
-        self.tree.set_prices(prices);
+        self.market.set_prices(prices, cost);
         sum
     }
 
     /// Bids until all of this side are settled. Settled points of the other side stay so.
     #[inline(always)]
     fn settle(&mut self, other: &mut Self, cost: &Cost, slack: f64) {
-        let mut prices: Vec<_> = (0..self.exits.len()).map(|p| self.tree.price(p)).collect();
+        let mut prices: Vec<_> = (0..self.exits.len()).map(|p| self.market.price(p)).collect();
         for first in 0..self.partners.len() {
             let mut bidder = if self.partners[first] == NOBODY { first as u32 } else { NOBODY };
             while bidder < ON_DIAGONAL {
                 let place = bidder as usize;
-                let (point, exit) = (self.tree.points[place], self.exits[place]);
-                let (best, second) = other.tree.two_best(point, cost, CAP + exit - slack);
+                let (point, exit) = (self.market.points()[place], self.exits[place]);
+                let (best, second) = other.market.two_best(point, CAP + exit - slack);
                 if best.point == NOBODY {
                     (self.partners[place], prices[place]) = (ON_DIAGONAL, CAP - exit);
                     break;
                 }
                 let raise = second - best.value + slack;
-                other.tree.set_price(best.point, other.tree.price(best.point as usize) + raise);
+                other.market.set_price(best.point, other.market.price(best.point as usize) + raise);
                 let share = (second + slack - CAP).min(exit);
                 (self.partners[place], prices[place]) = (best.point, CAP - share);
                 bidder = std::mem::replace(&mut other.partners[best.point as usize], bidder);
             }
         }
-        self.tree.set_prices(prices);
+        self.market.set_prices(prices, cost);
     }
 }
 
@@ -153,7 +150,9 @@ pub(super) fn least_cost(
 fn steps(first: &Side, second: &Side, options: &WassersteinOptions) -> Vec<f64> {
     let of_first = first.partners.iter().enumerate().map(|(point, &partner)| match partner {
         ON_DIAGONAL => first.heights[point],
-        _ => options.norm.between(first.tree.points[point], second.tree.points[partner as usize]),
+        _ => options
+            .norm
+            .between(first.market.points()[point], second.market.points()[partner as usize]),
     });
     let alone = second.heights.iter().zip(&second.partners).filter(|&(_, &p)| p == ON_DIAGONAL);
     of_first.chain(alone.map(|(&height, _)| height)).collect()

@@ -6,6 +6,7 @@
 mod auction;
 mod bottleneck;
 mod hausdorff;
+mod market;
 mod tree;
 mod wasserstein;
 

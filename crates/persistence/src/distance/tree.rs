@@ -5,14 +5,11 @@
 
 use super::{NOBODY, Norm};
 
-const WIDTH: usize = 16;
+pub(super) const WIDTH: usize = 16;
 /// Enough for 2³² points.
 const MOST_LEVELS: usize = 8;
 
-/// Up to this many leaves, a pass over all of them beats a descent and its mispredicted branches.
-const FEW_LEAVES: usize = 80;
-
-type Lanes = [f64; WIDTH];
+pub(super) type Lanes = [f64; WIDTH];
 
 /// What steps cost, given their extents along the two axes. A longer step never costs less.
 pub(super) trait StepCost {
@@ -77,10 +74,10 @@ impl StepCost for Cost {
 
 #[derive(Clone, Copy)]
 #[repr(align(64))]
-struct Node {
-    lows: [Lanes; 2],
-    highs: [Lanes; 2],
-    prices: Lanes,
+pub(super) struct Node {
+    pub lows: [Lanes; 2],
+    pub highs: [Lanes; 2],
+    pub prices: Lanes,
 }
 
 const EMPTY: Node = Node {
@@ -92,7 +89,7 @@ const EMPTY: Node = Node {
 impl Node {
     /// For each box, a lower bound on cost plus price, which is exact for a point.
     #[inline(always)]
-    fn bounds(&self, query: [f64; 2], cost: &impl StepCost) -> Lanes {
+    pub fn bounds(&self, query: [f64; 2], cost: &impl StepCost) -> Lanes {
         let mut gaps = [[0.0; WIDTH]; 2];
         for (axis, gaps) in gaps.iter_mut().enumerate() {
             for (lane, gap) in gaps.iter_mut().enumerate() {
@@ -119,7 +116,7 @@ pub(super) struct Tree {
     /// In the order of the leaves, which numbers them.
     pub points: Vec<[f64; 2]>,
     /// The leaves first and the root last.
-    levels: Vec<Vec<Node>>,
+    pub levels: Vec<Vec<Node>>,
 }
 
 impl Tree {
@@ -174,35 +171,6 @@ impl Tree {
         }
     }
 
-    /// The best offer and the value of the second, as from [`Self::best`].
-    #[inline(always)]
-    pub fn two_best(&self, query: [f64; 2], cost: &Cost, limit: f64) -> (Offer, f64) {
-        let is_cheap = cost.order == 1.0 || cost.order == 2.0;
-        if !is_cheap || self.levels[0].len() > FEW_LEAVES {
-            let [best, second] = self.best(query, cost, limit);
-            return (best, second.value);
-        }
-        let (mut firsts, mut seconds, mut leaves) = ([limit; WIDTH], [limit; WIDTH], [0; WIDTH]);
-        for (leaf, node) in self.levels[0].iter().enumerate() {
-            let (mut across, mut up) = (node.lows[0], node.lows[1]);
-            for lane in 0..WIDTH {
-                across[lane] = (across[lane] - query[0]).abs();
-                up[lane] = (up[lane] - query[1]).abs();
-            }
-            let costs = cost.of_steps(across, up);
-            for lane in 0..WIDTH {
-                let value = costs[lane] + node.prices[lane];
-                seconds[lane] = smaller(seconds[lane], larger(firsts[lane], value));
-                leaves[lane] = if value < firsts[lane] { leaf } else { leaves[lane] };
-                firsts[lane] = smaller(firsts[lane], value);
-            }
-        }
-        let value = least(&firsts);
-        let lane = take(&mut firsts, value);
-        let point = if value < limit { (leaves[lane] * WIDTH + lane) as u32 } else { NOBODY };
-        (Offer { point, value }, smaller(least(&firsts), seconds[lane]))
-    }
-
     /// The `N` best offers below `limit`, the best first. Missing ones are `NOBODY` at `limit`.
     #[inline(always)]
     pub fn best<const N: usize>(
@@ -211,11 +179,25 @@ impl Tree {
         cost: &impl StepCost,
         limit: f64,
     ) -> [Offer; N] {
+        self.best_by(
+            limit,
+            #[inline(always)]
+            |level, node| self.levels[level][node].bounds(query, cost),
+        )
+    }
+
+    /// Like [`Self::best`], with the caller's bounds for each level and node.
+    #[inline(always)]
+    pub fn best_by<const N: usize>(
+        &self,
+        limit: f64,
+        bounds_at: impl Fn(usize, usize) -> Lanes,
+    ) -> [Offer; N] {
         let mut offers = [Offer { point: NOBODY, value: limit }; N];
         let top = self.levels.len() - 1;
         let mut pending = [[0.0; WIDTH]; MOST_LEVELS];
         let (mut level, mut node) = (top, 0);
-        let mut bounds = self.levels[top][0].bounds(query, cost);
+        let mut bounds = bounds_at(top, 0);
         loop {
             let value = least(&bounds);
             if value >= offers[N - 1].value {
@@ -230,7 +212,7 @@ impl Tree {
             if level > 0 {
                 pending[level] = bounds;
                 (level, node) = (level - 1, child);
-                bounds = self.levels[level][node].bounds(query, cost);
+                bounds = bounds_at(level, node);
                 continue;
             }
             offers[N - 1] = Offer { point: child as u32, value };
@@ -244,18 +226,18 @@ impl Tree {
 }
 
 #[inline(always)]
-fn larger(a: f64, b: f64) -> f64 {
+pub(super) fn larger(a: f64, b: f64) -> f64 {
     if a > b { a } else { b }
 }
 
 #[inline(always)]
-fn smaller(a: f64, b: f64) -> f64 {
+pub(super) fn smaller(a: f64, b: f64) -> f64 {
     if a < b { a } else { b }
 }
 
 /// Numbers that are not negative order as their bits do, and an integer minimum vectorises.
 #[inline(always)]
-fn least(lanes: &Lanes) -> f64 {
+pub(super) fn least(lanes: &Lanes) -> f64 {
     let mut least = i64::MAX;
     for value in lanes {
         least = least.min(value.to_bits() as i64);
@@ -265,7 +247,7 @@ fn least(lanes: &Lanes) -> f64 {
 
 /// Finds the first lane that holds `value`, and makes it infinite.
 #[inline(always)]
-fn take(lanes: &mut Lanes, value: f64) -> usize {
+pub(super) fn take(lanes: &mut Lanes, value: f64) -> usize {
     let mut equal = 0_u32;
     for (lane, &other) in lanes.iter().enumerate() {
         equal |= u32::from(other == value) << lane;

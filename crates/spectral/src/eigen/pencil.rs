@@ -40,12 +40,16 @@ pub(super) struct Matrices<'a> {
     pub stiffness: CsMatView<'a, f64>,
     pub mass: CsMatView<'a, f64>,
     /// A positive bound under the eigenvalues of the mass at unit diagonal. It proves the mass
-    /// definite and bounds the residuals, which saves factoring it.
+    /// definite and bounds the residuals, which saves factoring it. It comes only with matrices that
+    /// this crate assembled, whose symmetry needs no check.
     pub least_mass: Option<f64>,
 }
 
 impl Matrices<'_> {
     pub fn check(&self) -> Result<(), EigenError> {
+        if self.least_mass.is_some() {
+            return Ok(());
+        }
         check_symmetric("stiffness", self.stiffness)?;
         check_symmetric("mass", self.mass)
     }

@@ -143,3 +143,24 @@ fn bad_times_sources_and_values_are_refused() {
     values[[7, 1]] = f64::NAN;
     assert!(refusal(values).contains("not finite at (7, 1)"));
 }
+
+#[test]
+fn any_number_of_columns_flows_as_the_closed_form_says_on_a_large_shuffled_ring() {
+    const SIZE: usize = 10_007;
+    let vertex = |step: usize| step * 4099 % SIZE;
+    let edges: Vec<_> = (0..SIZE).map(|step| (vertex(step), vertex(step + 1), 1.0)).collect();
+    let ring = shapeprint_spectral::graph_laplacian(SIZE, &edges).unwrap();
+    // The first time takes products, and the second solves.
+    for (time, width) in [(30.0, 3), (30.0, 13), (1e5, 3), (1e5, 9)] {
+        let angle = |column: usize| std::f64::consts::TAU * (column + 1) as f64 / SIZE as f64;
+        let mut waves = ndarray::Array2::zeros((SIZE, width));
+        for (step, column) in (0..SIZE).flat_map(|step| (0..width).map(move |c| (step, c))) {
+            waves[[vertex(step), column]] = (angle(column) * step as f64).cos();
+        }
+        let flowed = HeatFlow::new(&ring, time).unwrap().diffuse(waves.view()).unwrap();
+        for ((row, column), wave) in waves.indexed_iter() {
+            let decay = (-4.0 * time * (angle(column) / 2.0).sin().powi(2)).exp();
+            assert!((flowed[[row, column]] - decay * wave).abs() < 1e-9, "{time} {width}");
+        }
+    }
+}
