@@ -65,3 +65,11 @@ fn a_file_cut_short_is_refused() {
         }
     }
 }
+
+#[test]
+fn an_array_past_the_limit_is_refused_by_its_size() {
+    let file = tempfile::NamedTempFile::new().unwrap();
+    file.as_file().set_len((16 << 30) + 1).unwrap();
+    let error = shapeprint_tables::numpy::read_array(file.path()).unwrap_err();
+    assert!(error.to_string().ends_with("more than the limit of 16 GiB"), "{error}");
+}
