@@ -1,117 +1,138 @@
-//! Which shapes are worth aligning.
+//! Which shapes are worth aligning, and in what order.
 
-use std::{array::from_fn, cmp::Reverse, collections::BTreeSet};
+use std::{
+    cmp::Reverse,
+    collections::{BTreeSet, HashSet},
+    iter,
+};
 
-use shapeprint_mesh::{DisjointSets, Groups};
+use shapeprint_mesh::Groups;
 
 use super::{
     invariants::COUNT,
-    summary::{Key, Summary},
+    summary::Summary,
+    tree::{Pool, Tree},
 };
 
-const LEAF: usize = 8;
-/// The search for a shape's other sizes ends once it has met this many.
+/// The tree's candidates are sorted this many at a time.
+const WINDOW: usize = 256;
+/// The search for a shape's other sizes ends once it has found this many, or has looked at this many.
 const ENOUGH: usize = 64;
+const MOST_MET: usize = 4096;
 /// Among the shapes that have one triangle in common, each meets this many of the next sizes.
 const NEXT_SIZES: usize = 8;
 
-/// A k-d tree over the summaries' keys, in which each shape has a slack of its own.
+/// Two shapes that a neighbour graph joins, and their distance in it.
+pub(super) type Link = (u32, u32, f32);
+
 pub(super) struct Candidates {
     summaries: Vec<Summary>,
-    /// Each node holds a run of these, and its children the two halves.
-    order: Vec<usize>,
-    /// The children of node i are 2i + 1 and 2i + 2.
-    nodes: Vec<Node>,
-    /// For each shape, those that may be simplified from it, or it from them.
+    tree: Tree,
+    /// For each shape, those that may be simplified from it, or it from them; the likeliest first.
     kin: Groups<u32>,
-}
-
-#[derive(Clone, Default)]
-struct Node {
-    low: Key,
-    high: Key,
-    slack: Key,
+    /// For each shape, the candidates that it is linked to; the nearest first.
+    linked: Groups<u32>,
 }
 
 impl Candidates {
-    pub fn new(summaries: Vec<Summary>) -> Self {
-        let mut order: Vec<usize> = (0..summaries.len()).collect();
-        let mut nodes = vec![Node::default(); 2 * order.len().div_ceil(LEAF).next_power_of_two()];
-        build(&summaries, &mut order, &mut nodes, 0);
-        Self { kin: kin(&summaries), summaries, order, nodes }
+    pub fn new(summaries: Vec<Summary>, links: impl Iterator<Item = Link>) -> Self {
+        let summary = |shape: u32| &summaries[shape as usize];
+        let kin =
+            kin(&summaries).into_iter().map(|(a, b)| (a, b, summary(a).widest_gap(summary(b))));
+        let kin = nearest_first(summaries.len(), kin);
+        let is_candidate = |&(a, b, _): &Link| {
+            summary(a).may_be_tessellation_of(summary(b)) || kin.of(a as usize).contains(&b)
+        };
+        let linked = nearest_first(summaries.len(), links.filter(is_candidate));
+        Self { tree: Tree::new(&summaries), summaries, kin, linked }
     }
 
     pub fn summary(&self, shape: usize) -> &Summary {
         &self.summaries[shape]
     }
 
-    /// The shapes that may be duplicates or mirror images of this one, itself among them.
-    pub fn of_same_size(&self, shape: usize) -> impl Iterator<Item = usize> {
-        let own = &self.summaries[shape];
-        let found = self.near(own, COUNT + 1).map(|(other, _)| other);
-        let kin = self.kin.of(shape);
-        let is_further = move |&other: &usize| {
-            own.may_have_size_of(&self.summaries[other]) && !kin.contains(&(other as u32))
-        };
-        found.filter(is_further).chain(kin.iter().map(|&other| other as usize))
+    /// Of all the shapes.
+    pub fn pool(&self) -> Pool<'_> {
+        self.tree.pool()
     }
 
-    /// The wanted shapes that may be this one in another size, the likeliest first.
-    pub fn of_other_sizes(&self, shape: usize, is_wanted: impl Fn(usize) -> bool) -> Vec<usize> {
+    /// The shapes of the pool that may be duplicates or mirror images of this one.
+    ///
+    /// The graph, the invariants and the common triangles take turns to name their likeliest, so a
+    /// duplicate comes early if any of them ranks it high.
+    pub fn of_same_size(&self, shape: usize, pool: &Pool) -> impl Iterator<Item = usize> {
         let own = &self.summaries[shape];
-        let is_open = |&(other, _): &(usize, f32)| {
-            is_wanted(other) && own.may_be_rescaled(&self.summaries[other])
+        let gap = move |other: &usize| own.widest_gap(&self.summaries[*other]);
+        let mut alike = self.tessellations(shape, pool);
+        let windows = iter::from_fn(move || {
+            let mut window: Vec<usize> = alike.by_ref().take(WINDOW).collect();
+            window.sort_by(|a, b| gap(a).total_cmp(&gap(b)));
+            (!window.is_empty()).then_some(window)
+        });
+        let mut by_invariants = windows.flatten();
+        let [mut by_graph, mut by_triangles] = [&self.linked, &self.kin].map(|lists| {
+            lists.of(shape).iter().map(|&other| other as usize).filter(|&other| pool.holds(other))
+        });
+        let turns = iter::from_fn(move || {
+            let turn = [by_graph.next(), by_invariants.next(), by_triangles.next()];
+            turn.iter().any(Option::is_some).then_some(turn)
+        });
+        let mut named = HashSet::new();
+        turns.flatten().flatten().filter(move |&other| named.insert(other))
+    }
+
+    fn tessellations(&self, shape: usize, pool: &Pool) -> impl Iterator<Item = usize> {
+        let own = &self.summaries[shape];
+        pool.near(own, COUNT + 1)
+            .filter(|&other| own.may_be_tessellation_of(&self.summaries[other]))
+    }
+
+    /// The shapes of the pool that precede this one and may be it in another size, the likeliest first.
+    pub fn of_other_sizes(&self, shape: usize, pool: &Pool) -> Vec<usize> {
+        let own = &self.summaries[shape];
+        let alike = |other: usize| Some((other, own.mismatch(&self.summaries[other])?));
+        let is_wanted = |&(other, _): &(usize, f32)| {
+            self.precedence(other) < self.precedence(shape)
+                && own.may_be_rescaled(&self.summaries[other])
         };
-        let mut found: Vec<_> = self.near(own, COUNT).filter(is_open).take(ENOUGH).collect();
+        let met = pool.near(own, COUNT).filter_map(alike).take(MOST_MET);
+        let mut found: Vec<_> = met.filter(is_wanted).take(ENOUGH).collect();
         found.sort_by(|a, b| a.1.total_cmp(&b.1).then(a.0.cmp(&b.0)));
         found.into_iter().map(|(other, _)| other).collect()
     }
 
-    /// With their mismatch, and the nearer first, roughly. Only the first `axes` narrow the search.
-    fn near(&self, own: &Summary, axes: usize) -> impl Iterator<Item = (usize, f32)> {
-        let gap = move |node: usize| {
-            let Node { low, high, slack } = &self.nodes[node];
-            let along = |i: usize| {
-                (low[i] - own.key[i]).max(own.key[i] - high[i]) / slack[i].max(own.slack[i])
-            };
-            (0..axes).map(along).fold(0.0, f32::max)
-        };
-        let mut waiting = vec![(0, &self.order[..])];
-        let leaves = std::iter::from_fn(move || {
-            loop {
-                let (node, shapes) = waiting.pop()?;
-                if shapes.len() <= LEAF {
-                    return Some(shapes);
-                }
-                let (first, second) = shapes.split_at(shapes.len() / 2);
-                let mut children =
-                    [(2 * node + 1, first), (2 * node + 2, second)].map(|c| (gap(c.0), c));
-                children.sort_by(|a, b| b.0.total_cmp(&a.0));
-                waiting.extend(children.into_iter().filter(|(gap, _)| *gap <= 1.0).map(|(_, c)| c));
-            }
-        });
-        leaves.flatten().filter_map(|&other| Some((other, own.mismatch(&self.summaries[other])?)))
-    }
-
     /// Orders shapes with the most detailed first.
-    pub fn precedence(&self, shape: usize) -> impl Ord + use<> {
+    fn precedence(&self, shape: usize) -> impl Ord + use<> {
         (Reverse(self.summaries[shape].elements), shape)
     }
 
     /// Sets of shapes with no candidates of their size outside themselves, in order of precedence.
     pub fn clusters(&self) -> Vec<Vec<usize>> {
-        let mut sets = DisjointSets::new(self.summaries.len());
-        for shape in 0..self.summaries.len() {
-            self.of_same_size(shape).for_each(|other| sets.join(shape as u32, other as u32));
-        }
-        let roots = sets.into_roots();
-        let mut order: Vec<usize> = (0..roots.len()).collect();
-        order.sort_by_key(|&shape| (roots[shape], self.precedence(shape)));
-        order.chunk_by(|&a, &b| roots[a] == roots[b]).map(<[_]>::to_vec).collect()
+        let pool = self.pool();
+        let around = |first: usize| {
+            let (mut cluster, mut done) = (vec![first], 0);
+            while let Some(&shape) = cluster.get(done) {
+                let kin = self.kin.of(shape).iter().map(|&other| other as usize);
+                let found = self.tessellations(shape, &pool).chain(kin);
+                cluster.extend(found.filter(|&other| pool.take(other)));
+                done += 1;
+            }
+            cluster.sort_by_key(|&shape| self.precedence(shape));
+            cluster
+        };
+        (0..self.summaries.len()).filter(|&shape| pool.take(shape)).map(around).collect()
     }
 }
 
-fn kin(summaries: &[Summary]) -> Groups<u32> {
+/// Each link counts both ways.
+fn nearest_first(shapes: usize, links: impl Iterator<Item = Link>) -> Groups<u32> {
+    let mut links: Vec<Link> = links.flat_map(|(a, b, gap)| [(a, b, gap), (b, a, gap)]).collect();
+    links.sort_by(|a, b| a.2.total_cmp(&b.2).then((a.0, a.1).cmp(&(b.0, b.1))));
+    links.dedup();
+    Groups::new(shapes, links.iter().map(|&(shape, other, _)| (shape, other)))
+}
+
+fn kin(summaries: &[Summary]) -> BTreeSet<(u32, u32)> {
     let mut by_size: Vec<u32> = (0..summaries.len() as u32).collect();
     let summary = |shape: u32| &summaries[shape as usize];
     by_size.sort_by(|&a, &b| summary(a).key[COUNT].total_cmp(&summary(b).key[COUNT]));
@@ -123,29 +144,9 @@ fn kin(summaries: &[Summary]) -> Groups<u32> {
         let next = holders[place + 1..].iter().take(NEXT_SIZES);
         for &(_, other) in next.take_while(|holder| holder.0 == hash) {
             if summary(shape).may_be_simplified(summary(other)) {
-                pairs.extend([(shape, other), (other, shape)]);
+                pairs.insert((shape, other));
             }
         }
     }
-    Groups::new(summaries.len(), pairs.iter().copied())
-}
-
-/// Cuts across the axis along which the shapes span the most slacks.
-fn build(summaries: &[Summary], shapes: &mut [usize], nodes: &mut [Node], node: usize) {
-    let over = |part: fn(&Summary) -> &Key, merge: fn(f32, f32) -> f32| -> Key {
-        let keys = shapes.iter().map(|&shape| *part(&summaries[shape]));
-        keys.reduce(|a, b| from_fn(|i| merge(a[i], b[i]))).unwrap_or_default()
-    };
-    let (low, high) = (over(|s| &s.key, f32::min), over(|s| &s.key, f32::max));
-    let slack = over(|s| &s.slack, f32::max);
-    nodes[node] = Node { low, high, slack };
-    if shapes.len() > LEAF {
-        let span = |i: usize| (high[i] - low[i]) / slack[i];
-        let axis = (0..low.len()).max_by(|&i, &j| span(i).total_cmp(&span(j))).unwrap_or(0);
-        let along = |shape: &usize| summaries[*shape].key[axis];
-        shapes.select_nth_unstable_by(shapes.len() / 2, |a, b| along(a).total_cmp(&along(b)));
-        let (first, second) = shapes.split_at_mut(shapes.len() / 2);
-        build(summaries, first, nodes, 2 * node + 1);
-        build(summaries, second, nodes, 2 * node + 2);
-    }
+    pairs
 }

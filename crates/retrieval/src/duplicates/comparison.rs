@@ -107,6 +107,12 @@ impl<'a> Comparison<'a> {
         found.into_iter().chain(simplified).min_by(|a, b| a.deviation.total_cmp(&b.deviation))
     }
 
+    /// Whether the verdict is a reflection. Ruling one out spares proving that two copies are alike.
+    pub fn is_mirrored(&self) -> bool {
+        (self.may_be_simplified || self.sized(Handedness::Mirrored).is_some())
+            && self.verdict().is_some_and(|found| found.is_mirrored())
+    }
+
     /// A shape that is its own mirror image is never found reflected.
     fn tessellated(&self) -> Option<Likeness> {
         self.sized(Handedness::Same).or_else(|| {

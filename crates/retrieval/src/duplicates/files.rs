@@ -7,7 +7,7 @@ use std::{
     io,
     path::{Path, PathBuf},
     sync::{
-        Mutex, PoisonError,
+        Mutex,
         atomic::{AtomicUsize, Ordering},
     },
 };
@@ -18,7 +18,7 @@ use shapeprint_mesh_io::{Format, ReadOptions, Unit, Warning, file_on_disk, read_
 use xxhash_rust::xxh3::Xxh3Default;
 
 use super::{DuplicateOptions, Duplicates, comparison::Shape, summary::Summary};
-use crate::Skipped;
+use crate::{Skipped, update::lock};
 
 type File = (String, PathBuf);
 
@@ -70,15 +70,17 @@ impl<'a> Files<'a> {
         (files, summaries)
     }
 
+    pub fn len(&self) -> usize {
+        self.usable.len()
+    }
+
     pub fn name(&self, shape: usize) -> &str {
         &self.usable[shape].0
     }
 
     pub fn load(&self, shape: usize) -> Option<Shape> {
         let (shape, warnings) = self.read(&self.usable[shape].1, &ReadOptions::default())?;
-        let mut all = self.warnings.lock().unwrap_or_else(PoisonError::into_inner);
-        all.extend(warnings.iter().map(Warning::to_string));
-        drop(all);
+        lock(&self.warnings).extend(warnings.iter().map(Warning::to_string));
         Some(shape)
     }
 
@@ -96,8 +98,7 @@ impl<'a> Files<'a> {
             let shape = shape.and_then(|mesh| Alignable::new(&mesh));
             Ok((Shape::new(shape.map_err(|cause| skip(path, cause))?), model.warnings))
         });
-        let note = |file| self.skipped.lock().unwrap_or_else(PoisonError::into_inner).insert(file);
-        shape.map_err(note).ok()
+        shape.map_err(|file| lock(&self.skipped).insert(file)).ok()
     }
 
     pub fn advance(&self, steps: usize) {
@@ -107,10 +108,8 @@ impl<'a> Files<'a> {
 
     /// Adds what was learnt about the files themselves.
     pub fn report(self, found: Duplicates) -> Duplicates {
-        fn list<T>(set: Mutex<BTreeSet<T>>) -> Vec<T> {
-            set.into_inner().unwrap_or_else(PoisonError::into_inner).into_iter().collect()
-        }
-        let (skipped, warnings) = (list(self.skipped), list(self.warnings));
+        let skipped = lock(&self.skipped).iter().cloned().collect();
+        let warnings = lock(&self.warnings).iter().cloned().collect();
         Duplicates { links: self.links, skipped, warnings, ..found }
     }
 }

@@ -2,7 +2,8 @@
 
 use std::{
     collections::{HashMap, HashSet},
-    sync::{Arc, Mutex, MutexGuard, PoisonError},
+    iter,
+    sync::{Arc, Mutex},
 };
 
 use rayon::prelude::*;
@@ -13,13 +14,17 @@ use super::{
     candidates::Candidates,
     comparison::{Comparison, Shape},
     files::Files,
+    tree::Pool,
 };
+use crate::update::lock;
 
 /// Shapes stay in memory between comparisons up to about this many bytes for each thread.
 const CACHE_BYTES: usize = 200 << 20;
 const BYTES_PER_ELEMENT: usize = 80;
 /// A rescaled copy has nearly the same invariants, so it is among this many likeliest candidates.
 const TRIES_FOR_SIZE: usize = 2;
+/// A leader meets its candidates this many at a time, and stops at a round in which none is like it.
+const ROUND: usize = 12;
 
 type Member = (usize, Likeness);
 
@@ -43,19 +48,24 @@ impl Findings {
 
 /// Takes each shape that is in no group yet as a leader, and compares its candidates with it. So n
 /// copies take n alignments and not n².
-pub(super) fn settle(cluster: &[usize], candidates: &Candidates, files: &Files) -> Findings {
+pub(super) fn settle(
+    cluster: &[usize],
+    ungrouped: &Pool,
+    candidates: &Candidates,
+    files: &Files,
+) -> Findings {
     let judge = Judge { candidates, files, cache: Mutex::default() };
     let mut findings = Findings::default();
     for &leader in cluster {
         files.advance(1);
-        if *findings.leader_of.entry(leader).or_insert(leader) == leader {
-            let is_open = |other: &usize| !findings.leader_of.contains_key(other);
-            let others: Vec<usize> = candidates.of_same_size(leader).filter(is_open).collect();
+        if ungrouped.take(leader) {
+            findings.leader_of.insert(leader, leader);
             let mut members: Vec<Member> = Vec::new();
-            for (other, likeness) in judge.closest_first(leader, &others) {
+            for (other, likeness) in judge.closest_first(leader, ungrouped) {
                 if likeness.is_duplicate() && judge.fits_in(&members, &(other, likeness)) {
                     members.push((other, likeness));
                     findings.leader_of.insert(other, leader);
+                    ungrouped.take(other);
                 } else {
                     findings.related.push((leader, (other, likeness)));
                 }
@@ -79,14 +89,16 @@ pub(super) fn other_sizes(
     files: &Files,
 ) -> Vec<(usize, Member)> {
     let has_relative: HashSet<usize> = found.related.iter().map(|(_, other)| other.0).collect();
-    let is_leader = |shape: usize| found.leader_of[&shape] == shape;
+    let leaders = candidates.pool();
+    for (member, _) in found.groups.iter().flat_map(|(_, members)| members) {
+        leaders.take(*member);
+    }
     let relative = |shape: usize| {
         files.advance(1);
-        if !is_leader(shape) || has_relative.contains(&shape) {
+        if !leaders.holds(shape) || has_relative.contains(&shape) {
             return None;
         }
-        let precedes = |other| candidates.precedence(other) < candidates.precedence(shape);
-        let others = candidates.of_other_sizes(shape, |other| precedes(other) && is_leader(other));
+        let others = candidates.of_other_sizes(shape, &leaders);
         let moving = others.first().and_then(|_| files.load(shape))?;
         others.into_iter().take(TRIES_FOR_SIZE).find_map(|first| {
             let summaries = [first, shape].map(|shape| candidates.summary(shape));
@@ -110,16 +122,24 @@ struct Cache {
 }
 
 impl Judge<'_> {
+    /// The shapes of the pool that are like the leader.
+    fn closest_first(&self, leader: usize, pool: &Pool) -> Vec<Member> {
+        let mut waiting = self.candidates.of_same_size(leader, pool);
+        let rounds =
+            iter::repeat_with(|| self.alike(leader, &Vec::from_iter(waiting.by_ref().take(ROUND))));
+        let mut alike = Vec::from_iter(rounds.take_while(|found| !found.is_empty()).flatten());
+        alike.sort_by(|a, b| a.1.deviation.total_cmp(&b.1.deviation).then(a.0.cmp(&b.0)));
+        alike
+    }
+
     /// Those of `others` that are like `first`.
-    fn closest_first(&self, first: usize, others: &[usize]) -> Vec<Member> {
+    fn alike(&self, first: usize, others: &[usize]) -> Vec<Member> {
         let Some(fixed) = others.first().and_then(|_| self.shape(first)) else { return Vec::new() };
         let compare = |&other: &usize| {
             let summaries = [first, other].map(|shape| self.candidates.summary(shape));
             Some((other, Comparison::new([&fixed, &*self.shape(other)?], summaries).verdict()?))
         };
-        let mut alike: Vec<Member> = others.par_iter().filter_map(compare).collect();
-        alike.sort_by(|a, b| a.1.deviation.total_cmp(&b.1.deviation).then(a.0.cmp(&b.0)));
-        alike
+        others.par_iter().filter_map(compare).collect()
     }
 
     /// Two members are no farther apart than the sum of their deviations from the leader. Where
@@ -129,20 +149,16 @@ impl Judge<'_> {
             own.deviation + other.deviation > own.tolerance.max(other.tolerance)
         };
         let doubtful: Vec<usize> = members.iter().filter(is_in_doubt).map(|m| m.0).collect();
-        let alike = self.closest_first(*newcomer, &doubtful);
+        let alike = self.alike(*newcomer, &doubtful);
         alike.iter().filter(|(_, likeness)| likeness.is_duplicate()).count() == doubtful.len()
     }
 
-    fn cache(&self) -> MutexGuard<'_, Cache> {
-        self.cache.lock().unwrap_or_else(PoisonError::into_inner)
-    }
-
     fn shape(&self, number: usize) -> Option<Arc<Shape>> {
-        if let Some(shape) = self.cache().shapes.get(&number) {
+        if let Some(shape) = lock(&self.cache).shapes.get(&number) {
             return Some(Arc::clone(shape));
         }
         let shape = Arc::new(self.files.load(number)?);
-        let (bytes, mut cache) = (bytes(&shape), self.cache());
+        let (bytes, mut cache) = (bytes(&shape), lock(&self.cache));
         if cache.bytes + bytes <= CACHE_BYTES {
             cache.bytes += bytes;
             cache.shapes.insert(number, Arc::clone(&shape));
@@ -151,7 +167,7 @@ impl Judge<'_> {
     }
 
     fn forget(&self, number: usize) {
-        let mut cache = self.cache();
+        let mut cache = lock(&self.cache);
         cache.bytes -= cache.shapes.remove(&number).map_or(0, |shape| bytes(&shape));
     }
 }

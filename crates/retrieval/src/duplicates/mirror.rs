@@ -26,8 +26,6 @@ impl Handed {
         let (a, b) = (&self.summary, &other.summary);
         a.mismatch(b).is_some()
             && (a.may_have_size_of(b) || a.may_be_rescaled(b))
-            && Comparison::new([&self.shape, &other.shape], [a, b])
-                .verdict()
-                .is_some_and(|v| v.is_mirrored())
+            && Comparison::new([&self.shape, &other.shape], [a, b]).is_mirrored()
     }
 }

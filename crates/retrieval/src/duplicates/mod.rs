@@ -15,14 +15,23 @@ mod simplified;
 mod sketch;
 mod summary;
 mod tolerance;
+mod tree;
 
-use std::{collections::HashSet, path::PathBuf};
+use std::{
+    collections::{HashMap, HashSet},
+    path::PathBuf,
+};
 
 pub use comparison::Likeness;
 use rayon::prelude::*;
+use shapeprint_vectors::NeighbourGraph;
 pub use tolerance::Tolerance;
 
-use self::{candidates::Candidates, files::Files, grouping::Findings};
+use self::{
+    candidates::{Candidates, Link},
+    files::Files,
+    grouping::Findings,
+};
 use crate::Skipped;
 
 /// How to look for duplicates.
@@ -65,7 +74,9 @@ pub struct Pair {
 /// Compares files, given as name and path, as they are now. Nothing is written.
 ///
 /// Each file is read once for a few invariant moments. Only files whose moments agree are read again
-/// and aligned. The result does not depend on the number of threads.
+/// and aligned. Among many look-alikes, a file meets just the likeliest, which
+/// [`Index::duplicates`](crate::Index::duplicates) chooses better. The result does not depend on the
+/// number of threads.
 ///
 /// ```
 /// use shapeprint_mesh::primitives::{cube, sphere};
@@ -81,9 +92,43 @@ pub struct Pair {
 /// # Ok::<(), Box<dyn std::error::Error>>(())
 /// ```
 pub fn find_duplicates(files: &[(String, PathBuf)], options: &DuplicateOptions) -> Duplicates {
+    find_with(files, None, options)
+}
+
+/// A graph of shapes that resemble each other, and the item in it of each name.
+pub(crate) struct Resemblances<'a> {
+    pub graph: NeighbourGraph,
+    pub item_of: HashMap<&'a str, u32>,
+}
+
+impl Resemblances<'_> {
+    /// The first file of an item stands for those with the same contents.
+    fn links(self, files: &Files) -> impl Iterator<Item = Link> + use<> {
+        let Self { graph, item_of } = self;
+        let mut file_of = vec![None; graph.len()];
+        for file in (0..files.len()).rev() {
+            item_of
+                .get(files.name(file))
+                .inspect(|&&item| file_of[item as usize] = Some(file as u32));
+        }
+        let length = graph.lists().len() / graph.len().max(1);
+        (0..graph.lists().len()).filter_map(move |at| {
+            let other = graph.lists()[at];
+            Some((file_of[at / length]?, file_of[other.index as usize]?, other.distance))
+        })
+    }
+}
+
+pub(crate) fn find_with(
+    files: &[(String, PathBuf)],
+    resemblances: Option<Resemblances>,
+    options: &DuplicateOptions,
+) -> Duplicates {
     let (files, summaries) = Files::survey(files, options);
-    let candidates = Candidates::new(summaries);
-    let settle = |cluster: &Vec<usize>| grouping::settle(cluster, &candidates, &files);
+    let links = resemblances.map(|known| known.links(&files));
+    let candidates = Candidates::new(summaries, links.into_iter().flatten());
+    let ungrouped = candidates.pool();
+    let settle = |cluster: &Vec<usize>| grouping::settle(cluster, &ungrouped, &candidates, &files);
     let clusters: Vec<_> = candidates.clusters().par_iter().with_max_len(1).map(settle).collect();
     let findings = clusters.into_iter().fold(Findings::default(), Findings::with);
     let rescaled = grouping::other_sizes(&findings, &candidates, &files);

@@ -86,19 +86,21 @@ impl Summary {
             let facets = invariants::area_slack(mesh, chords, frame.scale);
             gauges = Some(Gauges::new(shape, leeway.rounding * radius, facets[0] * frame.scale));
             // The flank of a coarse tooth is one flat facet, which does not show how far it sags.
-            let facets = facets.map(|slack| teeth.clamp(1.0, MOST_FOR_TEETH) * slack);
-            let share = |i: usize| {
-                if has_teeth && i < SPREADS { OF_SPREADS / teeth.min(MOST_FOR_TEETH) } else { 1.0 }
+            let with_flanks = facets.map(|slack| teeth.clamp(1.0, MOST_FOR_TEETH) * slack);
+            let of_area = |i: usize| match has_teeth && i < SPREADS {
+                true => OF_SPREADS * facets[i],
+                false => with_flanks[i],
             };
             let base = ROUNDING * (1.0 + weight / 4.0);
             // The centroid and the unit of length move with the facets too.
-            let shift = |i: usize| facets[0] * (1.0 + 2.0 * moments[i].abs() + moments[0].abs());
+            let shift =
+                |i: usize| with_flanks[0] * (1.0 + 2.0 * moments[i].abs() + moments[0].abs());
             let at_tips = |i: usize| if has_teeth && i == FOURTH_MOMENT { AT_TIPS } else { 1.0 };
             rounding = key(&|_| ROUNDING, &|_| base, ROUNDING);
             slack = key(
-                &|i| ROUNDING + facets[i] * share(i),
+                &|i| ROUNDING + of_area(i),
                 &|i| (base + shift(i) + sag / 8.0) * at_tips(i),
-                ROUNDING + 1.5 * facets[0],
+                ROUNDING + 1.5 * with_flanks[0],
             );
         }
         let area = invariants::of_area(mesh, &positions);
@@ -133,10 +135,20 @@ impl Summary {
     }
 
     /// How far each number of the two keys is apart, where 1 is the most that duplicates show.
-    pub fn gaps(&self, other: &Self) -> Key {
+    fn gaps(&self, other: &Self) -> Key {
         let is_remeshed = self.connectivity != other.connectivity;
         let [a, b] = [self, other].map(|own| if is_remeshed { &own.slack } else { &own.rounding });
         from_fn(|i| (self.key[i] - other.key[i]).abs() / a[i].max(b[i]))
+    }
+
+    /// The widest of the gaps.
+    pub fn widest_gap(&self, other: &Self) -> f32 {
+        self.gaps(other).into_iter().fold(0.0, f32::max)
+    }
+
+    /// Whether they can be one surface in one size, or mirror images.
+    pub fn may_be_tessellation_of(&self, other: &Self) -> bool {
+        self.mismatch(other).is_some() && self.may_have_size_of(other)
     }
 
     /// The widest of the gaps but for size; none if they cannot be one shape in any size.

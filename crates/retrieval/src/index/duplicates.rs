@@ -1,22 +1,33 @@
 use std::cell::LazyCell;
 
+use super::{model::StoredModel, stored_graph::StoredGraph};
 use crate::{
     DuplicateOptions, Duplicates, Error, Hit, Index, Kind, Measurements, Shape, ShapeRef, Skipped,
-    Subject, duplicates::mirror::Handed, find_duplicates,
+    Subject,
+    duplicates::{Resemblances, find_with, mirror::Handed},
+    error::At,
+    search::sources,
 };
 
 /// Facets change the proportions of a shape, as shares of its length, by less than this.
 const PROPORTIONS: f64 = 0.025;
 
 impl Index {
-    /// Runs [`find_duplicates`] on the indexed surfaces. It uses no signature, so any method will do.
+    /// Runs [`find_duplicates`](crate::find_duplicates) on the indexed surfaces. Where many look
+    /// alike, the neighbour graph says which to align.
     ///
     /// An entry that is marked missing is skipped: its path may hold another entry's file.
     pub fn duplicates(&self, options: &DuplicateOptions) -> Result<Duplicates, Error> {
         let surfaces = self.entries()?.into_iter().filter(|entry| entry.kind == Kind::Surface);
         let (missing, present): (Vec<_>, Vec<_>) = surfaces.partition(|entry| entry.missing);
-        let files: Vec<_> = present.into_iter().map(|entry| (entry.name, entry.path)).collect();
-        let mut found = find_duplicates(&files, options);
+        let (files, hashes): (Vec<_>, Vec<_>) =
+            present.into_iter().map(|entry| ((entry.name, entry.path), entry.hash)).unzip();
+        let resemblances = self.main_graph()?.map(|stored| {
+            let items = files.iter().zip(sources(&hashes, &stored.hashes));
+            let item_of = items.filter_map(|((name, _), item)| Some((&**name, item?))).collect();
+            Resemblances { graph: stored.graph, item_of }
+        });
+        let mut found = find_with(&files, resemblances, options);
         found.skipped.extend(missing.into_iter().map(|entry| {
             let cause = if entry.is_imported() {
                 "was imported as a signature, and has no shape"
@@ -28,6 +39,16 @@ impl Index {
         }));
         found.skipped.sort();
         Ok(found)
+    }
+
+    /// That of the method to search with, or else of any.
+    fn main_graph(&self) -> Result<Option<StoredGraph>, Error> {
+        let main = self.setting::<String>("method")?;
+        let mut models = StoredModel::all(&self.database).at(&self.path)?;
+        models.sort_by_key(|model| main.as_ref() != Some(&model.stamp.name));
+        let graph_of =
+            |model: &StoredModel| StoredGraph::load(&self.database, model.id).transpose();
+        models.iter().find_map(graph_of).transpose().at(&self.path)
     }
 
     /// For each hit, whether it is the mirror image of the subject, in any size or colour.

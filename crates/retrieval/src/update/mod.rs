@@ -397,6 +397,6 @@ fn hashes(
 }
 
 /// Locks past a poisoning: the panic behind it is already on its way to the caller.
-fn lock<T>(mutex: &Mutex<T>) -> MutexGuard<'_, T> {
+pub(crate) fn lock<T>(mutex: &Mutex<T>) -> MutexGuard<'_, T> {
     mutex.lock().unwrap_or_else(PoisonError::into_inner)
 }

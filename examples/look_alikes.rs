@@ -1,0 +1,71 @@
+//! Writes a crowd of free forms that all look alike, and scores `duplicates` on the planted copies.
+//!
+//! `cargo run --release --example look_alikes -- NEW_FOLDER FILES`
+//!
+//! Each is one stone with slight swellings of its own, as scans of one kind of bone are, and each has
+//! its own pose and triangles. One file in ten is an earlier stone, meshed again.
+
+use std::{array, env, fs, path::Path, time::Instant};
+
+use anyhow::{Context, Result};
+use rand::{Rng, SeedableRng};
+use rand_pcg::Pcg64;
+use rayon::prelude::*;
+use shapeprint_mesh::{Mesh, Point, Vector, primitives};
+use shapeprint_retrieval::{Duplicates, Index, find_duplicates};
+use shapeprint_samples::{Transformation::*, transform};
+
+/// The height of each of a stone's own waves, as a share of its radius.
+const SWELLING: f64 = 0.006;
+const WAVES: usize = 12;
+
+fn main() -> Result<()> {
+    let mut arguments = env::args().skip(1);
+    let usage = "usage: look_alikes NEW_FOLDER FILES";
+    let (folder, count) = arguments.next().zip(arguments.next()).context(usage)?;
+    let (folder, count): (&Path, u64) = (folder.as_ref(), count.parse().context(usage)?);
+    fs::create_dir(folder).with_context(|| folder.display().to_string())?;
+
+    let write = |file: u64| -> Result<_> {
+        let number = if file % 10 == 9 { file - 5 } else { file };
+        let name = format!("{number} {file}.ply");
+        let mesh = stone(count + number, file)?;
+        shapeprint_mesh_io::write(folder.join(&name), &transform(&mesh, &[Rigid], file)?.mesh)?;
+        Ok((name.clone(), folder.join(name)))
+    };
+    let files: Vec<_> = (0..count).into_par_iter().map(write).collect::<Result<_>>()?;
+
+    let start = Instant::now();
+    let mut index = Index::open_or_create(folder.with_extension("index"))?;
+    index.update(&[folder], &Default::default())?;
+    println!("indexed {count} files in {:.1?}", start.elapsed());
+    let start = Instant::now();
+    score("with the graph", &index.duplicates(&Default::default())?, count / 10, start);
+    let start = Instant::now();
+    score("without", &find_duplicates(&files, &Default::default()), count / 10, start);
+    Ok(())
+}
+
+fn stone(shape_seed: u64, mesh_seed: u64) -> Result<Mesh> {
+    let mut random = Pcg64::seed_from_u64(shape_seed);
+    let waves: [(Vector, f64); WAVES] = array::from_fn(|_| {
+        (Vector::from_fn(|_, _| random.random_range(-4.0..4.0)), random.random_range(0.0..7.0))
+    });
+    let ball = transform(&primitives::sphere(3), &[Rigid], mesh_seed)?.mesh;
+    let centre = ball.centroid();
+    Ok(ball.map_positions(|point| {
+        let p = (point - centre).normalize();
+        let common = 0.1 * (2.0 * p.x + 1.0).sin() * (2.0 * p.y + p.z).cos();
+        let own: f64 = waves.iter().map(|(way, phase)| (way.dot(&p) + phase).sin()).sum();
+        Point::new(1.4 * p.x, p.y, 0.7 * p.z) * (1.0 + common + SWELLING * own)
+    })?)
+}
+
+fn score(title: &str, found: &Duplicates, planted: u64, start: Instant) {
+    let is_one_stone = |names: &&Vec<String>| {
+        names.iter().all(|name| name.split(' ').next() == names[0].split(' ').next())
+    };
+    let right = found.groups.iter().filter(is_one_stone).count();
+    let (wrong, time) = (found.groups.len() - right, start.elapsed());
+    println!("{title}: {right} of {planted} copies and {wrong} wrong groups in {time:.1?}");
+}
