@@ -3,7 +3,7 @@
 //! `cargo run --release --example look_alikes -- NEW_FOLDER FILES`
 //!
 //! Each is one stone with slight swellings of its own, as scans of one kind of bone are, and each has
-//! its own pose and triangles. One file in ten is an earlier stone, meshed again.
+//! its own pose and triangles. One file in ten is an earlier stone, meshed again and finer.
 
 use std::{array, env, fs, path::Path, time::Instant};
 
@@ -27,9 +27,9 @@ fn main() -> Result<()> {
     fs::create_dir(folder).with_context(|| folder.display().to_string())?;
 
     let write = |file: u64| -> Result<_> {
-        let number = if file % 10 == 9 { file - 5 } else { file };
+        let (number, fineness) = if file % 10 == 9 { (file - 5, 4) } else { (file, 3) };
         let name = format!("{number} {file}.ply");
-        let mesh = stone(count + number, file)?;
+        let mesh = stone(count + number, fineness, file)?;
         shapeprint_mesh_io::write(folder.join(&name), &transform(&mesh, &[Rigid], file)?.mesh)?;
         Ok((name.clone(), folder.join(name)))
     };
@@ -46,12 +46,13 @@ fn main() -> Result<()> {
     Ok(())
 }
 
-fn stone(shape_seed: u64, mesh_seed: u64) -> Result<Mesh> {
+fn stone(shape_seed: u64, fineness: u32, mesh_seed: u64) -> Result<Mesh> {
     let mut random = Pcg64::seed_from_u64(shape_seed);
     let waves: [(Vector, f64); WAVES] = array::from_fn(|_| {
         (Vector::from_fn(|_, _| random.random_range(-4.0..4.0)), random.random_range(0.0..7.0))
     });
-    let ball = transform(&primitives::sphere(3), &[Rigid], mesh_seed)?.mesh;
+    let ball =
+        transform(&primitives::sphere(fineness), &[Remesh { ratio: 1.2 }, Rigid], mesh_seed)?.mesh;
     let centre = ball.centroid();
     Ok(ball.map_positions(|point| {
         let p = (point - centre).normalize();

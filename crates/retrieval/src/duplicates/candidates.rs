@@ -150,3 +150,52 @@ fn kin(summaries: &[Summary]) -> BTreeSet<(u32, u32)> {
     }
     pairs
 }
+
+#[cfg(test)]
+mod tests {
+    use shapeprint_mesh::{Alignable, Point, primitives};
+
+    use super::*;
+    use crate::{Tolerance, duplicates::comparison::Shape};
+
+    /// Eggs that grow longer in steps that are far within the slack.
+    fn crowd(count: u32) -> Vec<Summary> {
+        let egg = |number: u32| {
+            let stretch = |p: &Point| Point::new((1.5 + 1e-4 * f64::from(number)) * p.x, p.y, p.z);
+            let mesh = primitives::sphere(1).map_positions(stretch).unwrap();
+            Summary::new(
+                &Shape::new(Alignable::new(&mesh).unwrap()),
+                Tolerance::fixed(0.01).unwrap(),
+            )
+        };
+        (0..count).map(egg).collect()
+    }
+
+    #[test]
+    fn the_graph_and_the_invariants_take_turns() {
+        let candidates = Candidates::new(crowd(40), [(30, 0, 0.2), (0, 39, 0.1)].into_iter());
+        let pool = candidates.pool();
+        assert!(pool.take(0) && pool.take(2));
+        let order = Vec::from_iter(candidates.of_same_size(0, &pool));
+        assert_eq!((&order[..5], order.len()), (&[39, 1, 30, 3, 4][..], 38));
+    }
+
+    #[test]
+    fn the_tree_finds_what_comparing_every_pair_does() {
+        let candidates = Candidates::new(crowd(1500), iter::empty());
+        let pool = candidates.pool();
+        (0..1500).filter(|shape| shape % 7 == 0 || (600..700).contains(shape)).for_each(|shape| {
+            pool.take(shape);
+        });
+        for shape in [0, 650, 1499] {
+            let is_candidate = |&other: &usize| {
+                pool.holds(other)
+                    && candidates.summary(shape).may_be_tessellation_of(candidates.summary(other))
+            };
+            let all = BTreeSet::from_iter((0..1500).filter(is_candidate));
+            assert!((50..1100).contains(&all.len()), "{}", all.len());
+            assert_eq!(BTreeSet::from_iter(candidates.of_same_size(shape, &pool)), all);
+        }
+        assert_eq!(candidates.clusters(), [Vec::from_iter(0..1500)]);
+    }
+}

@@ -28,6 +28,8 @@ pub(super) struct Chords {
     arcs: Vec<Vector>,
     /// For each triangle, how many of its sides lie inside a flat face.
     flat_sides: Vec<u8>,
+    /// For each triangle, whether the surface turns smoothly across one of its sides.
+    is_curved: Vec<bool>,
     /// The sharpest turn that is no corner.
     coarseness: f64,
     /// For each vertex, whether a sharp edge ends there.
@@ -52,7 +54,7 @@ impl Chords {
         let mut bends = vec![0.0_f64; mesh.triangles().len()];
         let (mut flat_sides, mut arcs) =
             (vec![0_u8; bends.len()], vec![Vector::zeros(); is_corner.len()]);
-        let mut deepest = vec![0.0; arcs.len()];
+        let (mut deepest, mut is_curved) = (vec![0.0; arcs.len()], vec![false; bends.len()]);
         for (edge, &[a, b]) in edges.ends().iter().enumerate() {
             let along = (at(b) - at(a)).normalize();
             let wing = |side: u32| {
@@ -69,6 +71,7 @@ impl Chords {
                         let bend = sag.map_or(0.0, |(turn, reach)| turn.norm() * reach);
                         for triangle in [first, other].map(|side| side as usize / 3) {
                             bends[triangle] = bends[triangle].max(bend);
+                            is_curved[triangle] |= sag.is_some() && !is_flat;
                             flat_sides[triangle] =
                                 flat_sides[triangle].saturating_add(is_flat.into());
                         }
@@ -101,8 +104,8 @@ impl Chords {
             }
         }
         let areas = mesh.vertex_areas();
-        let is_curved = |&v: &usize| !is_corner[v] && tensors[v].trace() > FLAT * FLAT * areas[v];
-        let curved: f64 = (0..areas.len()).filter(is_curved).map(|v| areas[v]).sum();
+        let is_smooth = |&v: &usize| !is_corner[v] && tensors[v].trace() > FLAT * FLAT * areas[v];
+        let curved: f64 = (0..areas.len()).filter(is_smooth).map(|v| areas[v]).sum();
         let is_free_form = curved > areas.iter().sum::<f64>() / 2.0;
         let is_closed = is_closed_manifold(mesh, &edges);
         let coarseness = squared_turns.iter().copied().fold(0.0, f64::max).sqrt();
@@ -112,6 +115,7 @@ impl Chords {
             bends,
             arcs,
             flat_sides,
+            is_curved,
             coarseness,
             is_corner,
             is_closed,
@@ -139,6 +143,13 @@ impl Chords {
     /// No less than the sag at a vertex, in any direction.
     pub fn of_vertex(&self, vertex: usize) -> f64 {
         self.tensors[vertex].trace().sqrt()
+    }
+
+    /// The sharpest smooth turn at a triangle's corners; none if all its own sides are flat or sharp.
+    pub fn turn_at(&self, number: u32, corners: &Triangle) -> Option<f64> {
+        let squares = corners.map(|vertex| self.squared_turns[vertex as usize]);
+        let sharpest = squares.into_iter().fold(0.0, f64::max).sqrt();
+        (self.is_curved[number as usize]).then_some(sharpest)
     }
 
     /// The way in which the surface curves most at a vertex, as long as that curvature.

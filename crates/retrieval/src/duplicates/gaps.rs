@@ -2,7 +2,7 @@
 
 use shapeprint_mesh::{Contact, Mesh, Motion, Point, Size, Triangle, Vector, icp_step};
 
-use super::{comparison::Shape, offsets::Offsets, tolerance::COARSEST};
+use super::{comparison::Shape, facets, offsets::Offsets, tolerance::COARSEST};
 
 /// Gaps below this share of the deviation may come from the alignment, and tell nothing.
 const MISFIT: f64 = 0.4;
@@ -56,11 +56,12 @@ pub(super) fn explained(
     let sag = of_facets(moving, fixed, motion, deviation, granted);
     // The sag of a soup is estimated so generously that it would excuse a face that has moved.
     let is_in_doubt = !are_designed && granted + sag >= deviation;
-    if is_in_doubt && largest_offset(moving, fixed, motion) > OFFSET * deviation {
-        0.0
-    } else {
-        sag
-    }
+    let is_edited = || {
+        largest_offset(moving, fixed, motion) > OFFSET * deviation
+            || (deviation > SLIGHT * fixed.alignable.radius()
+                && facets::are_same(moving, fixed, motion))
+    };
+    if is_in_doubt && is_edited() { 0.0 } else { sag }
 }
 
 fn of_facets(moving: &Shape, fixed: &Shape, motion: &Motion, deviation: f64, granted: f64) -> f64 {

@@ -4,6 +4,7 @@ mod candidates;
 mod chords;
 mod colour;
 mod comparison;
+mod facets;
 mod files;
 mod gaps;
 mod gauges;

@@ -22,6 +22,10 @@ const OFFSETS: [f64; 2] = [0.45, 0.15];
 /// The coarser mesh leaves the finer by at least this share of the deviation. One that lies on it
 /// has had a piece removed.
 const BOTH_WAYS: f64 = 0.05;
+/// A mesh that keeps over this share of the corners errs in a few spots only: its root mean square
+/// gap is within this share of the radius.
+const LIGHT: f64 = 0.8;
+const LIGHT_RMS: f64 = 5e-4;
 /// A vertex with less Gaussian curvature, in radians, adds nothing to the shape.
 const CORNER: f64 = 1e-2;
 
@@ -45,10 +49,12 @@ impl Simplification {
         }
         let farthest = FARTHEST * fine.alignable.radius();
         let errors = Errors::new(&coarse.alignable, &fine.alignable, &remnant.motion, farthest)?;
-        let has_lost_corners = a.0 != b.0;
+        let (fewer, more) = (a.0.min(b.0) as f64, a.0.max(b.0) as f64);
+        let has_lost_enough = fewer < more
+            && (fewer <= LIGHT * more || errors.rms <= LIGHT_RMS * fine.alignable.radius());
         let tolerance = match errors.deviation <= granted {
             true => granted,
-            false if has_lost_corners => {
+            false if has_lost_enough => {
                 allowance(&coarse.alignable, &fine.alignable, &remnant.motion, &errors)?
                     .min(farthest)
             }

@@ -45,6 +45,7 @@ pub(super) struct Summary {
     layout: Option<(Layout, f32)>,
     gauges: Option<Gauges>,
     leeway: Leeway,
+    log_radius: f64,
     pub elements: usize,
     is_cloud: bool,
     /// A hash of how the triangles are joined, whatever their numbering.
@@ -115,6 +116,7 @@ impl Summary {
             layout: curvature.map(|curvature| curvature.layout),
             gauges,
             leeway,
+            log_radius: radius.ln(),
             elements: mesh.elements(),
             is_cloud: mesh.is_point_cloud(),
             connectivity: connectivity(mesh),
@@ -157,12 +159,17 @@ impl Summary {
         (widest <= 1.0 && self.is_cloud == other.is_cloud).then_some(widest)
     }
 
-    /// With size free, a family of designed parts has many members that agree to within their facets.
-    /// So those must agree in what facets do not move.
+    /// With size free, a family of shapes has many members that agree to within their facets. So
+    /// designed parts must agree in what facets do not move, and others about as closely as copies do.
     pub fn may_be_rescaled(&self, other: &Self) -> bool {
-        let has_layout =
-            self.layout.zip(other.layout).is_none_or(|(a, b)| a.0.gap(&b.0) <= a.1.max(b.1));
-        !self.may_have_size_of(other) && (has_layout || self.connectivity == other.connectivity)
+        let is_close = |i: usize| {
+            (self.key[i] - other.key[i]).abs() <= self.rounding[i].max(other.rounding[i])
+        };
+        let is_alike = match self.layout.zip(other.layout) {
+            Some((a, b)) => a.0.gap(&b.0) <= a.1.max(b.1),
+            None => (0..OF_AREA).all(is_close),
+        };
+        !self.may_have_size_of(other) && (is_alike || self.connectivity == other.connectivity)
     }
 
     /// Whether one may be the other with edges collapsed, if they have a triangle in common.
@@ -179,7 +186,10 @@ impl Summary {
 
     /// Whether a rigid motion could lay one on the other.
     pub fn may_have_size_of(&self, other: &Self) -> bool {
-        self.gaps(other)[COUNT] <= 1.0
+        let Leeway { granted, most, .. } = self.leeway_with(other);
+        // The farthest vertex moves by the deviation at most, and the centroid by less.
+        (self.log_radius - other.log_radius).abs() <= most + granted + SLACK
+            && self.gaps(other)[COUNT] <= 1.0
             && self.gauges.zip(other.gauges).is_none_or(|(a, b)| a.agree(&b))
     }
 }

@@ -229,6 +229,26 @@ fn a_simplified_copy_is_grouped_unless_it_was_also_edited() {
     }
 }
 
+#[test]
+fn splitting_edges_does_not_hide_an_edit() {
+    let egg =
+        primitives::sphere(2).map_positions(|p| Point::new(1.5 * p.x, p.y, 0.8 * p.z)).unwrap();
+    let grouped = |shift: f64| {
+        let swollen = |p: &Point| Point::new(p.x, p.y + shift * (p.x + p.y).clamp(0.0, 1.0), p.z);
+        let other = changed(&egg.map_positions(swollen).unwrap(), Remesh { ratio: 1.2 });
+        find(&[("a.ply", egg.clone()), ("b.ply", other)]).groups.len()
+    };
+    assert_eq!([0.0, 0.015, 0.025].map(grouped), [1, 0, 0]);
+}
+
+#[test]
+fn many_copies_in_two_triangulations_are_one_group() {
+    let names = Vec::from_iter((0..60).map(|file| format!("{file:02}.ply")));
+    let meshes = (0..).map(|file| screw(3.0, 9.0, [20, 32][file % 2]));
+    let found = find(&names.iter().map(String::as_str).zip(meshes).collect::<Vec<_>>());
+    assert_eq!(found.groups, [names]);
+}
+
 #[cfg(unix)]
 #[test]
 fn links_and_lost_files_are_no_duplicates() {
