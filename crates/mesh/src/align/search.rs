@@ -5,7 +5,7 @@ use super::{
     deviation::widest_gap,
     icp::descend,
     probes::{Probe, View, probes},
-    starts::starts,
+    starts::{AMBIGUOUS, starts},
 };
 use crate::Error;
 
@@ -15,6 +15,10 @@ const SCREENING: usize = 48;
 const MAX_FAILURES: usize = 8;
 /// A start is dropped if it is off by more than this many times the accepted deviation.
 const GATE: f64 = 10.0;
+/// Distinct axes turn less, so their gate is narrower: this many deviations, and this many more over the
+/// gap between two spreads. It keeps this share of the radius, since welding can move a frame.
+const NARROW_GATE: [f64; 2] = [2.0, 0.4];
+const LEAST_GATE: f64 = 0.02;
 
 /// The alignments of two whole shapes within a deviation, the most promising first.
 ///
@@ -59,6 +63,8 @@ impl<'a> Alignments<'a> {
         let motion = |&rotation| Motion::taking(&from.centre, &to.centre, rotation, scale);
         // Vertices on a curve whose chords sag by the limit lie about this far apart.
         let spacing = (limit * fixed.radius).sqrt().max(0.03 * fixed.radius);
+        let narrow = (NARROW_GATE[0] + NARROW_GATE[1] / found.gap) * limit;
+        let gate = narrow.max(LEAST_GATE * fixed.radius).min(GATE * limit);
         let probes = probes(moving, fixed);
         Ok(Self {
             moving,
@@ -68,7 +74,7 @@ impl<'a> Alignments<'a> {
             probes,
             starts: found.rotations.iter().map(motion).collect(),
             queue: (0..found.rotations.len()).map(|start| Reverse((0, start, 0))).collect(),
-            gate: GATE * limit + if found.is_ambiguous { spacing } else { 0.0 },
+            gate: gate + if found.gap < AMBIGUOUS { spacing } else { 0.0 },
             failures: 0,
         })
     }

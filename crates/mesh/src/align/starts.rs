@@ -8,7 +8,7 @@ use super::{Alignable, Handedness};
 use crate::Vector;
 
 /// Axes whose spreads differ by less than this share of the shape's size may turn into each other.
-const AMBIGUOUS: f64 = 0.05;
+pub(super) const AMBIGUOUS: f64 = 0.05;
 /// Turns about a distinct axis that are tried whatever the vertices, for round parts whose
 /// vertices do not correspond.
 const EVEN_TURNS: u32 = 120;
@@ -18,8 +18,8 @@ const TURNS: usize = 12;
 
 pub(super) struct Starts {
     pub rotations: Vec<Matrix3<f64>>,
-    /// Whether the principal axes did not suffice.
-    pub is_ambiguous: bool,
+    /// The least difference between two of the moving shape's spreads.
+    pub gap: f64,
 }
 
 /// Matches principal axes in every direction. Where those are ambiguous, it also matches extreme
@@ -32,13 +32,13 @@ pub(super) fn starts(
 ) -> Starts {
     let spreads = moving.frame.variances.map(f64::sqrt);
     let gaps = [spreads.x - spreads.y, spreads.y - spreads.z];
-    let is_ambiguous = gaps[0].min(gaps[1]) < AMBIGUOUS;
+    let gap = gaps[0].min(gaps[1]);
     let principal = Basis::new(Vector::x(), Vector::y());
     let signs = [(1.0, 1.0), (1.0, -1.0), (-1.0, 1.0), (-1.0, -1.0)];
     let mut matches =
         signs.map(|(x, y)| (principal, Basis::new(Vector::x() * x, Vector::y() * y))).to_vec();
 
-    if is_ambiguous {
+    if gap < AMBIGUOUS {
         let [from, to] = [moving, fixed].map(|shape| -> Vec<Vector> {
             shape.mesh().positions().iter().map(|p| shape.frame.coordinates(p).coords).collect()
         });
@@ -68,7 +68,7 @@ pub(super) fn starts(
     let flip = if frames_differ == (handedness == Handedness::Mirrored) { 1.0 } else { -1.0 };
     let flip = Matrix3::from_diagonal(&Vector::new(1.0, 1.0, flip));
     let rotation = |(a, b): &(Basis, Basis)| to.transpose() * b.0 * flip * a.0.transpose() * from;
-    Starts { rotations: matches.iter().map(rotation).collect(), is_ambiguous }
+    Starts { rotations: matches.iter().map(rotation).collect(), gap }
 }
 
 /// Right-handed orthonormal columns.
