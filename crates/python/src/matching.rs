@@ -33,7 +33,7 @@ fn confidence<'py>(py: Python<'py>, map: &PointMap) -> Option<Bound<'py, PyArray
 
 /// Maps each vertex of source to a vertex of target, for two poses of one whole shape.
 ///
-/// They need share no position, scale or meshing. method is "elastic", "zoom-out" (a functional
+/// They need share no position, scale or meshing. method is "elastic", "zoomout" (a functional
 /// map) or "sparse" (from geodesic distances alone). landmarks has rows of a source vertex and its
 /// target vertex. mirror allows the target to be a mirror image.
 #[pyfunction]
@@ -47,10 +47,10 @@ pub fn match_shapes<'py>(
     one_to_one: bool,
 ) -> PyResult<Object<'py>> {
     let (elastic, zoom_out) = (Some(DenseMethod::Elastic), Some(DenseMethod::ZoomOut));
-    let methods = [("elastic", elastic), ("zoom-out", zoom_out), ("sparse", None)];
+    let methods = [("elastic", elastic), ("zoomout", zoom_out), ("sparse", None)];
     let dense = choice("method", method, &methods)?;
     if one_to_one && dense.is_none() {
-        return Err(invalid("one_to_one is for the methods 'elastic' and 'zoom-out'"));
+        return Err(invalid("one_to_one is for the methods 'elastic' and 'zoomout'"));
     }
     let (py, source, target) = (source.py(), mesh(source)?, mesh(target)?);
     let landmarks = landmarks.map_or(Ok(Vec::new()), |pairs| index_rows("landmarks", pairs))?;

@@ -113,7 +113,7 @@ def mean_error(target, found, numbers):
     return sp.geodesic_errors(target, found, list(enumerate(numbers))).mean()
 
 
-@pytest.mark.parametrize("method", ["elastic", "zoom-out", "sparse"])
+@pytest.mark.parametrize("method", ["elastic", "zoomout", "sparse"])
 def test_a_map_finds_the_renumbering(method):
     copy, numbers = shuffled(lump(), scale=3)
     found = sp.match_shapes(lump(), copy, method=method, landmarks=[[5, numbers[5]]])

@@ -252,7 +252,7 @@ def match_shapes(
     source: _Shape,
     target: _Shape,
     *,
-    method: Literal["elastic", "zoom-out", "sparse"] = "elastic",
+    method: Literal["elastic", "zoomout", "sparse"] = "elastic",
     landmarks: ArrayLike | None = None,
     mirror: bool = False,
     one_to_one: bool = False,
