@@ -4,7 +4,8 @@
 //!
 //! Each labelled shape gets one copy, moved, renumbered and in another format; four in five are
 //! remeshed too. Every seventh shape also gets a decoy, 2% larger. Originals that are grouped with each
-//! other count as false here, and are listed so that they can be looked at.
+//! other count as false here, and are listed so that they can be looked at. Then each shape is compared
+//! with an edited copy.
 
 use std::{
     collections::{BTreeMap, BTreeSet},
@@ -16,7 +17,7 @@ use std::{
 use anyhow::{Context, Result};
 use rayon::prelude::*;
 use shapeprint_eval::Labels;
-use shapeprint_mesh::{Alignable, Mesh, Motion, largest_deviation};
+use shapeprint_mesh::{Alignable, Mesh, Motion, Vector, largest_deviation, repair};
 use shapeprint_mesh_io::{Format, read, write};
 use shapeprint_retrieval::find_duplicates;
 use shapeprint_samples::{Transformation::*, transform};
@@ -98,7 +99,26 @@ fn main() -> Result<()> {
     }
     let precision = 100.0 * recalled.len() as f64 / f64::from(pairs);
     println!("{} of {pairs} grouped pairs were planted: {precision:.1}%", recalled.len());
+
+    let edit = |(number, (_, path)): (usize, &(String, PathBuf))| -> Result<usize> {
+        let copy = scratch.path().join(format!("{number} edited.ply"));
+        write(&copy, &edited(&read(path)?, number)?)?;
+        let pair = [("original".into(), path.clone()), ("edited".into(), copy)];
+        Ok(find_duplicates(&pair, &Default::default()).groups.len())
+    };
+    let missed: usize = originals.par_iter().enumerate().map(edit).sum::<Result<_>>()?;
+    println!("{missed} of {} edited copies were taken for duplicates", originals.len());
     Ok(())
+}
+
+/// What lies within a fifth of the radius from one vertex moves by 1% of it, and some edges are split.
+fn edited(shape: &Mesh, number: usize) -> Result<Mesh> {
+    let shape = repair(shape).mesh;
+    let (radius, centre) = (shape.radius(), shape.positions()[number % shape.positions().len()]);
+    let shift = Vector::ith(number % 3, 0.01 * radius);
+    let moved =
+        shape.map_positions(|p| p + shift * f64::from((p - centre).norm() < 0.2 * radius))?;
+    Ok(transform(&moved, &[Remesh { ratio: 1.1 }, Rigid, Renumber], number as u64)?.mesh)
 }
 
 fn labelled_files(folder: &str, labels: &Labels) -> Result<Vec<(String, PathBuf)>> {

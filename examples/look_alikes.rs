@@ -12,7 +12,7 @@ use rand::{Rng, SeedableRng};
 use rand_pcg::Pcg64;
 use rayon::prelude::*;
 use shapeprint_mesh::{Mesh, Point, Vector, primitives};
-use shapeprint_retrieval::{Duplicates, Index, find_duplicates};
+use shapeprint_retrieval::Index;
 use shapeprint_samples::{Transformation::*, transform};
 
 /// The height of each of a stone's own waves, as a share of its radius.
@@ -26,23 +26,28 @@ fn main() -> Result<()> {
     let (folder, count): (&Path, u64) = (folder.as_ref(), count.parse().context(usage)?);
     fs::create_dir(folder).with_context(|| folder.display().to_string())?;
 
-    let write = |file: u64| -> Result<_> {
+    (0..count).into_par_iter().try_for_each(|file| -> Result<()> {
         let (number, fineness) = if file % 10 == 9 { (file - 5, 4) } else { (file, 3) };
-        let name = format!("{number} {file}.ply");
-        let mesh = stone(count + number, fineness, file)?;
-        shapeprint_mesh_io::write(folder.join(&name), &transform(&mesh, &[Rigid], file)?.mesh)?;
-        Ok((name.clone(), folder.join(name)))
-    };
-    let files: Vec<_> = (0..count).into_par_iter().map(write).collect::<Result<_>>()?;
+        let mesh = transform(&stone(count + number, fineness, file)?, &[Rigid], file)?.mesh;
+        Ok(shapeprint_mesh_io::write(folder.join(format!("{number} {file}.ply")), &mesh)?)
+    })?;
 
     let start = Instant::now();
     let mut index = Index::open_or_create(folder.with_extension("index"))?;
     index.update(&[folder], &Default::default())?;
     println!("indexed {count} files in {:.1?}", start.elapsed());
     let start = Instant::now();
-    score("with the graph", &index.duplicates(&Default::default())?, count / 10, start);
-    let start = Instant::now();
-    score("without", &find_duplicates(&files, &Default::default()), count / 10, start);
+    let groups = index.duplicates(&Default::default())?.groups;
+    println!("found {} groups in {:.1?}", groups.len(), start.elapsed());
+    let is_one_stone = |names: &&Vec<String>| {
+        names.iter().all(|name| name.split(' ').next() == names[0].split(' ').next())
+    };
+    let right = groups.iter().filter(is_one_stone).count();
+    println!(
+        "{right} of {} copies; {} groups hold different stones",
+        count / 10,
+        groups.len() - right
+    );
     Ok(())
 }
 
@@ -60,13 +65,4 @@ fn stone(shape_seed: u64, fineness: u32, mesh_seed: u64) -> Result<Mesh> {
         let own: f64 = waves.iter().map(|(way, phase)| (way.dot(&p) + phase).sin()).sum();
         Point::new(1.4 * p.x, p.y, 0.7 * p.z) * (1.0 + common + SWELLING * own)
     })?)
-}
-
-fn score(title: &str, found: &Duplicates, planted: u64, start: Instant) {
-    let is_one_stone = |names: &&Vec<String>| {
-        names.iter().all(|name| name.split(' ').next() == names[0].split(' ').next())
-    };
-    let right = found.groups.iter().filter(is_one_stone).count();
-    let (wrong, time) = (found.groups.len() - right, start.elapsed());
-    println!("{title}: {right} of {planted} copies and {wrong} wrong groups in {time:.1?}");
 }

@@ -32,6 +32,7 @@ pub(super) struct Candidates {
     kin: Groups<u32>,
     /// For each shape, the candidates that it is linked to; the nearest first.
     linked: Groups<u32>,
+    is_in_graph: Vec<bool>,
 }
 
 impl Candidates {
@@ -43,12 +44,20 @@ impl Candidates {
         let is_candidate = |&(a, b, _): &Link| {
             summary(a).may_be_tessellation_of(summary(b)) || kin.of(a as usize).contains(&b)
         };
+        let mut is_in_graph = vec![false; summaries.len()];
+        let links = links.inspect(|link| is_in_graph[link.0 as usize] = true);
         let linked = nearest_first(summaries.len(), links.filter(is_candidate));
-        Self { tree: Tree::new(&summaries), summaries, kin, linked }
+        Self { tree: Tree::new(&summaries), summaries, kin, linked, is_in_graph }
     }
 
     pub fn summary(&self, shape: usize) -> &Summary {
         &self.summaries[shape]
+    }
+
+    /// Whether a duplicate comes early among the shape's candidates. The invariants alone do not see
+    /// to that: a finer mesh of one stone has moments less like its own than other stones have.
+    pub fn are_ranked(&self, shape: usize) -> bool {
+        self.is_in_graph[shape]
     }
 
     /// Of all the shapes.

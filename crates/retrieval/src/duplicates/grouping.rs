@@ -23,8 +23,10 @@ const CACHE_BYTES: usize = 200 << 20;
 const BYTES_PER_ELEMENT: usize = 80;
 /// A rescaled copy has nearly the same invariants, so it is among this many likeliest candidates.
 const TRIES_FOR_SIZE: usize = 2;
-/// A leader meets its candidates this many at a time, and stops at a round in which none is like it.
-const ROUND: usize = 12;
+/// A leader meets all its candidates if it has no more than this, or if no graph ranks them.
+const FEW: usize = 16;
+/// Otherwise it meets this many at a time, and stops at a round in which none is like it.
+const ROUND: usize = 6;
 
 type Member = (usize, Likeness);
 
@@ -124,9 +126,13 @@ struct Cache {
 impl Judge<'_> {
     /// The shapes of the pool that are like the leader.
     fn closest_first(&self, leader: usize, pool: &Pool) -> Vec<Member> {
-        let mut waiting = self.candidates.of_same_size(leader, pool);
+        let mut others = self.candidates.of_same_size(leader, pool);
+        let first = Vec::from_iter(others.by_ref().take(FEW + 1));
+        let is_crowded = first.len() > FEW && self.candidates.are_ranked(leader);
+        let round = if is_crowded { ROUND } else { usize::MAX };
+        let mut waiting = first.into_iter().chain(others);
         let rounds =
-            iter::repeat_with(|| self.alike(leader, &Vec::from_iter(waiting.by_ref().take(ROUND))));
+            iter::repeat_with(|| self.alike(leader, &Vec::from_iter(waiting.by_ref().take(round))));
         let mut alike = Vec::from_iter(rounds.take_while(|found| !found.is_empty()).flatten());
         alike.sort_by(|a, b| a.1.deviation.total_cmp(&b.1.deviation).then(a.0.cmp(&b.0)));
         alike

@@ -75,9 +75,9 @@ pub struct Pair {
 /// Compares files, given as name and path, as they are now. Nothing is written.
 ///
 /// Each file is read once for a few invariant moments. Only files whose moments agree are read again
-/// and aligned. Among many look-alikes, a file meets just the likeliest, which
-/// [`Index::duplicates`](crate::Index::duplicates) chooses better. The result does not depend on the
-/// number of threads.
+/// and aligned. Look-alikes are tried pair by pair, which
+/// [`Index::duplicates`](crate::Index::duplicates) avoids. The result does not depend on the number
+/// of threads.
 ///
 /// ```
 /// use shapeprint_mesh::primitives::{cube, sphere};

@@ -1,8 +1,8 @@
 use std::{fs, path::PathBuf};
 
 use approx::assert_relative_eq;
-use shapeprint_mesh::{Colouring, Mesh, Point, Rgb, primitives};
-use shapeprint_retrieval::{DuplicateOptions, Duplicates, Tolerance, find_duplicates};
+use shapeprint_mesh::{Colouring, Mesh, Point, Rgb, Vector, primitives};
+use shapeprint_retrieval::{DuplicateOptions, Duplicates, Index, Tolerance, find_duplicates};
 use shapeprint_samples::{
     Transformation::{self, *},
     machine_parts, transform,
@@ -34,8 +34,22 @@ fn find(shapes: &[(&str, Mesh)]) -> Duplicates {
     found
 }
 
+fn indexed_groups(folder: &TempDir) -> Vec<Vec<String>> {
+    let mut index = Index::open_or_create(folder.path().join("index")).unwrap();
+    index.update(&[folder.path()], &Default::default()).unwrap();
+    index.duplicates(&DuplicateOptions::default()).unwrap().groups
+}
+
 fn rod(diameter: f64, segments: u32) -> Mesh {
     turned(&[(0.0, 0.0), (diameter / 2.0, 0.0), (diameter / 2.0, 1e3), (0.0, 1e3)], segments)
+}
+
+fn rock() -> Mesh {
+    let rough = |p: &Point| {
+        let swell = 1.0 + 0.2 * (5.0 * p.x + 1.0).sin() * (4.0 * p.y + 3.0 * p.z).cos();
+        Point::new(1.5 * p.x, p.y, 0.8 * p.z) * swell
+    };
+    primitives::sphere(2).map_positions(rough).unwrap()
 }
 
 #[test]
@@ -211,11 +225,7 @@ fn a_tooth_flank_of_one_facet_is_the_chord_of_a_finer_one() {
 
 #[test]
 fn a_simplified_copy_is_grouped_unless_it_was_also_edited() {
-    let rough = |p: &Point| {
-        let swell = 1.0 + 0.2 * (5.0 * p.x + 1.0).sin() * (4.0 * p.y + 3.0 * p.z).cos();
-        Point::new(1.5 * p.x, p.y, 0.8 * p.z) * swell
-    };
-    let rock = primitives::sphere(2).map_positions(rough).unwrap();
+    let rock = rock();
     let coarser = |shape: &Mesh| changed(shape, Remesh { ratio: 0.75 });
     let found = find(&[("a.obj", rock.clone()), ("b.stl", coarser(&rock))]);
     assert_eq!(found.groups, [["a.obj", "b.stl"]]);
@@ -231,22 +241,36 @@ fn a_simplified_copy_is_grouped_unless_it_was_also_edited() {
 
 #[test]
 fn splitting_edges_does_not_hide_an_edit() {
-    let egg =
-        primitives::sphere(2).map_positions(|p| Point::new(1.5 * p.x, p.y, 0.8 * p.z)).unwrap();
-    let grouped = |shift: f64| {
-        let swollen = |p: &Point| Point::new(p.x, p.y + shift * (p.x + p.y).clamp(0.0, 1.0), p.z);
-        let other = changed(&egg.map_positions(swollen).unwrap(), Remesh { ratio: 1.2 });
-        find(&[("a.ply", egg.clone()), ("b.ply", other)]).groups.len()
+    let grouped = |beyond: f64| {
+        let shifted = |p: &Point| Point::new(p.x, p.y + 0.012 * f64::from(p.x > beyond), p.z);
+        let other = changed(&rock().map_positions(shifted).unwrap(), Remesh { ratio: 1.2 });
+        find(&[("a.ply", rock()), ("b.ply", other)]).groups.len()
     };
-    assert_eq!([0.0, 0.015, 0.025].map(grouped), [1, 0, 0]);
+    assert_eq!([0.0, 1.0, 9.0].map(grouped), [0, 0, 1]);
 }
 
 #[test]
 fn many_copies_in_two_triangulations_are_one_group() {
     let names = Vec::from_iter((0..60).map(|file| format!("{file:02}.ply")));
     let meshes = (0..).map(|file| screw(3.0, 9.0, [20, 32][file % 2]));
-    let found = find(&names.iter().map(String::as_str).zip(meshes).collect::<Vec<_>>());
-    assert_eq!(found.groups, [names]);
+    let (folder, _) = write(&names.iter().map(String::as_str).zip(meshes).collect::<Vec<_>>());
+    assert_eq!(indexed_groups(&folder), [names]);
+}
+
+#[test]
+fn the_graph_finds_a_finer_copy_among_look_alikes() {
+    let stone = |number: u32, fineness| {
+        let way = Vector::from([1.0, 2.3, 3.7].map(|pace| 4.0 * (pace * f64::from(number)).sin()));
+        let swollen = |p: &Point| {
+            let swell = 1.0 + 0.025 * (way.dot(&p.coords) + f64::from(number)).sin();
+            Point::new(1.4 * p.x, p.y, 0.7 * p.z) * swell
+        };
+        primitives::sphere(fineness).map_positions(swollen).unwrap()
+    };
+    let names = Vec::from_iter((1..=40).map(|file| format!("{file:02}.ply")));
+    let stones = names.iter().map(String::as_str).zip((1..).map(|number| stone(number, 3)));
+    let (folder, _) = write(&Vec::from_iter(stones.chain([("fine.ply", stone(17, 4))])));
+    assert_eq!(indexed_groups(&folder), [["17.ply", "fine.ply"]]);
 }
 
 #[cfg(unix)]
