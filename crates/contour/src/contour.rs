@@ -62,7 +62,7 @@ impl Contour {
         feature: Feature,
         features: Array2<f32>,
     ) -> Self {
-        let shares = (0..samples.len()).map(|k| k as f64 / samples.len() as f64).collect();
+        let shares = polygon::sample_shares(samples.len()).collect();
         Self { outline: Outline::unchecked(samples.clone()), shares, samples, feature, features }
     }
 
@@ -95,6 +95,12 @@ impl Contour {
                 self.features[[original(sample), columns[column]]]
             }),
         }
+    }
+
+    /// One entry of [`Self::costs`].
+    pub(crate) fn cost(&self, target: &Self, [own, other]: [usize; 2]) -> f32 {
+        let values = self.features.row(own).into_iter().zip(target.features.row(other));
+        values.map(|(value, other)| (value - other) * (value - other)).sum::<f32>().sqrt()
     }
 
     /// The distance between the features of each sample, by row, and those of each of `target`'s.

@@ -41,9 +41,9 @@ impl Mean {
                 features.row_mut(sample).scaled_add(length as f32, &contour.features.row(partner));
                 weights[sample] += length as f32;
             }
-            let share = |k: usize| group.function([medoid, member]).at(k as f64 / count as f64);
-            let point = |k| polygon::at(&contour.samples, share(k) * contour.samples.len() as f64);
-            matched.push((0..count).map(point).collect::<Vec<_>>());
+            let (function, samples) = (group.function([medoid, member]), &contour.samples);
+            let point = |share| polygon::at(samples, function.at(share) * samples.len() as f64);
+            matched.push(polygon::sample_shares(count).map(point).collect::<Vec<_>>());
         }
         features /= &weights.insert_axis(Axis(1));
 

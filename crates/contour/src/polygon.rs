@@ -43,6 +43,11 @@ pub(crate) fn shares(lengths: impl Iterator<Item = f64>) -> Vec<f64> {
     sums.iter().map(|sum| sum / sums[sums.len() - 1]).collect()
 }
 
+/// The share of a curve before each of `count` samples at equal steps.
+pub(crate) fn sample_shares(count: usize) -> impl Iterator<Item = f64> {
+    (0..count).map(move |sample| sample as f64 / count as f64)
+}
+
 /// [`shares`] of the perimeter.
 pub(crate) fn arc_shares(points: &[Point]) -> Vec<f64> {
     shares(edges(points).map(|(a, b)| distance(a, b)))
@@ -56,7 +61,7 @@ pub(crate) fn position_of(shares: &[f64], share: f64) -> f64 {
 
 /// `count` points at equal steps of `shares`, from the first point on.
 pub(crate) fn resample(points: &[Point], shares: &[f64], count: usize) -> Vec<Point> {
-    (0..count).map(|k| at(points, position_of(shares, k as f64 / count as f64))).collect()
+    sample_shares(count).map(|share| at(points, position_of(shares, share))).collect()
 }
 
 /// The least and the greatest x and y.

@@ -2,10 +2,10 @@ use std::f32::consts::TAU;
 
 use ndarray::Array2;
 
-use super::{REFERENCES, inner_distance::InnerPaths, sample_shares, surroundings};
+use super::{REFERENCES, inner_distance::InnerPaths, surroundings};
 use crate::{
     curve::Curve,
-    polygon::{self, Point},
+    polygon::{self, Point, sample_shares},
 };
 
 const TANGENT_SMOOTHING: f64 = 0.5 / 64.0;

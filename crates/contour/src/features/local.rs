@@ -4,10 +4,10 @@ use std::f64::consts::PI;
 
 use ndarray::Array2;
 
-use super::{REFERENCES, sample_shares, surroundings};
+use super::{REFERENCES, surroundings};
 use crate::{
     curve::Curve,
-    polygon::{self, Point, angle, cross, dot, minus},
+    polygon::{self, Point, angle, cross, dot, minus, sample_shares},
 };
 
 /// The columns of [`turning_angles`] and [`touching_discs`] together.

@@ -10,7 +10,7 @@ use ndarray::{Array2, Axis, concatenate};
 use self::context::Bins;
 use crate::{
     curve::Curve,
-    polygon::{Point, in_frame, minus},
+    polygon::{Point, in_frame, minus, sample_shares},
 };
 
 /// What describes a sample. Features are compared by Euclidean distance, and are scaled so that
@@ -88,11 +88,6 @@ impl Feature {
         }
         columns
     }
-}
-
-/// The share of the curve before each of `count` samples.
-fn sample_shares(count: usize) -> impl Iterator<Item = f64> {
-    (0..count).map(move |sample| sample as f64 / count as f64)
 }
 
 /// How many points of the curve a sample is related to, itself included.

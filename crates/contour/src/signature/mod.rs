@@ -66,7 +66,7 @@ fn views(outline: &Outline) -> ([Contour; VIEWS], [f64; TRAITS]) {
     let rounder = curve.rounder(ROUNDING);
     let views = [curve.denser_at_bends(BEND_WEIGHT), envelope::envelope(&rounder)];
     let describe = |view: Curve| {
-        let samples = (0..SAMPLES).map(|k| view.at(k as f64 / SAMPLES as f64)).collect();
+        let samples = polygon::sample_shares(SAMPLES).map(|share| view.at(share)).collect();
         Contour::from_samples(
             samples,
             Feature::Combined,

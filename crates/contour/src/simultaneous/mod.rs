@@ -3,14 +3,18 @@
 
 mod consistency;
 mod exact;
+mod handedness;
 
+use std::{borrow::Cow, collections::HashMap};
+
+use ndarray::Array2;
 use rayon::prelude::*;
 
+use self::handedness::handedness;
 use crate::{
     Contour, Cycle, Error,
     cycle::CircleMap,
     error::{check_limit, require},
-    matching::MIRROR_MARGIN,
     outline::representatives,
 };
 
@@ -37,15 +41,18 @@ impl Default for GroupOptions {
 }
 
 /// Matchings between all pairs of a group of contours, which agree with each other.
+///
+/// A group of more than 20 has a *core* of 20, spread from the most compact to the least. Only the
+/// pairs with a shape of the core are held, and [`Self::cycle`] finds any other when it is asked for.
 #[derive(Debug, Clone)]
 pub struct GroupMatching {
     contours: Vec<Contour>,
     is_mirrored: Vec<bool>,
     /// The shapes that detours lead through, ascending.
     core: Vec<usize>,
-    /// A square table, by source and then target. So is `functions`.
-    cycles: Vec<Cycle>,
-    functions: Vec<CircleMap>,
+    /// By source and target, for the pairs that are held and for each shape with itself.
+    held: HashMap<[usize; 2], (Cycle, CircleMap)>,
+    consistency: f64,
     rounds: usize,
 }
 
@@ -56,23 +63,22 @@ impl GroupMatching {
     /// Matches each pair alone, and then each again with the cost of disagreeing with the others,
     /// until a round gains next to nothing.
     ///
-    /// For d shapes of N samples, a round takes O(d²N² (d + log N)) time. So in a group of more
-    /// than 20, a core of 20 is matched first, then each other shape with those, and last each
-    /// remaining pair once, to agree with its routes through the core. The result is a local optimum.
+    /// The core is matched first, and then each other shape with it. For d shapes of N samples and a
+    /// core of c, a round takes O(dcN² (c + log N)) time. The result is a local optimum.
     pub fn new(contours: &[Contour], options: &GroupOptions) -> Result<Self, Error> {
         let weight = options.consistency;
         require((0.0..=1e6).contains(&weight), "the consistency", weight, "from 0 to 1e6")?;
         let mut group = Self::unmatched(contours, options.mirror)?;
-        if weight == 0.0 || contours.len() <= 2 {
-            group.solve(group.pairs(), Self::costs)?;
-            return Ok(group);
+        let solve = |pair| Ok((pair, Cycle::cheapest(group.costs(pair).view())?));
+        let cycles = group.pairs().into_par_iter().map(solve).collect::<Result<Vec<_>, Error>>()?;
+        cycles.into_iter().for_each(|(pair, cycle)| group.set(pair, cycle));
+        if weight > 0.0 && contours.len() > 2 {
+            group.consistency = weight;
+            let [inner, spokes] =
+                [2, 1].map(|ends| pairs_by_core(contours.len(), &group.core, ends));
+            group.rounds = group.reconcile(&inner, options.rounds)?;
+            group.reconcile(&spokes, options.rounds)?;
         }
-        let [outer, spokes, inner] =
-            [0, 1, 2].map(|ends| pairs_by_core(contours.len(), &group.core, ends));
-        group.solve([&inner[..], &spokes].concat(), Self::costs)?;
-        group.rounds = group.reconcile(&inner, options)?;
-        group.reconcile(&spokes, options)?;
-        group.solve(outer, |group, pair| group.costs_with_detours(pair, weight))?;
         Ok(group)
     }
 
@@ -102,12 +108,19 @@ impl GroupMatching {
         &self.is_mirrored
     }
 
-    /// The matching between two of [`Self::contours`], if there are such.
-    pub fn cycle(&self, source: usize, target: usize) -> Option<&Cycle> {
-        self.cycles.chunks(self.contours.len()).nth(source)?.get(target)
+    /// The matching between two of [`Self::contours`], if there are such. A pair outside the core is
+    /// matched now, to agree with its routes through the core.
+    pub fn cycle(&self, source: usize, target: usize) -> Option<Cow<'_, Cycle>> {
+        if let Some((cycle, _)) = self.held.get(&[source, target]) {
+            return Some(Cow::Borrowed(cycle));
+        }
+        let pair = [source.min(target), source.max(target)];
+        self.contours.get(pair[1])?;
+        let cycle = Cycle::cheapest(self.costs_with_detours(pair).view()).ok()?;
+        Some(Cow::Owned(if source < target { cycle } else { cycle.inverse() }))
     }
 
-    /// The sum of the elastic energies of all pairs, without the cost of inconsistency.
+    /// The sum of the elastic energies of the pairs that are held, without the cost of inconsistency.
     pub fn energy(&self) -> f64 {
         // An empty `sum` would be −0.
         self.pair_energies().iter().fold(0.0, |sum, energy| sum + energy)
@@ -118,13 +131,13 @@ impl GroupMatching {
         self.rounds
     }
 
-    /// The shape with the least sum of squared energies to the others.
+    /// The shape of the core with the least sum of squared energies to the others.
     pub fn medoid(&self) -> usize {
         let mut sums = vec![0.0; self.contours.len()];
         for (pair, energy) in self.pairs().into_iter().zip(self.pair_energies()) {
             pair.into_iter().for_each(|shape| sums[shape] += energy * energy);
         }
-        place_of_least(&sums)
+        self.core[place_of_least(&Vec::from_iter(self.core.iter().map(|&shape| sums[shape])))]
     }
 
     fn unmatched(contours: &[Contour], mirror: bool) -> Result<Self, Error> {
@@ -141,107 +154,66 @@ impl GroupMatching {
         let turn = |(contour, &is_mirrored): (&Contour, &bool)| {
             if is_mirrored { contour.mirrored() } else { contour.clone() }
         };
-        let identities =
-            |contour: &Contour| vec![Cycle::identity(contour.samples.len()); contours.len()];
-        let cycles: Vec<_> = contours.iter().flat_map(identities).collect();
-        let functions = cycles.iter().map(Cycle::function).collect();
+        let identity = |(shape, contour): (usize, &Contour)| {
+            let cycle = Cycle::identity(contour.samples.len());
+            let function = cycle.function();
+            ([shape; 2], (cycle, function))
+        };
+        let held = contours.iter().enumerate().map(identity).collect();
         let contours = contours.iter().zip(&is_mirrored).map(turn).collect();
-        Ok(Self { contours, is_mirrored, core, cycles, functions, rounds: 0 })
+        Ok(Self { contours, is_mirrored, core, held, consistency: 0.0, rounds: 0 })
     }
 
-    /// Matches each pair once.
-    fn solve(
-        &mut self,
-        pairs: Vec<[usize; 2]>,
-        costs: impl Fn(&Self, [usize; 2]) -> ndarray::Array2<f32> + Sync,
-    ) -> Result<(), Error> {
-        let solve = |&pair: &[usize; 2]| Cycle::cheapest(costs(self, pair).view());
-        let cycles = pairs.par_iter().map(solve).collect::<Result<Vec<_>, _>>()?;
-        pairs.into_iter().zip(cycles).for_each(|(pair, cycle)| self.set(pair, cycle));
-        Ok(())
-    }
-
+    /// Those that are held, each once.
     fn pairs(&self) -> Vec<[usize; 2]> {
-        pairs_of(self.contours.len())
+        held_pairs(self.contours.len(), &self.core)
     }
 
     fn samples(&self, shape: usize) -> usize {
         self.contours[shape].samples.len()
     }
 
-    fn costs(&self, [a, b]: [usize; 2]) -> ndarray::Array2<f32> {
+    fn costs(&self, [a, b]: [usize; 2]) -> Array2<f32> {
         self.contours[a].costs(&self.contours[b]).expect("the features were found to be alike")
     }
 
     fn pair_energies(&self) -> Vec<f64> {
-        let energy = |pair| self.between(pair).energy(self.costs(pair).view());
+        let energy = |pair: [usize; 2]| {
+            let [source, target] = pair.map(|shape| &self.contours[shape]);
+            let steps = self.between(pair).weighted_pairs();
+            steps.map(|(samples, length)| length * f64::from(source.cost(target, samples))).sum()
+        };
         self.pairs().into_par_iter().map(energy).collect()
     }
 
-    pub(crate) fn between(&self, [source, target]: [usize; 2]) -> &Cycle {
-        &self.cycles[source * self.contours.len() + target]
+    /// Of a pair that is held.
+    pub(crate) fn between(&self, pair: [usize; 2]) -> &Cycle {
+        &self.held[&pair].0
     }
 
-    pub(crate) fn function(&self, [source, target]: [usize; 2]) -> &CircleMap {
-        &self.functions[source * self.contours.len() + target]
+    /// Of a pair that is held.
+    pub(crate) fn function(&self, pair: [usize; 2]) -> &CircleMap {
+        &self.held[&pair].1
     }
 
     fn set(&mut self, [a, b]: [usize; 2], cycle: Cycle) {
-        let count = self.contours.len();
-        for (place, cycle) in [(b * count + a, cycle.inverse()), (a * count + b, cycle)] {
-            self.functions[place] = cycle.function();
-            self.cycles[place] = cycle;
+        for (pair, cycle) in [([b, a], cycle.inverse()), ([a, b], cycle)] {
+            let function = cycle.function();
+            self.held.insert(pair, (cycle, function));
         }
     }
 }
 
-fn pairs_of(count: usize) -> Vec<[usize; 2]> {
-    (0..count).flat_map(|a| (a + 1..count).map(move |b| [a, b])).collect()
+fn held_pairs(count: usize, core: &[usize]) -> Vec<[usize; 2]> {
+    [2, 1].map(|ends| pairs_by_core(count, core, ends)).concat()
 }
 
 /// The pairs with this many `ends` in the core.
 fn pairs_by_core(count: usize, core: &[usize], ends: usize) -> Vec<[usize; 2]> {
-    let mut pairs = pairs_of(count);
-    pairs.retain(|pair| pair.iter().filter(|shape| core.contains(shape)).count() == ends);
-    pairs
+    let pairs = (0..count).flat_map(|a| (a + 1..count).map(move |b| [a, b]));
+    pairs.filter(|pair| pair.iter().filter(|shape| core.contains(shape)).count() == ends).collect()
 }
 
 fn place_of_least(values: &[f64]) -> usize {
     (0..values.len()).min_by(|&a, &b| values[a].total_cmp(&values[b])).unwrap_or(0)
-}
-
-/// Which contours to mirror: first to suit the most central one, then to suit all of the core.
-fn handedness(contours: &[Contour], core: &[usize]) -> Result<Vec<bool>, Error> {
-    let count = contours.len();
-    let images: Vec<_> = contours.iter().map(Contour::mirrored).collect();
-    let energy = |source, target| Ok(crate::Matching::unmirrored(source, target)?.energy());
-    let both_ways = |[a, b]: [usize; 2]| {
-        Ok(([a, b], energy(&contours[a], &contours[b])?, energy(&contours[a], &images[b])?))
-    };
-    let pairs = [2, 1].map(|ends| pairs_by_core(count, core, ends)).concat();
-    let energies = pairs.into_par_iter().map(both_ways).collect::<Result<Vec<_>, Error>>()?;
-    let (mut gains, mut remoteness) = (vec![vec![0.0; count]; count], vec![0.0; count]);
-    for ([a, b], direct, mirrored) in energies {
-        (gains[a][b], gains[b][a]) = (direct - mirrored, direct - mirrored);
-        [a, b].into_iter().for_each(|shape| remoteness[shape] += direct.min(mirrored));
-    }
-    let remoteness: Vec<_> = core.iter().map(|&shape| remoteness[shape]).collect();
-    let centre = &gains[core[place_of_least(&remoteness)]];
-    let mut is_mirrored: Vec<_> = centre.iter().map(|&gain| gain > MIRROR_MARGIN).collect();
-    loop {
-        let loss_by_flipping = |a: usize| {
-            let loss = |b: usize| {
-                if is_mirrored[a] == is_mirrored[b] { -gains[a][b] } else { gains[a][b] }
-            };
-            (0..count).map(loss).sum()
-        };
-        let losses: Vec<f64> = (0..count).map(loss_by_flipping).collect();
-        let best = place_of_least(&losses);
-        if losses[best] >= -MIRROR_MARGIN {
-            break;
-        }
-        is_mirrored[best] ^= true;
-    }
-    let are_most = 2 * is_mirrored.iter().filter(|&&is_mirrored| is_mirrored).count() > count;
-    Ok(is_mirrored.into_iter().map(|is_mirrored| is_mirrored != are_most).collect())
 }

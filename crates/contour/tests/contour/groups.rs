@@ -86,6 +86,16 @@ fn a_group_larger_than_its_core_agrees_throughout() {
     // With four like petals, many independent matchings are a quarter turn off the consensus.
     assert!((1.0..1.7).contains(&(together.energy() / independent.energy())));
 
+    // Pairs outside the core too: where a third shape leads, the direct matching passes close by.
+    let partners = |a: usize, b: usize| together.cycle(a, b).unwrap().pairs().collect::<Vec<_>>();
+    let apart = |a: usize, b: usize| a.abs_diff(b).min(40 - a.abs_diff(b));
+    for [a, b, c] in (0..43).map(|first| [first, first + 2, first + 1]) {
+        let ([x, y], onward) = (partners(a, b)[0], partners(b, c));
+        let z = onward.iter().find(|pair| pair[0] == y).unwrap()[1];
+        assert!(partners(a, c).iter().any(|pair| apart(pair[0], x) + apart(pair[1], z) <= 2));
+    }
+    assert!(together.cycle(0, 45).is_none());
+
     let is_turned = |k: usize| k.is_multiple_of(3);
     let hand = blob(3, 9);
     let copy =
