@@ -6,8 +6,8 @@
 //! let groups = Groups::new(2, [(1, 'a'), (0, 'b'), (1, 'c')].into_iter());
 //! assert_eq!(groups.of(1), ['a', 'c']);
 //!
-//! let line = [0.0_f64, 1.0, 4.0, 10.0];
-//! assert_eq!(farthest_first(&line, 3, |a, b| (a - b).abs()), [0.0, 10.0, 4.0]);
+//! let line = [[0.0], [1.0], [4.0], [10.0]];
+//! assert_eq!(farthest_first(&line, 3), [0, 3, 2]);
 //!
 //! assert_eq!([3.0, 0.25, 1e300].each_ref().map(brief), ["3", "0.25", "1e300"]);
 //! ```

@@ -90,9 +90,12 @@ impl Surface {
         Extent { centre: self.frame.centre.into(), size: self.frame.scale }
     }
 
-    /// Each is the farthest from those before it. They repeat once the points run out.
+    /// Each is the farthest from those before it. The last repeats once the points run out.
     pub fn sites(&self, count: usize) -> Vec<Site> {
         let points = &self.points[..self.points.len().min(CHOICE * count)];
-        farthest_first(points, count, |a, b| (a.position() - b.position()).norm_squared())
+        let positions: Vec<_> = points.iter().map(|point| point.position).collect();
+        let places = farthest_first(&positions, count);
+        let last = places.last().copied().into_iter().cycle();
+        places.into_iter().chain(last).take(count).map(|place| points[place]).collect()
     }
 }

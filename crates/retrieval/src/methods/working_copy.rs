@@ -33,7 +33,7 @@ pub(super) fn prepare(
         return Err(format!("`triangles` is {triangles}, but must be {range}").into());
     }
     let copy = if shape.is_point_cloud() {
-        Mesh::point_cloud(spread_out(shape.positions(), POINTS_PER_TRIANGLE * triangles))?
+        Mesh::point_cloud(spread_out(shape, POINTS_PER_TRIANGLE * triangles))?
     } else {
         remeshed(shape, triangles)?
     };
@@ -74,11 +74,15 @@ pub(super) fn simplified(mesh: &Mesh, triangles: usize) -> Result<Mesh, MethodEr
 
 /// At most `count` of the points, each as far as can be from those before it. A large cloud is first
 /// thinned at random.
-fn spread_out(points: &[Point], count: usize) -> Vec<Point> {
+fn spread_out(cloud: &Mesh, count: usize) -> Vec<Point> {
+    let points = cloud.positions();
     if points.len() <= count {
         return points.to_vec();
     }
     let pool: Vec<Point> =
         points.choose_multiple(&mut Pcg64::seed_from_u64(0), 4 * count).copied().collect();
-    farthest_first(&pool, count, |a, b| (a - b).norm_squared())
+    let (centre, radius) = (cloud.centroid(), cloud.radius());
+    let scaled: Vec<[f32; 3]> =
+        pool.iter().map(|point| ((point - centre) / radius).cast().into()).collect();
+    farthest_first(&scaled, count).into_iter().map(|place| pool[place]).collect()
 }

@@ -2,12 +2,13 @@
 
 use nalgebra::{Matrix3, Vector3};
 use serde::{Deserialize, Serialize};
+use shapeprint_base::farthest_first;
 use shapeprint_mesh::Vector;
 
 use super::{
     samples::Sample,
     segmentation::{Atoms, Segmentation},
-    surface::{Surface, joined, spread},
+    surface::{Surface, joined},
 };
 
 /// The points of a [`Cloud`], and the entries of a descriptor: one SIMD register.
@@ -120,7 +121,7 @@ fn frame(samples: &[&Sample]) -> (Vector, Matrix3<f64>, Vector) {
 
 impl Cloud {
     fn new(points: &[[f32; 6]]) -> Option<Self> {
-        let picked = Some(spread(points, LANES).0).filter(|picked| !picked.is_empty())?;
+        let picked = Some(farthest_first(points, LANES)).filter(|picked| !picked.is_empty())?;
         let rows = |first: usize, steps: f32| {
             let entry =
                 |axis, lane: usize| points[picked[lane % picked.len()]][first + axis] * steps;

@@ -4,12 +4,14 @@
 //! them stays inside the shape, and a patch is as convex as the share of its pairs that are: Asafi,
 //! Goren and Cohen-Or, "Weak convex decomposition by lines-of-sight", 2013.
 
-use ndarray::Array2;
+use ndarray::{Array2, Axis, aview2};
+use shapeprint_base::farthest_first;
+use shapeprint_bof::Vocabulary;
 use shapeprint_mesh::RayCaster;
 
 use super::{
     samples::Sample,
-    surface::{Surface, joined, spread},
+    surface::{Surface, joined},
 };
 
 const CELLS: usize = 128;
@@ -40,7 +42,12 @@ impl Segmentation {
     pub fn new(surface: &Surface) -> Self {
         let samples = &surface.samples;
         let points = samples.iter().map(|s| joined(&s.position, &(s.normal * NORMAL_LENGTH)));
-        let (centres, cell_of_sample) = spread(&points.collect::<Vec<_>>(), CELLS);
+        let points: Vec<_> = points.collect();
+        let (centres, rows) = (farthest_first(&points, CELLS), aview2(&points));
+        let nearest = Vocabulary::new(rows.select(Axis(0), &centres))
+            .and_then(|centres| centres.nearest(rows));
+        let nearest = nearest.expect("there are samples, and they lie in the unit box");
+        let cell_of_sample: Vec<_> = nearest.into_iter().map(|cell| cell as usize).collect();
         let mut touching = Array2::from_elem([centres.len(); 2], false);
         for (sample, &cell) in cell_of_sample.iter().enumerate() {
             for other in surface.neighbours.of(sample).iter().map(|&s| cell_of_sample[s as usize]) {

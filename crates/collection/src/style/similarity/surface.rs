@@ -105,29 +105,7 @@ impl Surface {
     }
 }
 
-/// Picks up to `count` of the points, each the farthest from those before it. Returns them, and
-/// for every point the place among them of the nearest.
-pub(super) fn spread(points: &[[f32; 6]], count: usize) -> (Vec<usize>, Vec<usize>) {
-    let mut picked = Vec::new();
-    let mut nearest = vec![(f32::INFINITY, 0); points.len()];
-    let mut next = points.first().map(|_| 0);
-    while let Some(latest) = next.take().filter(|_| picked.len() < count) {
-        let mut farthest = 0.0;
-        for (number, (point, nearest)) in points.iter().zip(&mut nearest).enumerate() {
-            let square: f32 = point.iter().zip(points[latest]).map(|(a, b)| (a - b).powi(2)).sum();
-            if square < nearest.0 {
-                *nearest = (square, picked.len());
-            }
-            if nearest.0 > farthest {
-                (farthest, next) = (nearest.0, Some(number));
-            }
-        }
-        picked.push(latest);
-    }
-    (picked, nearest.into_iter().map(|(_, place)| place).collect())
-}
-
-/// A position and a direction as one point for [`spread`].
+/// A position and a direction as one point of six dimensions.
 pub(super) fn joined(position: &Vector, direction: &Vector) -> [f32; 6] {
     [position.x, position.y, position.z, direction.x, direction.y, direction.z].map(|x| x as f32)
 }
