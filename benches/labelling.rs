@@ -1,13 +1,13 @@
 //! Sampling, co-aligning and labelling generated chairs.
 
 use criterion::{Criterion, criterion_group, criterion_main};
-use shapeprint_collection::{Labeller, Sampled, co_align};
+use shapeprint_collection::{Labeller, Viewed, co_align};
 use shapeprint_samples::{FurnitureKind, FurnitureOptions, Placement, furniture};
 
 fn chairs(criterion: &mut Criterion) {
     let (kinds, placement) = (vec![FurnitureKind::Chair], Placement::Arbitrary);
     let chairs = furniture(&FurnitureOptions { kinds, count: 400, placement, seed: 0 }).unwrap();
-    let sample = |shape: usize| Sampled::new(&chairs[shape].mesh).unwrap();
+    let sample = |shape: usize| Viewed::new(&chairs[shape].mesh).unwrap();
     let shapes: Vec<_> = (0..chairs.len()).map(sample).collect();
     let align = || co_align(&shapes, &Default::default()).unwrap();
     let labeller = Labeller::new(&shapes, &align()).unwrap();

@@ -7,7 +7,7 @@ use anyhow::{Context, Result};
 use image::{Rgba, RgbaImage, imageops};
 use nalgebra::{Rotation3, UnitQuaternion};
 use rayon::prelude::*;
-use shapeprint_collection::{Labeller, Sampled, co_align};
+use shapeprint_collection::{Labeller, Viewed, co_align};
 use shapeprint_mesh::{Colouring, Mesh, Rgb, Vector};
 use shapeprint_render::{ThumbnailOptions, thumbnail};
 use shapeprint_samples::{FurnitureKind, FurnitureOptions, Placement, furniture};
@@ -24,7 +24,7 @@ fn main() -> Result<()> {
         let turn = Rotation3::from_euler_angles(number, 2.3 * number, 3.7 * number);
         chair.mesh = chair.mesh.map_positions(|point| turn * point)?;
     }
-    let shapes = chairs.par_iter().map(|chair| Sampled::new(&chair.mesh));
+    let shapes = chairs.par_iter().map(|chair| Viewed::new(&chair.mesh));
     let shapes = shapes.collect::<Result<Vec<_>, _>>()?;
     let placements = co_align(&shapes, &Default::default())?;
 

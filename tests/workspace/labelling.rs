@@ -12,7 +12,7 @@ use nalgebra::{DMatrix, UnitQuaternion};
 use rand::{Rng, SeedableRng, seq::SliceRandom};
 use rand_pcg::Pcg64;
 use rayon::prelude::*;
-use shapeprint_collection::{CoAlignOptions, Labeller, Sampled, co_align, label};
+use shapeprint_collection::{CoAlignOptions, Labeller, Sampled, Viewed, co_align, label};
 use shapeprint_descriptors::{
     global::shd,
     views::{ViewBasis, ViewHistograms, view_distance, view_invariants},
@@ -103,7 +103,7 @@ fn measure(group: &str, classes: &[&str]) -> Result<[[f64; 3]; 2]> {
             truth.push(class);
         }
     }
-    let shapes = meshes.par_iter().map(Sampled::new).collect::<Result<Vec<_>, _>>()?;
+    let shapes = meshes.par_iter().map(Viewed::new).collect::<Result<Vec<_>, _>>()?;
     let labeller = Labeller::new(&shapes, &co_align(&shapes, &Default::default())?)?;
     let harmonics = meshes.par_iter().map(|mesh| shd(mesh, &Default::default()));
     let harmonics = harmonics.collect::<Result<Vec<_>, _>>()?;
@@ -224,7 +224,7 @@ fn generated_chairs_get_several_labels_at_any_size() -> Result<()> {
 
         let start = Instant::now();
         let shapes =
-            chairs.par_iter().map(|c| Sampled::new(&c.mesh)).collect::<Result<Vec<_>, _>>()?;
+            chairs.par_iter().map(|c| Viewed::new(&c.mesh)).collect::<Result<Vec<_>, _>>()?;
         let found = label(&shapes, &given, &Default::default())?;
         print!("{count} chairs in {:.1?}:", start.elapsed());
         for (number, class) in found.classes.iter().enumerate() {

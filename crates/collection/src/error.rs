@@ -1,3 +1,4 @@
+use rayon::prelude::*;
 use shapeprint_mesh::brief;
 
 /// Why a collection could not be aligned, segmented, labelled or learned from.
@@ -46,4 +47,11 @@ impl Error {
     pub fn on(self, shape: usize) -> Self {
         Self::Shape { shape, cause: Box::new(self) }
     }
+}
+
+/// All the results, or else the first error. Collecting them directly gives whichever a thread met.
+pub(crate) fn all_in_order<T: Send>(
+    results: impl IndexedParallelIterator<Item = Result<T, Error>>,
+) -> Result<Vec<T>, Error> {
+    results.collect::<Vec<_>>().into_iter().collect()
 }

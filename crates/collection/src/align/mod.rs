@@ -60,13 +60,21 @@ impl CoAlignOptions {
 /// they can to the files' own.
 ///
 /// Time and memory are linear in the shapes, and the result does not depend on their order.
-pub fn co_align(shapes: &[Sampled], options: &CoAlignOptions) -> Result<Vec<Placement>, Error> {
-    let turns = Turns::new(options.vertical()?);
+pub fn co_align(
+    shapes: &[impl AsRef<Sampled>],
+    options: &CoAlignOptions,
+) -> Result<Vec<Placement>, Error> {
     let order = canonical_order(shapes);
-    let shapes: Vec<_> = order.iter().map(|&shape| &shapes[shape]).collect();
-    let rotations = rotations::choose(&shapes, &turns);
+    let shapes: Vec<_> = order.iter().map(|&shape| shapes[shape].as_ref()).collect();
+    let placements = align_in_order(&shapes, &Turns::new(options.vertical()?));
+    let mut numbered: Vec<_> = order.into_iter().zip(placements).collect();
+    numbered.sort_by_key(|&(shape, _)| shape);
+    Ok(numbered.into_iter().map(|(_, placement)| placement).collect())
+}
 
-    let usual = usual_spreads(&shapes, &rotations.matrices);
+fn align_in_order(shapes: &[&Sampled], turns: &Turns) -> Vec<Placement> {
+    let rotations = rotations::choose(shapes, turns);
+    let usual = usual_spreads(shapes, &rotations.matrices);
     let start = |(shape, rotation): (&&Sampled, &_)| Fit::new(shape, *rotation, &usual);
     let mut fits: Vec<_> = shapes.par_iter().zip(&rotations.matrices).map(start).collect();
     for stage in Stage::rounds() {
@@ -77,20 +85,20 @@ pub fn co_align(shapes: &[Sampled], options: &CoAlignOptions) -> Result<Vec<Plac
         });
     }
 
-    let placements = fits.into_iter().zip(shapes).map(|(fit, shape)| fit.placement(shape));
-    let mut numbered: Vec<_> = order.into_iter().zip(placements).collect();
-    numbered.sort_by_key(|&(shape, _)| shape);
-    Ok(numbered.into_iter().map(|(_, placement)| placement).collect())
+    fits.into_iter().zip(shapes).map(|(fit, shape)| fit.placement(shape)).collect()
 }
 
 /// The shapes' numbers in an order that depends only on their contents.
-pub(crate) fn canonical_order(shapes: &[Sampled]) -> Vec<usize> {
+pub(crate) fn canonical_order(shapes: &[impl AsRef<Sampled>]) -> Vec<usize> {
     let mut order: Vec<_> = (0..shapes.len()).collect();
-    order.sort_by_cached_key(|&shape| shapes[shape].fingerprint());
+    order.sort_by_cached_key(|&shape| shapes[shape].as_ref().fingerprint());
     order
 }
 
-pub(crate) fn check_placements(shapes: &[Sampled], placements: &[Placement]) -> Result<(), Error> {
+pub(crate) fn check_placements(
+    shapes: &[impl AsRef<Sampled>],
+    placements: &[Placement],
+) -> Result<(), Error> {
     let (found, expected) = (placements.len(), shapes.len());
     if shapes.is_empty() {
         Err(Error::TooFewShapes { found: 0, least: 1 })

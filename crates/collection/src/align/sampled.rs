@@ -5,7 +5,7 @@ use std::hash::BuildHasher;
 use nalgebra::{Matrix3, Rotation3, Similarity3, UnitQuaternion, Vector3};
 use rustc_hash::{FxBuildHasher, FxHashMap};
 use serde::{Deserialize, Serialize};
-use shapeprint_descriptors::views::{ViewHistograms, framed};
+use shapeprint_descriptors::views::framed;
 use shapeprint_mesh::{Mesh, Point, Vector, plane_across};
 use shapeprint_render::{Camera, Renderer, Scene};
 
@@ -35,7 +35,7 @@ impl Surfel {
     }
 }
 
-/// What alignment and labelling need of a shape: at most 3,072 points and its depth views, in 40 kB.
+/// What alignment and segmentation need of a shape: at most 3,072 points, in 30 kB.
 ///
 /// The points are those seen from 14 sides, so inner parts, doubled faces, winding and numbering
 /// play no part. Polygon soups and point clouds will do.
@@ -50,13 +50,17 @@ pub struct Sampled {
     rotation: [[f64; 3]; 3],
     /// The columns are the principal axes of the surface.
     principal: [[f32; 3]; 3],
-    views: ViewHistograms,
+}
+
+impl AsRef<Self> for Sampled {
+    fn as_ref(&self) -> &Self {
+        self
+    }
 }
 
 impl Sampled {
     /// Takes time linear in the triangles. Fails if the shape is empty or a single point.
     pub fn new(shape: &Mesh) -> Result<Self, Error> {
-        let views = ViewHistograms::new(shape)?;
         let (shape, frame, mut facing) = framed(shape)?;
         let handedness = frame.axes.determinant().signum();
         facing.set_column(2, &(facing.column(2) * handedness));
@@ -87,7 +91,6 @@ impl Sampled {
             radius: frame.scale * f64::from(radius),
             rotation: rotation.into(),
             principal: (facing.transpose() * handedness).cast().into(),
-            views,
         })
     }
 
@@ -97,10 +100,6 @@ impl Sampled {
             position: Vector3::from(position).map(|x| f32::from(x) / STEPS),
             normal: Vector3::from(normal).map(|x| f32::from(x) / 127.0),
         })
-    }
-
-    pub(crate) fn views(&self) -> &ViewHistograms {
-        &self.views
     }
 
     /// The rotation from the file's axes to the shape's own.

@@ -14,7 +14,7 @@ use super::{
 const GRID: Grid = Grid { side: 8, half_widths: Vector3::new(1.3, 1.3, 1.3) };
 /// The histogram's length. Three entries follow: how far it is from its mirror image in each axis.
 const HISTOGRAM: usize = GRID.side.pow(3) * DIRECTIONS;
-const MIRROR_WEIGHT: f32 = 1.0;
+
 /// Steps in a quarter turn about a known vertical.
 const STEPS: usize = 8;
 /// How many of a shape's points its sketch is drawn from.
@@ -49,7 +49,7 @@ impl Turns {
             let axes = (0..3).map(|axis| (HISTOGRAM + turn.row(axis).transpose().iamax()) as u16);
             GRID.sources(turn).into_iter().chain(axes).collect()
         };
-        let mirror = |axis| Matrix3::from_diagonal(&Vector3::ith(axis, -2.0).add_scalar(1.0));
+
         Self {
             products: (matrices.iter())
                 .map(|a| matrices.iter().map(|b| number(a * b)).collect())
@@ -110,9 +110,8 @@ impl Turns {
         let stretched =
             |point: Surfel| Surfel { position: point.position.component_mul(&stretch), ..point };
         let mut sketch = GRID.histogram(points.map(stretched));
-        let asymmetry = |mirror: &Vec<u16>| {
-            MIRROR_WEIGHT * Metric::Euclidean.distance(&sketch, &gather(&sketch, mirror))
-        };
+        let asymmetry =
+            |mirror: &Vec<u16>| Metric::Euclidean.distance(&sketch, &gather(&sketch, mirror));
         let asymmetries = self.mirrors.each_ref().map(asymmetry);
         sketch.extend(asymmetries);
         sketch
@@ -131,6 +130,11 @@ impl Turns {
         };
         firsts.flat_map(moments).collect()
     }
+}
+
+/// The reflection that reverses an axis. The common frame's plane of symmetry lies across axis 0.
+pub(crate) fn mirror(axis: usize) -> Matrix3<f32> {
+    Matrix3::from_diagonal(&Vector3::ith(axis, -2.0).add_scalar(1.0))
 }
 
 /// How far a sketch is from its mirror image in each axis.

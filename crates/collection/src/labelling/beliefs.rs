@@ -12,6 +12,7 @@ use super::{
     metric::{Example, Lessons},
     noise,
 };
+use crate::choice::highest;
 
 /// How firmly metrics are held to equal weights, before the labels have been judged and after.
 const RESTRAINTS: [f64; 2] = [10.0, 3.0];
@@ -50,11 +51,6 @@ pub(super) fn infer(features: &Features, looks: &Graph, facet: &Facet) -> Belief
     let given: Vec<_> = facet.given.iter().copied().map(judged).collect();
     let guessed: Vec<_> = first.outer_iter().map(highest).enumerate().map(judged).collect();
     pass(&given, &guessed, RESTRAINTS[1])
-}
-
-/// The place of the largest value.
-pub(super) fn highest(values: ArrayView1<f32>) -> usize {
-    (0..values.len()).max_by(|&a, &b| values[a].total_cmp(&values[b])).unwrap_or(0)
 }
 
 struct Evidence<'a> {

@@ -10,7 +10,7 @@ use rayon::prelude::*;
 use shapeprint_vectors::{Metric, nearest_of};
 
 use super::features::{Features, SIDE, VOXELS, Weights, mirror};
-use crate::minimise::minimise;
+use crate::{choice::logistic_loss, minimise::minimise};
 
 /// The most examples of a class that are learned from, and how many others each is compared with.
 const ANCHORS: usize = 128;
@@ -126,10 +126,10 @@ fn margins(anchors: &[Anchor], offsets: &[f64], gradient: &mut [f64]) -> f64 {
             let unit = f64::from(MARGIN * (totals[near] + totals[far] + 1e-3));
             let margin = f64::from(distances[far] - distances[near]) / unit;
             let share = f64::from(trust * trusts[near] * trusts[far]) / pairs;
-            loss += share * ((-margin.abs()).exp().ln_1p() + (-margin).max(0.0));
-            let slope = share / (1.0 + margin.exp()) / unit;
-            slopes[near] += slope;
-            slopes[far] -= slope;
+            let (value, slope) = logistic_loss(margin);
+            loss += share * value;
+            slopes[near] -= share * slope / unit;
+            slopes[far] += share * slope / unit;
         }
         let mut gradient = ndarray::aview_mut1(gradient);
         for (row, slope) in differences.outer_iter().zip(slopes) {

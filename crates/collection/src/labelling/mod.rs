@@ -12,10 +12,13 @@ mod outcome;
 
 use std::collections::{BTreeMap, BTreeSet};
 
-pub use self::outcome::{Assigned, Class, Labelling, Suspect};
 use self::{diffusion::Graph, features::Features};
+pub use self::{
+    looks::Viewed,
+    outcome::{Assigned, Class, Labelling, Suspect},
+};
 use crate::{
-    CoAlignOptions, Error, Placement, Sampled,
+    CoAlignOptions, Error, Placement,
     align::{canonical_order, check_placements},
     co_align,
 };
@@ -23,7 +26,7 @@ use crate::{
 /// Aligns the shapes of one broad class, and gives each of them the classes that a few have been
 /// given. See [`Labeller::label`].
 pub fn label(
-    shapes: &[Sampled],
+    shapes: &[Viewed],
     labels: &[(usize, impl AsRef<str>)],
     options: &CoAlignOptions,
 ) -> Result<Labelling, Error> {
@@ -43,10 +46,10 @@ impl Labeller {
     pub const MAX_CLASSES: usize = 500;
 
     /// Takes what [`co_align`] took and gave.
-    pub fn new(shapes: &[Sampled], placements: &[Placement]) -> Result<Self, Error> {
+    pub fn new(shapes: &[Viewed], placements: &[Placement]) -> Result<Self, Error> {
         check_placements(shapes, placements)?;
         let order = canonical_order(shapes);
-        let placed: Vec<_> = order.iter().map(|&n| (&shapes[n], &placements[n])).collect();
+        let placed: Vec<_> = order.iter().map(|&n| (shapes[n].as_ref(), &placements[n])).collect();
         let looks = looks::graph(&order.iter().map(|&n| &shapes[n]).collect::<Vec<_>>())?;
         Ok(Self { features: Features::new(&placed), looks, order })
     }

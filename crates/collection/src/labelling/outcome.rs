@@ -2,11 +2,8 @@
 
 use shapeprint_mesh::{Mesh, refine};
 
-use super::{
-    beliefs::{Beliefs, highest},
-    facets::Facet,
-};
-use crate::{Error, Placement, align::voxels::Grid};
+use super::{beliefs::Beliefs, facets::Facet};
+use crate::{Error, Placement, align::voxels::Grid, choice::highest};
 
 /// Classes for every shape of a collection.
 #[derive(Debug, Clone, PartialEq)]

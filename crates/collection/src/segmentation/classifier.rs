@@ -8,9 +8,12 @@ use serde::{Deserialize, Serialize};
 use super::{
     forest::Forest,
     lesson::Lesson,
-    survey::{FEATURES, Survey, mirror, turned},
+    survey::{FEATURES, Survey, turned},
 };
-use crate::{Error, align::turns::Turns};
+use crate::{
+    Error,
+    align::turns::{Turns, mirror},
+};
 
 /// The most points that a forest learns from.
 const MOST_ROWS: usize = 12_000;

@@ -7,11 +7,10 @@ use shapeprint_vectors::{Metric, nearest_of};
 
 use super::{
     lesson::Lesson,
-    links::winner,
     mixture::Mixture,
     survey::{Survey, folded, places},
 };
-use crate::Error;
+use crate::{Error, choice::highest};
 
 /// The numbers of parts that are tried when none is given.
 const COUNTS: std::ops::RangeInclusive<usize> = 2..=6;
@@ -62,7 +61,7 @@ pub(super) fn divide(
     }
     let lesson = |(survey, scores): (Survey, &Array2<f32>)| Lesson {
         survey,
-        parts: scores.outer_iter().map(winner).collect(),
+        parts: scores.outer_iter().map(|scores| highest(scores) as u8).collect(),
     };
     // A misplaced shape gets borders far from any crease, and would teach its pose.
     let leaks = leaks(&surveys, &scores);
@@ -78,7 +77,7 @@ fn leaks(surveys: &[Survey], scores: &[Array2<f32>]) -> Vec<f32> {
     let leak = |(survey, scores): (&Survey, &Array2<f32>)| {
         let mut members = Array2::zeros(scores.dim());
         for (mut member, scores) in members.outer_iter_mut().zip(scores.outer_iter()) {
-            member[usize::from(winner(scores))] = 1.0;
+            member[highest(scores)] = 1.0;
         }
         let kept = (survey.links.spread(&members, REACH, 12) * &members).sum_axis(Axis(0));
         let sizes = members.sum_axis(Axis(0));

@@ -60,8 +60,3 @@ impl Links {
         solution
     }
 }
-
-/// The place of the largest vote.
-pub(super) fn winner(votes: ArrayView1<f32>) -> u8 {
-    (0..votes.len()).max_by(|&a, &b| votes[a].total_cmp(&votes[b])).unwrap_or(0) as u8
-}

@@ -23,6 +23,7 @@ pub use self::{edges::parts_from_edges, parts::Parts};
 use crate::{
     CoAlignOptions, Error, Placement, Sampled,
     align::{canonical_order, check_placements, turns::Turns},
+    error::all_in_order,
 };
 
 const MOST_PARTS: usize = 64;
@@ -139,7 +140,7 @@ impl Segmenter {
         parts.map(check_count).transpose()?;
         let chosen = canonical_order(shapes).into_par_iter().take(MOST_SURVEYS);
         let survey = |at: usize| Survey::new(&shapes[at], &placements[at]).map_err(|e| e.on(at));
-        let surveys = discovery::typical(chosen.map(survey).collect::<Result<_, _>>()?);
+        let surveys = discovery::typical(all_in_order(chosen.map(survey))?);
         let (lessons, count) = discovery::divide(surveys, parts)?;
         let classifier = Classifier::learn(&lessons, count, turns)?;
         Ok(Self { classifier, numbers: (0..count as u32).collect() })
@@ -168,7 +169,7 @@ impl Segmenter {
             let (shape, placement) = (&shapes[example.shape], &placements[example.shape]);
             example.lesson(shape, placement, &numbers).map_err(|error| error.on(example.shape))
         };
-        let lessons = examples.par_iter().map(lesson).collect::<Result<Vec<_>, _>>()?;
+        let lessons = all_in_order(examples.par_iter().map(lesson))?;
         Ok(Self { classifier: Classifier::learn(&lessons, numbers.len(), turns)?, numbers })
     }
 }

@@ -5,8 +5,7 @@ use ndarray::{Array1, Array2};
 use rayon::prelude::*;
 use shapeprint_mesh::{KdTree, Mesh, Point, Vector};
 
-use super::links::winner;
-use crate::align::Surfel;
+use crate::{align::Surfel, choice::highest};
 
 /// How many surveyed points vote at a place.
 const VOTERS: usize = 4;
@@ -36,7 +35,7 @@ impl Parts {
                     .iter()
                     .for_each(|c| votes += &self.votes_at(&centre.lerp(c, 0.5), &normal));
             }
-            self.numbers[usize::from(winner(votes.view()))]
+            self.numbers[highest(votes.view())]
         };
         (0..shape.elements()).into_par_iter().with_min_len(256).map(part).collect()
     }
@@ -44,7 +43,7 @@ impl Parts {
     /// The part at a point of the surface that has this unit normal.
     pub(crate) fn at(&self, point: &Point, normal: &Vector) -> u32 {
         let normal = self.similarity.isometry.rotation * normal;
-        self.numbers[usize::from(winner(self.votes_at(&(self.similarity * point), &normal).view()))]
+        self.numbers[highest(self.votes_at(&(self.similarity * point), &normal).view())]
     }
 
     /// In the common frame. A point that faces another way, as across a crease, counts less.

@@ -6,7 +6,10 @@ use shapeprint_descriptors::inner_radii;
 use shapeprint_mesh::{KdTree, Point, Vector};
 
 use super::links::Links;
-use crate::{Error, Placement, Sampled, align::Surfel};
+use crate::{
+    Error, Placement, Sampled,
+    align::{Surfel, turns::mirror},
+};
 
 const POINTS: usize = 1024;
 const NEIGHBOURS: usize = 8;
@@ -93,11 +96,6 @@ pub(super) fn turned(features: ArrayView2<f32>, turn: &Matrix3<f32>) -> Array2<f
     }
     let row = |row: ArrayView1<f32>| sources.map(|(feature, sign)| row[feature] * sign);
     features.outer_iter().map(row).collect::<Vec<_>>().into()
-}
-
-/// The reflection that reverses an axis. The common frame's plane of symmetry lies across axis 0.
-pub(super) fn mirror(axis: usize) -> Matrix3<f32> {
-    Matrix3::from_diagonal(&Vector3::ith(axis, -2.0).add_scalar(1.0))
 }
 
 /// The features with the points on the negative side of an axis mirrored to the other.

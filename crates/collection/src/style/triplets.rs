@@ -5,7 +5,7 @@ use std::collections::BTreeMap;
 use rand::{SeedableRng, seq::IndexedRandom};
 use rand_pcg::Pcg64;
 
-use crate::Error;
+use crate::{Error, choice::logistic_loss};
 
 /// "`closer` is more like `anchor` in style than `farther` is". Shapes are numbered from 0.
 #[derive(Debug, Clone, Copy, PartialEq)]
@@ -82,8 +82,8 @@ impl Triplet {
     /// The weighted negative log-likelihood and its derivative, if `closer` is chosen with
     /// probability sigmoid(`margin`). The margin is the distance to `farther` less that to `closer`.
     pub(crate) fn loss(&self, margin: f64) -> (f64, f64) {
-        let value = (-margin).max(0.0) + (-margin.abs()).exp().ln_1p();
-        (self.confidence * value, -self.confidence / (1.0 + margin.exp()))
+        let (value, slope) = logistic_loss(margin);
+        (self.confidence * value, self.confidence * slope)
     }
 
     /// The sum of the confidences, after checking them and the numbers of the shapes.

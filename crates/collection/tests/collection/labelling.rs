@@ -1,6 +1,6 @@
 use std::sync::LazyLock;
 
-use shapeprint_collection::{Error, Labeller, Labelling, Placement, Sampled, co_align, label};
+use shapeprint_collection::{Error, Labeller, Labelling, Placement, Viewed, co_align, label};
 use shapeprint_samples::{Furniture, FurnitureKind, FurnitureOptions, furniture};
 
 const COUNT: usize = 120;
@@ -8,7 +8,7 @@ const LABELLED: usize = 48;
 
 struct Chairs {
     furniture: Vec<Furniture>,
-    shapes: Vec<Sampled>,
+    shapes: Vec<Viewed>,
     placements: Vec<Placement>,
     labeller: Labeller,
 }
@@ -17,7 +17,7 @@ static CHAIRS: LazyLock<Chairs> = LazyLock::new(|| {
     let (kinds, placement) = (vec![FurnitureKind::Chair], shapeprint_samples::Placement::Arbitrary);
     let furniture =
         furniture(&FurnitureOptions { kinds, count: COUNT, placement, seed: 5 }).unwrap();
-    let shapes: Vec<_> = furniture.iter().map(|chair| Sampled::new(&chair.mesh).unwrap()).collect();
+    let shapes: Vec<_> = furniture.iter().map(|chair| Viewed::new(&chair.mesh).unwrap()).collect();
     let placements = co_align(&shapes, &Default::default()).unwrap();
     Chairs { labeller: Labeller::new(&shapes, &placements).unwrap(), furniture, shapes, placements }
 });
@@ -89,7 +89,7 @@ fn one_example_of_each_class_is_kept_and_spread() {
 #[test]
 fn order_and_threads_change_nothing() {
     let (mut shapes, mut given) = (CHAIRS.shapes[..30].to_vec(), subclasses(14));
-    let run = |shapes: &[Sampled], given: &[(usize, &str)], threads| {
+    let run = |shapes: &[Viewed], given: &[(usize, &str)], threads| {
         let pool = rayon::ThreadPoolBuilder::new().num_threads(threads).build().unwrap();
         pool.install(|| label(shapes, given, &Default::default()).unwrap().assigned)
     };

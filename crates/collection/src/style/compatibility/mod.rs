@@ -20,7 +20,7 @@ use self::{
     sorter::Sorter,
 };
 use super::{Piece, StyleMeasure, Triplet};
-use crate::{CoAlignOptions, Error, Guidance, Reference, Segmenter, co_align};
+use crate::{CoAlignOptions, Error, Guidance, Reference, Segmenter, co_align, error::all_in_order};
 
 /// How well objects of different types go together: the distance between their images under a
 /// linear map for each type.
@@ -92,7 +92,7 @@ impl StyleMeasure for Compatibility {
         let confidence = Triplet::total_confidence(triplets, pieces.len())?;
         let measure =
             |(shape, piece): (usize, &Piece)| Measured::new(piece.mesh).map_err(|e| e.on(shape));
-        let measured = pieces.par_iter().enumerate().map(measure).collect::<Result<Vec<_>, _>>()?;
+        let measured = all_in_order(pieces.par_iter().enumerate().map(measure))?;
         let shared =
             measured.first().ok_or(Error::TooFewShapes { found: 0, least: 1 })?.whole.len();
         let mut kinds = BTreeMap::<_, Vec<_>>::new();

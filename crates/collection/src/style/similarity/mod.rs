@@ -38,7 +38,7 @@ use self::{
     surface::Surface,
 };
 use super::{Piece, StyleMeasure, Triplet};
-use crate::Error;
+use crate::{Error, error::all_in_order};
 
 /// Options of [`Similarity::learn`].
 #[derive(Debug, Clone, Copy, PartialEq)]
@@ -173,7 +173,7 @@ impl StyleMeasure for Similarity {
             .par_iter()
             .enumerate()
             .map(|(shape, piece)| Description::new(piece.mesh).map_err(|error| error.on(shape)));
-        let shapes = described.collect::<Vec<_>>().into_iter().collect::<Result<Vec<_>, _>>()?;
+        let shapes = all_in_order(described)?;
         let measure = Self::learn(&shapes, triplets, &SimilarityOptions::default())?;
         let summaries = shapes.par_iter().map(|shape| measure.elements(shape)).collect();
         Ok((measure, summaries))

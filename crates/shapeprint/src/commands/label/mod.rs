@@ -9,7 +9,7 @@ use std::{
 use anyhow::{Context, Result, bail, ensure};
 use serde_json::{Value, json};
 use shapeprint_collection::{
-    Assigned, Error, Labeller, Labelling, Placement, Sampled, Suspect, co_align,
+    Assigned, Error, Labeller, Labelling, Placement, Suspect, Viewed, co_align,
 };
 use shapeprint_eval::{Cell, SeveralLabels, TableWriter};
 
@@ -65,7 +65,7 @@ impl Label {
         let names = texts(&found_names(&self.paths, &files));
         let matched = self.read_labels(&texts(&files), &names)?;
 
-        let shapes = Batch::read_named(names, files.clone(), |shape| Ok(Sampled::new(shape)?));
+        let shapes = Batch::read_named(names, files.clone(), |shape| Ok(Viewed::new(shape)?));
         let usable: HashMap<_, usize> = shapes.paths.iter().zip(0..).collect();
         let given: Vec<_> = (matched.found.iter())
             .filter_map(|(file, class)| Some((*usable.get(&files[*file])?, class)))
