@@ -4,7 +4,7 @@ use anyhow::Result;
 use rand::{Rng, SeedableRng};
 use rand_pcg::Pcg64;
 use rayon::prelude::*;
-use shapeprint_distinction::{Cut, Part, emphasis, icon_side, shown};
+use shapeprint_distinction::{Cut, Part, icon_side, shown, simplify_with_emphasis};
 use shapeprint_mesh::{
     Mesh, Point, Proximity, SimplifyOptions, Topology, Vector, refine, sample_surface, simplify,
 };
@@ -111,16 +111,16 @@ fn error_ratios(set: &Set, shape: usize) -> Result<[f64; 2]> {
     let points = points(mesh, 3000)?;
     let mut ranked: Vec<_> = distinction_at(set, shape, &points)?.into_iter().zip(points).collect();
     ranked.sort_by(|a, b| b.0.total_cmp(&a.0));
-    let errors = |vertex_weights| -> Result<[f64; 2]> {
-        let target = SimplifyOptions::to_triangles(mesh.triangles().len() / 20);
-        let options = SimplifyOptions { vertex_weights, topology: Topology::Free, ..target };
-        let simplified = Proximity::new(simplify(mesh, &options)?.mesh);
+    let errors = |simplified: Mesh| {
+        let simplified = Proximity::new(simplified);
         let gaps = ranked.iter().filter_map(|(_, point)| Some(simplified.closest(point)?.distance));
         let gaps: Vec<f64> = gaps.collect();
-        Ok([gaps[..gaps.len() / 10].iter().sum(), gaps.iter().sum()])
+        [gaps[..gaps.len() / 10].iter().sum::<f64>(), gaps.iter().sum()]
     };
-    let weights = emphasis(mesh, &distinction_at(set, shape, mesh.positions())?)?;
-    let (plain, weighted) = (errors(None)?, errors(Some(&weights))?);
+    let target = SimplifyOptions::to_triangles(mesh.triangles().len() / 20);
+    let options = SimplifyOptions { topology: Topology::Free, ..target };
+    let weighted = simplify_with_emphasis(mesh, &options, |at| distinction_at(set, shape, at))?;
+    let (plain, weighted) = (errors(simplify(mesh, &options)?.mesh), errors(weighted.mesh));
     Ok([weighted[0] / plain[0], weighted[1] / plain[1]])
 }
 

@@ -8,7 +8,7 @@
 //!
 //! A [`Matcher`] keeps a few sites of each shape, chosen by a [`Criterion`], and ranks the shapes
 //! by their best [`Match`] with a query. A [`Part`] finds the shapes that contain a piece like it.
-//! [`emphasis()`] and [`icon_side`] put distinction or [`saliency()`] to use in simplifying and drawing.
+//! [`simplify_with_emphasis`] and [`icon_side`] put distinction or [`saliency()`] to use.
 //!
 //! ```
 //! use shapeprint_distinction::{Basis, Collection, MatchOptions, Matcher, Regions};
@@ -57,7 +57,7 @@ pub use collection::Collection;
 pub use cover_tree::CoverTree;
 pub use descriptor::Descriptor;
 pub use distinction::Distinction;
-pub use emphasis::emphasis;
+pub use emphasis::simplify_with_emphasis;
 pub use error::Error;
 pub use icon::{icon_side, shown};
 pub use keys::SharedWords;

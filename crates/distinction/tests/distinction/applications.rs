@@ -1,35 +1,42 @@
 use std::f64::consts::PI;
 
 use approx::assert_relative_eq;
-use shapeprint_distinction::{emphasis, icon_side, saliency, shown};
+use shapeprint_distinction::{Error, icon_side, saliency, shown, simplify_with_emphasis};
 use shapeprint_mesh::{Mesh, Point, Proximity, SimplifyOptions, Vector, primitives, simplify};
 
 fn along(mesh: &Mesh, way: Vector) -> Vec<f64> {
     mesh.positions().iter().map(|point| 1.0 + point.coords.dot(&way)).collect()
 }
 
-#[test]
-fn emphasis_protects_every_corner_of_an_important_triangle() {
-    let corners = |x: f64| [[x, 0.0, 0.0], [x + 1.0, 0.0, 0.0], [x, 1.0, 0.0]].map(Point::from);
-    let pair =
-        Mesh::new([corners(0.0), corners(2.0)].concat(), vec![[0, 1, 2], [3, 4, 5]]).unwrap();
-    let weights = emphasis(&pair, &[0.0, 9.0, 9.0, 1.0, 1.0, 1.0]).unwrap();
-    assert!(weights[3] < weights[0] && weights[0] == weights[1]);
+fn heights(points: &[Point]) -> Result<Vec<f64>, Error> {
+    Ok(points.iter().map(|point| point.z).collect())
 }
 
 #[test]
 fn emphasis_halves_the_error_in_the_top_tenth() {
     let ball = primitives::sphere(5);
-    let error = |vertex_weights| {
-        let options = SimplifyOptions { vertex_weights, ..SimplifyOptions::to_triangles(1024) };
-        let coarse = Proximity::new(simplify(&ball, &options).unwrap().mesh);
-        let cap = ball.positions().iter().filter(|point| point.z > 0.8);
+    let error = |coarse: Mesh| {
+        let (coarse, cap) = (Proximity::new(coarse), ball.positions().iter().filter(|p| p.z > 0.8));
         cap.map(|point| coarse.closest(point).unwrap().distance).sum::<f64>()
     };
-    let weights = emphasis(&ball, &along(&ball, Vector::z())).unwrap();
-    assert!(error(Some(&weights)) < 0.5 * error(None));
-    assert!(emphasis(&ball, &[1.0]).is_err());
-    assert!(emphasis(&ball, &vec![f64::NAN; weights.len()]).is_err());
+    // With corrections, and without.
+    for triangles in [400, 2500] {
+        let options = SimplifyOptions::to_triangles(triangles);
+        let weighted = simplify_with_emphasis(&ball, &options, heights).unwrap().mesh;
+        assert!(weighted.triangles().len() <= triangles);
+        assert!(error(weighted) < 0.5 * error(simplify(&ball, &options).unwrap().mesh));
+    }
+}
+
+#[test]
+fn emphasis_keeps_what_has_no_error_and_refuses_unsound_values() {
+    let (cube, options) = (primitives::cube(1), SimplifyOptions::to_triangles(12));
+    assert_eq!(simplify_with_emphasis(&cube, &options, heights).unwrap().mesh, cube);
+    let constant = |value: f64, lacking: usize| {
+        simplify_with_emphasis(&cube, &options, |at| Ok(vec![value; at.len() - lacking]))
+    };
+    assert!(matches!(constant(1.0, 1), Err(Error::Mismatch { .. })));
+    assert!(matches!(constant(f64::NAN, 0), Err(Error::BadOption { .. })));
 }
 
 #[test]

@@ -5,8 +5,8 @@ use std::{
 
 use anyhow::{Context, Result, ensure};
 use serde_json::json;
-use shapeprint_distinction::{emphasis, saliency};
-use shapeprint_mesh::{Mesh, SimplifyOptions, Stop, Topology, brief, simplify};
+use shapeprint_distinction::{saliency, simplify_with_emphasis};
+use shapeprint_mesh::{Mesh, Simplified, SimplifyOptions, Stop, Topology, brief, simplify};
 use shapeprint_mesh_io::ReadOptions;
 
 use crate::{
@@ -57,22 +57,10 @@ impl Simplify {
         let sources = [&self.shape].into_iter().chain(&self.distinction).chain(&self.weights);
         let output = Output::new(&self.output, &WRITABLE[..4], sources.map(PathBuf::as_path))?;
         let name = self.shape.display().to_string();
-        let (shape, weights) = self.weighted(&output)?;
-        ensure!(!shape.is_point_cloud(), "{name}: has no triangles to simplify");
-
-        let spinner = console::spinner("simplifying");
-        let before = shape.triangles().len();
-        let target = self.triangles.map_or((before as f64 * self.ratio) as usize, usize::from);
-        let options = SimplifyOptions {
-            vertex_weights: weights.as_deref(),
-            topology: if self.keep_topology { Topology::Keep } else { Topology::Free },
-            ..SimplifyOptions::to_triangles(target.max(1))
-        };
-        let blamed = self.weights.as_ref().map_or(name.clone(), |file| file.display().to_string());
-        let simplified = simplify(&shape, &options).context(blamed)?;
+        let (before, simplified) = self.simplified(&output)?;
         ensure!(!simplified.mesh.triangles().is_empty(), "{name}: no triangle would be left");
         output.write_shape(&simplified.mesh)?;
-        drop(spinner);
+
         let (vertices, after) =
             (simplified.mesh.positions().len(), simplified.mesh.triangles().len());
         if simplified.stop != Stop::Reached {
@@ -84,25 +72,54 @@ impl Simplify {
         console::print(|out| writeln!(out, "{after} of {before} triangles kept"))
     }
 
-    fn weighted(&self, output: &Output) -> Result<(Mesh, Option<Vec<f64>>)> {
+    /// The number of triangles before, and the result.
+    fn simplified(&self, output: &Output) -> Result<(usize, Simplified)> {
         let name = || self.shape.display().to_string();
         if let Some(index) = &self.distinction {
             let (index, searcher) = regions::open(index)?;
             output.spare(searcher.entries().iter().map(|entry| &*entry.path))?;
             let given = Given::new(&self.shape, &index, &searcher)?;
-            let values = searcher.distinction(given.subject(), &given.mesh, &Default::default());
-            let weights = emphasis(&given.mesh, &values.with_context(name)?)?;
-            return Ok((given.mesh, Some(weights)));
+            return self.reduce(&given.mesh, |options| {
+                let result = simplify_with_emphasis(&given.mesh, &options, |points| {
+                    let points = Mesh::point_cloud(points.to_vec())?;
+                    anyhow::Ok(searcher.distinction(
+                        given.subject(),
+                        &points,
+                        &Default::default(),
+                    )?)
+                });
+                result.with_context(name)
+            });
         }
         let shape = inputs::shape(&self.shape, &ReadOptions::default())?;
-        let weights = match &self.weights {
-            Some(file) => Some(read_weights(file).with_context(|| file.display().to_string())?),
-            None if self.saliency => {
-                Some(emphasis(&shape, &saliency(&shape, shape.positions()).with_context(name)?)?)
+        self.reduce(&shape, |options| match &self.weights {
+            Some(file) => {
+                let blamed = || file.display().to_string();
+                let weights = read_weights(file).with_context(blamed)?;
+                let options = SimplifyOptions { vertex_weights: Some(&weights), ..options };
+                simplify(&shape, &options).with_context(blamed)
             }
-            None => None,
-        };
-        Ok((shape, weights))
+            None if self.saliency => {
+                simplify_with_emphasis(&shape, &options, |at| saliency(&shape, at))
+                    .with_context(name)
+            }
+            None => simplify(&shape, &options).with_context(name),
+        })
+    }
+
+    fn reduce(
+        &self,
+        shape: &Mesh,
+        simplify: impl FnOnce(SimplifyOptions) -> Result<Simplified>,
+    ) -> Result<(usize, Simplified)> {
+        ensure!(!shape.is_point_cloud(), "{}: has no triangles to simplify", self.shape.display());
+        let (before, _spinner) = (shape.triangles().len(), console::spinner("simplifying"));
+        let target = self.triangles.map_or((before as f64 * self.ratio) as usize, usize::from);
+        let topology = if self.keep_topology { Topology::Keep } else { Topology::Free };
+        Ok((
+            before,
+            simplify(SimplifyOptions { topology, ..SimplifyOptions::to_triangles(target.max(1)) })?,
+        ))
     }
 }
 
