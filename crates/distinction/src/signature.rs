@@ -1,6 +1,6 @@
 //! A shape's compressed regions.
 
-use shapeprint_descriptors::views::view_distance;
+use shapeprint_descriptors::views::{is_view_signature, view_distance};
 use shapeprint_mesh::Point;
 
 use crate::{
@@ -67,7 +67,8 @@ impl Signature {
     /// The reverse of [`Self::to_numbers`].
     pub fn from_numbers(numbers: &[f32]) -> Result<Self, Error> {
         let read = || {
-            let (count, [packed, sites, views]) = split(numbers)?;
+            let (count, [packed, sites, views]) =
+                split(numbers).filter(|(_, [.., views])| is_view_signature(views))?;
             let mut bytes = vec![[0; 3]; packed.len()];
             for (bytes, &number) in bytes.iter_mut().zip(packed) {
                 bytes.copy_from_slice(&(number as u32).to_le_bytes()[..3]);

@@ -47,5 +47,5 @@ pub use gallery::Gallery;
 pub use hub::{DEFAULT_NETWORK, Download, Hub};
 pub use joint::{JointFeatures, JointSpace, SammonMap, draw_scenes};
 pub use network::{Network, PATCH, Patches, Precision};
-pub use signature::signature_distance;
+pub use signature::{is_signature, signature_distance};
 pub use space::ViewSpace;

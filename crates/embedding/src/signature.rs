@@ -2,7 +2,7 @@
 
 use bytemuck::{cast_slice, pod_read_unaligned};
 use pulp::{Arch, Simd, WithSimd};
-use shapeprint_descriptors::views::view_distance;
+use shapeprint_descriptors::views::{is_view_signature, view_distance};
 use shapeprint_vectors::Metric;
 
 use crate::VIEWS;
@@ -39,8 +39,16 @@ impl<'a> Signature<'a> {
     }
 }
 
+/// Whether numbers are laid out as the signature of a shape or of a picture.
+pub fn is_signature(numbers: &[f32]) -> bool {
+    Signature::parse(numbers).is_some_and(|signature| match signature {
+        Signature::Shape { histograms, .. } => is_view_signature(histograms),
+        Signature::Picture { .. } => true,
+    })
+}
+
 /// From 0 to 2, between any two signatures of one [`ViewSpace`](crate::ViewSpace), in either order.
-/// Anything else is infinitely far.
+/// What is too short for one is infinitely far.
 ///
 /// - Between shapes, each view is matched with the other's nearest, as in Su et al. (2015). The
 ///   result is fused with the [distance of the depth histograms](view_distance).

@@ -119,6 +119,11 @@ impl FittedMethod {
             && !self.0.candidate_vectors(numbers).is_empty()
         {
             Err(format!("{number:e} is not between -{LARGEST_NUMBER:e} and {LARGEST_NUMBER:e}"))
+        } else if !self.0.distance(numbers, example).is_finite() {
+            Err(format!(
+                "these {count} numbers cannot be compared as a {} signature",
+                method.name()
+            ))
         } else {
             Ok(())
         }

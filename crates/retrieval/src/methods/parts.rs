@@ -86,6 +86,10 @@ impl Method for Parts {
         Signature::whole_distance_of_numbers(a, b)
     }
 
+    fn is_signature(&self, _: &Basis, numbers: &[f32]) -> bool {
+        Signature::from_numbers(numbers).is_ok()
+    }
+
     fn reranks(&self) -> bool {
         false
     }

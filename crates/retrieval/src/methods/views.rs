@@ -9,7 +9,7 @@ use image::RgbaImage;
 use serde::{Deserialize, Serialize};
 use shapeprint_embedding::{
     DEFAULT_NETWORK, Gallery, Hub, JointFeatures, JointSpace, Network, Precision, ViewFeatures,
-    ViewSpace, signature_distance,
+    ViewSpace, is_signature, signature_distance,
 };
 use shapeprint_mesh::Mesh;
 use shapeprint_vectors::Neighbour;
@@ -142,6 +142,10 @@ impl Method for Views {
 
     fn distance(&self, _: &ViewSpace, a: &[f32], b: &[f32]) -> f32 {
         signature_distance(a, b)
+    }
+
+    fn is_signature(&self, _: &ViewSpace, numbers: &[f32]) -> bool {
+        is_signature(numbers)
     }
 
     fn collection(

@@ -243,3 +243,22 @@ fn an_export_overwrites_no_index() {
         assert_eq!(Index::open(path).unwrap().entries().unwrap().len(), 1);
     }
 }
+
+#[test]
+fn no_method_imports_a_signature_that_is_cut_short() {
+    for method in ["gedt", "lfd", "parts"] {
+        let collection = Collection::of(2);
+        collection.update_with(&["shapes"], named(method).unwrap());
+        let (mut index, searcher) =
+            (collection.index(), collection.index().searcher(None).unwrap());
+        let sound = searcher.signature(0).unwrap();
+        let row = |lost: usize| Row {
+            name: "new".into(),
+            signature: sound[..sound.len() - lost].into(),
+            ..Row::default()
+        };
+        let refusal = index.import_rows([row(64)], &Default::default()).unwrap_err().to_string();
+        assert!(refusal.contains(&format!("{method} signature")), "{method}: {refusal}");
+        assert_eq!(index.import_rows([row(0)], &Default::default()).unwrap().added, 1);
+    }
+}
