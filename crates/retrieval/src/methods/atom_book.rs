@@ -4,11 +4,14 @@ use ndarray::{Array1, Array2, Axis, s};
 use rayon::prelude::*;
 use serde::{Deserialize, Serialize};
 use shapeprint_bof::{
-    Dictionary, DictionaryOptions, Error, KMeansOptions, LabelledSet, Penalty, SupervisionOptions,
-    kmeans, learn_dictionary, soft_root, supervise_dictionary,
+    Dictionary, DictionaryOptions, KMeansOptions, LabelledSet, Penalty, SupervisionOptions, kmeans,
+    learn_dictionary, soft_root, supervise_dictionary,
 };
 
-use super::codebook::{PointDescriptors, sample_rows, whitening};
+use super::{
+    check_fitted_length,
+    codebook::{PointDescriptors, at_most, sample_rows, whitening},
+};
 use crate::MethodError;
 
 /// For rows of length 1. It leaves about four atoms in a code.
@@ -39,10 +42,7 @@ impl AtomBook {
             let options = DictionaryOptions::new(atoms, PENALTY);
             learn_dictionary(rows.view(), &DictionaryOptions { batches: BATCHES, ..options })
         };
-        let dictionary = match learn(atoms) {
-            Err(Error::TooFewRows { distinct, .. }) => learn(distinct),
-            outcome => outcome,
-        }?;
+        let dictionary = at_most(atoms, learn)?;
         Ok(Self { frame, atoms: dictionary.atoms().to_owned() })
     }
 
@@ -77,7 +77,7 @@ impl AtomBook {
     /// The soft root of the mean code over the area.
     pub(super) fn bag(&self, shape: &PointDescriptors) -> Result<Vec<f32>, MethodError> {
         let rows = lifted(&self.frame.apply(&shape.rows)?);
-        let shares: Vec<f64> = shape.shares.iter().map(|&share| share.into()).collect();
+        let shares = shape.weights();
         let bag = Dictionary::new(self.atoms.clone())?.bag(rows.view(), Some(&shares), PENALTY)?;
         Ok(bag.into_iter().map(|mean| soft_root(mean, self.knee()) as f32).collect())
     }
@@ -90,13 +90,8 @@ impl AtomBook {
     /// give nearly the whole shape's bag, which a random sample of as many rows would not.
     fn condensed(&self, shape: &PointDescriptors) -> Result<(Array2<f32>, Vec<f64>), MethodError> {
         let rows = self.frame.apply(&shape.rows)?;
-        let options = KMeansOptions { max_rounds: 2, ..KMeansOptions::new(CONDENSED_ROWS) };
-        let clusters = match kmeans(rows.view(), &options) {
-            Err(Error::TooFewRows { distinct, .. }) => {
-                kmeans(rows.view(), &KMeansOptions { words: distinct, ..options })
-            }
-            outcome => outcome,
-        }?;
+        let options = |words| KMeansOptions { max_rounds: 2, ..KMeansOptions::new(words) };
+        let clusters = at_most(CONDENSED_ROWS, |words| kmeans(rows.view(), &options(words)))?;
         let mut centres = Array2::zeros(clusters.vocabulary.words().dim());
         let mut shares = Array1::<f32>::zeros(centres.nrows());
         for ((row, &share), cluster) in rows.outer_iter().zip(&shape.shares).zip(clusters.labels) {
@@ -125,9 +120,7 @@ impl Frame {
     }
 
     fn apply(&self, rows: &Array2<f32>) -> Result<Array2<f32>, MethodError> {
-        if rows.ncols() != self.centre.len() {
-            return Err("the descriptors are not of the kind that the model was fitted on".into());
-        }
+        check_fitted_length(rows.ncols(), self.centre.len())?;
         Ok((rows - &self.centre).dot(&self.projection))
     }
 }

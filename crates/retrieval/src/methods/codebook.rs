@@ -3,8 +3,9 @@
 use nalgebra::DMatrix;
 use ndarray::{Array1, Array2, ArrayView1, ArrayView2, Axis};
 use serde::{Deserialize, Serialize};
-use shapeprint_bof::{KMeansOptions, Quantisation, Vocabulary, kmeans};
+use shapeprint_bof::{Error, KMeansOptions, Quantisation, Vocabulary, kmeans};
 
+use super::check_fitted_length;
 use crate::MethodError;
 
 /// Rows that a vocabulary is learned from, for each word.
@@ -30,6 +31,11 @@ impl PointDescriptors {
         }
     }
 
+    /// The shares, as pooling takes them.
+    pub(super) fn weights(&self) -> Vec<f64> {
+        self.shares.iter().map(|&share| share.into()).collect()
+    }
+
     /// The same without the first `count` columns.
     pub(super) fn after(&self, count: usize) -> Self {
         let rows = self.rows.view().split_at(Axis(1), count.min(self.rows.ncols())).1.to_owned();
@@ -44,28 +50,6 @@ impl PointDescriptors {
             passed += f64::from(share) * count as f64;
             std::iter::repeat_n(row, passed as usize - before)
         })
-    }
-}
-
-impl Codebook {
-    /// For each word, how the rows near it deviate from it: the vector of Jégou, Douze, Schmid and
-    /// Pérez, "Aggregating local descriptors into a compact image representation", 2010, with soft
-    /// shares, and divided by the square root of the word's share.
-    pub(super) fn deviations(&self, shape: &PointDescriptors) -> Result<Vec<f32>, MethodError> {
-        /// As [`SOFTNESS`].
-        const WIDTH: f64 = 0.5;
-        /// Words with less of the area than this count for little.
-        const SMALL_SHARE: f32 = 0.003;
-        if shape.rows.ncols() != self.projection.nrows() {
-            return Err("the descriptors are not of the kind that the model was fitted on".into());
-        }
-        let (rows, spread) = (shape.rows.dot(&self.projection), self.sigma / SOFTNESS);
-        let codes = Vocabulary::new(self.words.clone())?.soft_codes(rows.view(), WIDTH * spread)?;
-        let weights = codes * ArrayView1::from(&shape.shares).insert_axis(Axis(1));
-        let shares = weights.sum_axis(Axis(0)).insert_axis(Axis(1));
-        let sums = weights.t().dot(&rows) - &self.words * &shares;
-        let scales = shares.mapv(|share| (share + SMALL_SHARE).sqrt() * spread as f32);
-        Ok((sums / scales).into_iter().collect())
     }
 }
 
@@ -86,10 +70,7 @@ impl Codebook {
         let cluster = |words| {
             kmeans(rows.view(), &KMeansOptions { tolerance: 1e-3, ..KMeansOptions::new(words) })
         };
-        let clustering = match cluster(words) {
-            Err(shapeprint_bof::Error::TooFewRows { distinct, .. }) => cluster(distinct),
-            outcome => outcome,
-        }?;
+        let clustering = at_most(words, cluster)?;
         // The floor serves samples so uniform that every row is a word.
         let sigma = SOFTNESS * (clustering.inertia / rows.nrows() as f64).sqrt().max(0.25);
         Ok(Self { projection, words: clustering.vocabulary.words().to_owned(), sigma })
@@ -97,7 +78,7 @@ impl Codebook {
 
     /// The square root of each word's share of the area: a unit vector.
     pub(super) fn bag(&self, shape: &PointDescriptors) -> Result<Vec<f32>, MethodError> {
-        let (rows, shares) = self.projected(shape)?;
+        let (rows, shares) = (self.projected(shape)?, shape.weights());
         let bag = Vocabulary::new(self.words.clone())?.bag(
             rows.view(),
             Some(&shares),
@@ -111,15 +92,41 @@ impl Codebook {
         &self,
         shape: &PointDescriptors,
     ) -> Result<(Array2<f32>, Vec<f64>), MethodError> {
-        let (rows, shares) = self.projected(shape)?;
+        let (rows, shares) = (self.projected(shape)?, shape.weights());
         Ok((Vocabulary::new(self.words.clone())?.soft_codes(rows.view(), self.sigma)?, shares))
     }
 
-    fn projected(&self, shape: &PointDescriptors) -> Result<(Array2<f32>, Vec<f64>), MethodError> {
-        if shape.rows.ncols() != self.projection.nrows() {
-            return Err("the descriptors are not of the kind that the model was fitted on".into());
-        }
-        Ok((shape.rows.dot(&self.projection), shape.shares.iter().map(|&s| s.into()).collect()))
+    /// For each word, how the rows near it deviate from it: the vector of Jégou, Douze, Schmid and
+    /// Pérez, "Aggregating local descriptors into a compact image representation", 2010, with soft
+    /// shares, and divided by the square root of the word's share.
+    pub(super) fn deviations(&self, shape: &PointDescriptors) -> Result<Vec<f32>, MethodError> {
+        /// As [`SOFTNESS`].
+        const WIDTH: f64 = 0.5;
+        /// Words with less of the area than this count for little.
+        const SMALL_SHARE: f32 = 0.003;
+        let (rows, spread) = (self.projected(shape)?, self.sigma / SOFTNESS);
+        let codes = Vocabulary::new(self.words.clone())?.soft_codes(rows.view(), WIDTH * spread)?;
+        let weights = codes * ArrayView1::from(&shape.shares).insert_axis(Axis(1));
+        let shares = weights.sum_axis(Axis(0)).insert_axis(Axis(1));
+        let sums = weights.t().dot(&rows) - &self.words * &shares;
+        let scales = shares.mapv(|share| (share + SMALL_SHARE).sqrt() * spread as f32);
+        Ok((sums / scales).into_iter().collect())
+    }
+
+    fn projected(&self, shape: &PointDescriptors) -> Result<Array2<f32>, MethodError> {
+        check_fitted_length(shape.rows.ncols(), self.projection.nrows())?;
+        Ok(shape.rows.dot(&self.projection))
+    }
+}
+
+/// Learns `count` words or atoms, or as many as there are distinct rows.
+pub(super) fn at_most<T>(
+    count: usize,
+    learn: impl Fn(usize) -> Result<T, Error>,
+) -> Result<T, Error> {
+    match learn(count) {
+        Err(Error::TooFewRows { distinct, .. }) => learn(distinct),
+        outcome => outcome,
     }
 }
 

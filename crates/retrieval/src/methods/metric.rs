@@ -5,6 +5,7 @@ use rayon::prelude::*;
 use serde::{Deserialize, Serialize};
 use shapeprint_bof::Whitening;
 
+use super::check_fitted_length;
 use crate::{MethodError, Metric};
 
 /// The most neighbours that are taken to show the same object.
@@ -47,9 +48,7 @@ impl NeighbourWhitening {
     }
 
     pub fn apply(&self, signature: &[f32]) -> Result<Vec<f32>, MethodError> {
-        if signature.len() != self.map.ncols() {
-            return Err("the features are not of the kind that the model was fitted on".into());
-        }
+        check_fitted_length(signature.len(), self.map.ncols())?;
         Ok(self.map.dot(&aview1(signature)).to_vec())
     }
 }

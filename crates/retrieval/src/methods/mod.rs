@@ -48,7 +48,7 @@ pub use {
     views::{Joint, NetworkChoice, Views},
 };
 
-use crate::AnyMethod;
+use crate::{AnyMethod, MethodError};
 
 /// The method that a new index uses unless told otherwise.
 pub const DEFAULT: &str = "auto";
@@ -92,4 +92,10 @@ pub fn pooling_over(name: &str, points: Points) -> Option<AnyMethod> {
     let bag = ShapeGoogle { points, ..ShapeGoogle::default() };
     let methods = [AnyMethod::new(bag.clone()), AnyMethod::new(SsBof { bag, ..SsBof::default() })];
     methods.into_iter().find(|method| method.name() == name)
+}
+
+/// Fails for features that were measured with other options than a model's sample.
+fn check_fitted_length(found: usize, fitted: usize) -> Result<(), MethodError> {
+    let refusal = || "the features are not of the kind that the model was fitted on".into();
+    (found == fitted).then_some(()).ok_or_else(refusal)
 }

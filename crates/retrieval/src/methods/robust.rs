@@ -6,7 +6,7 @@ use shapeprint_mesh::{Mesh, Point, Triangle};
 use shapeprint_samples::{Distortion, Transformation, transform};
 
 use super::{
-    NonRigid,
+    NonRigid, check_fitted_length,
     codebook::Codebook,
     healing::heal,
     nonrigid::{self, TIMES},
@@ -203,9 +203,8 @@ impl Method for Robust {
     /// Damage mostly shrinks or stretches a vector about the centre, so only its direction is kept.
     fn describe(&self, model: &Model, features: &Features) -> Result<Vec<f32>, MethodError> {
         let vector = model.pooling.vector(&features.measured)?;
-        if [vector.len(); 2] != [model.centre.len(), model.map.ncols()] {
-            return Err("the features are not of the kind that the model was fitted on".into());
-        }
+        check_fitted_length(vector.len(), model.centre.len())?;
+        check_fitted_length(vector.len(), model.map.ncols())?;
         let mapped = model.map.dot(&(vector - &model.centre));
         let length = mapped.dot(&mapped).sqrt().max(f32::MIN_POSITIVE);
         Ok((mapped / length).to_vec())
