@@ -140,15 +140,20 @@ impl Hasher {
 
 /// A column for each of the `most` leading axes along which centred rows vary.
 fn principal_axes(rows: &Array2<f64>, most: usize) -> Array2<f64> {
-    let eigen = to_matrix(&(rows.t().dot(rows) / rows.nrows() as f64)).symmetric_eigen();
+    // A few rows span few axes, which their products with each other give at far less cost.
+    let (count, are_few) = (rows.nrows() as f64, 2 * rows.nrows() <= rows.ncols());
+    let products = if are_few { rows.dot(&rows.t()) } else { rows.t().dot(rows) };
+    let eigen = to_matrix(&(products / count)).symmetric_eigen();
     let variances = &eigen.eigenvalues;
     // The rows are whitened, so a variance is to be compared with 1.
     let least = 1e-12 * variances.max().max(1.0);
     let mut order: Vec<_> = (0..variances.len()).filter(|&axis| variances[axis] > least).collect();
     order.sort_by(|&a, &b| variances[b].total_cmp(&variances[a]));
-    Array2::from_shape_fn((rows.ncols(), order.len().min(most)), |(column, rank)| {
-        eigen.eigenvectors[(column, order[rank])] * variances[order[rank]].powf(-EQUALISING)
-    })
+    order.truncate(most);
+    let variances: Array1<f64> = order.iter().map(|&axis| variances[axis]).collect();
+    let vectors = to_array(&eigen.eigenvectors).select(Axis(1), &order);
+    let axes = if are_few { rows.t().dot(&vectors) / (&variances * count).sqrt() } else { vectors };
+    axes * variances.powf(-EQUALISING)
 }
 
 /// A rotation that brings rows near the corners of a cube about the origin.
@@ -163,4 +168,19 @@ fn quantising_rotation(rows: &Array2<f64>, mut random: Pcg64) -> Array2<f64> {
         let corners = rows.dot(&rotation).mapv_into(f64::signum);
         nearest_rotation(to_matrix(&rows.t().dot(&corners)))
     })
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn a_few_rows_have_the_axes_of_many_copies_of_them() {
+        let mut random = Pcg64::seed_from_u64(0);
+        let rows = Array2::from_shape_simple_fn((4, 10), || random.random_range(-1.0..1.0));
+        let copies = ndarray::concatenate(Axis(0), &[rows.view(); 3]).unwrap();
+        let [few, many] = [rows, copies].map(|rows| principal_axes(&rows, 9).abs());
+        assert_eq!(few.dim(), (10, 4));
+        assert!((few - many).iter().all(|gap| gap.abs() < 1e-9));
+    }
 }

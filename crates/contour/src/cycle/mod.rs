@@ -118,11 +118,13 @@ pub(crate) struct CircleMap {
 impl CircleMap {
     /// From 0 to 1.
     pub fn at(&self, share: f64) -> f64 {
-        let position = share * (self.values.len() - 1) as f64;
-        let edge = (position as usize).min(self.values.len() - 2);
-        let [from, to] = [self.values[edge], self.values[edge + 1]];
-        // Values exceed −1, and a cast is much quicker than `floor` on baseline x86-64.
-        let value = 1.0 + from + (position - edge as f64) * (to - from);
+        // Casts of `i32` are much quicker on baseline x86-64 than `floor`, or those of `usize`.
+        let edges = self.values.len() as i32 - 1;
+        let position = share * f64::from(edges);
+        let edge = (position as i32).min(edges - 1);
+        let [from, to] = [self.values[edge as usize], self.values[edge as usize + 1]];
+        // Values exceed −1, so this is positive.
+        let value = 1.0 + from + (position - f64::from(edge)) * (to - from);
         value - f64::from(value as i32)
     }
 }
