@@ -71,18 +71,16 @@ impl Market {
     /// Passes the tilts of a node to its parent.
     #[inline(always)]
     fn retilt(&mut self, level: usize, node: usize) {
-        let Tilts(mut below) =
-            if level > 0 { self.tilts[level - 1][node] } else { Tilts([[0.0; WIDTH]; 4]) };
-        if level == 0 {
-            let leaf = &self.tree.levels[0][node];
-            for axis in 0..2 {
-                for lane in 0..WIDTH {
-                    below[axis][lane] = leaf.prices[lane] + leaf.lows[axis][lane] * self.cost.scale;
-                    below[axis + 2][lane] =
-                        leaf.prices[lane] - leaf.highs[axis][lane] * self.cost.scale;
-                }
-            }
-        }
+        let below = if level > 0 {
+            self.tilts[level - 1][node].0
+        } else {
+            let (leaf, scale) = (&self.tree.levels[0][node], self.cost.scale);
+            let tilted = |ends: &[f64; WIDTH], slope: f64| -> [f64; WIDTH] {
+                std::array::from_fn(|lane| leaf.prices[lane] + ends[lane] * slope)
+            };
+            let [x, y] = [0, 1].map(|axis| (&leaf.lows[axis], &leaf.highs[axis]));
+            [tilted(x.0, scale), tilted(y.0, scale), tilted(x.1, -scale), tilted(y.1, -scale)]
+        };
         for (tilts, below) in self.tilts[level][node / WIDTH].0.iter_mut().zip(&below) {
             let tilt = least_signed(below);
             for (lane, old) in tilts.iter_mut().enumerate() {
