@@ -9,12 +9,16 @@ use bytemuck::Pod;
 use memmap2::Mmap;
 
 const CACHE_LINE: usize = 64;
+/// A mapped array of more bytes is not left in the process's memory as a whole.
+const MOST_RESIDENT: usize = 1 << 30;
 
-/// A vector, or a section of a mapped file.
+/// A vector, or a section of a mapped file. Clones share it.
+#[derive(Clone)]
 pub struct Array<T>(pub(crate) Storage<T>);
 
+#[derive(Clone)]
 pub(crate) enum Storage<T> {
-    Owned(Vec<T>),
+    Owned(Arc<Vec<T>>),
     /// The range of bytes is in the file, and is known to cast to `T`.
     Mapped(Arc<Mmap>, Range<usize>),
 }
@@ -33,11 +37,23 @@ impl<T: Pod> Deref for Array<T> {
 
 impl<T> From<Vec<T>> for Array<T> {
     fn from(values: Vec<T>) -> Self {
-        Self(Storage::Owned(values))
+        Self(Storage::Owned(values.into()))
     }
 }
 
-impl<T> Array<T> {
+impl<T> FromIterator<T> for Array<T> {
+    fn from_iter<All: IntoIterator<Item = T>>(values: All) -> Self {
+        Vec::from_iter(values).into()
+    }
+}
+
+impl<T> Default for Array<T> {
+    fn default() -> Self {
+        Vec::new().into()
+    }
+}
+
+impl<T: Pod> Array<T> {
     /// Has the system read a mapped array ahead. Otherwise it reads only the pages that are touched.
     pub fn expect_scan(&self) {
         #[cfg(unix)]
@@ -46,9 +62,33 @@ impl<T> Array<T> {
             let _ = file.advise_range(memmap2::Advice::Normal, range.start, range.len());
         }
     }
+
+    /// Hands the pages of a very large mapped array back to the system's cache.
+    pub(crate) fn release(&self) {
+        if let Storage::Mapped(_file, range) = &self.0
+            && range.len() > MOST_RESIDENT
+        {
+            #[cfg(unix)]
+            // SAFETY: the mapping is read-only, so its pages come back as they were.
+            let _ = unsafe {
+                let advice = memmap2::UncheckedAdvice::DontNeed;
+                _file.unchecked_advise_range(advice, range.start, range.len())
+            };
+        }
+    }
+
+    /// Copies the values first if they are mapped or shared.
+    pub(crate) fn make_mut(&mut self) -> &mut Vec<T> {
+        if let Storage::Mapped(..) = self.0 {
+            *self = self.to_vec().into();
+        }
+        let Storage::Owned(values) = &mut self.0 else { unreachable!("it was just copied") };
+        Arc::make_mut(values)
+    }
 }
 
 /// Rows of any lengths, one after another.
+#[derive(Clone)]
 pub struct Rows<T> {
     pub(crate) values: Array<T>,
     /// Where each row starts, and then where the last one ends.
@@ -56,14 +96,21 @@ pub struct Rows<T> {
 }
 
 impl<T: Pod> Rows<T> {
-    /// Puts the second of each pair in the row that the first names. The pairs ascend by that.
-    pub fn grouped(rows: usize, pairs: &[(u32, T)]) -> Self {
-        let mut rest = pairs;
-        let row = |row| {
-            let length = rest.iter().take_while(|pair| pair.0 as usize == row).count();
-            rest.split_off(..length).unwrap_or_default().iter().map(|pair| pair.1)
-        };
-        (0..rows).map(row).collect()
+    /// Puts the second of each pair in the row that the first names, in the order given. Pairs that
+    /// name no row are left out.
+    pub fn grouped(rows: usize, pairs: impl Iterator<Item = (u32, T)> + Clone) -> Self
+    where
+        T: Default,
+    {
+        let pairs = pairs.filter(|pair| (pair.0 as usize) < rows);
+        let (starts, values) = shapeprint_base::Groups::new(rows, pairs).into_parts();
+        Self { values: values.into(), starts: starts.into_iter().map(u64::from).collect() }
+    }
+
+    /// Adds a row, after copying the others if they are mapped or shared.
+    pub fn push(&mut self, row: &[T]) {
+        self.values.make_mut().extend_from_slice(row);
+        self.starts.make_mut().push(self.values.len() as u64);
     }
 
     /// The number of rows.
@@ -90,6 +137,12 @@ impl<T: Pod> Rows<T> {
     }
 }
 
+impl<T> Default for Rows<T> {
+    fn default() -> Self {
+        Self { values: Array::default(), starts: vec![0].into() }
+    }
+}
+
 impl<T, Row: IntoIterator<Item = T>> FromIterator<Row> for Rows<T> {
     fn from_iter<All: IntoIterator<Item = Row>>(rows: All) -> Self {
         let (mut values, mut starts) = (Vec::new(), vec![0]);
@@ -101,15 +154,10 @@ impl<T, Row: IntoIterator<Item = T>> FromIterator<Row> for Rows<T> {
     }
 }
 
-/// Starts to bring `value` into the processor's cache.
+/// Starts to bring all of `values` into the processor's cache.
 #[inline]
-pub(crate) fn prefetch<T: ?Sized>(value: &T) {
-    for offset in (0..size_of_val(value)).step_by(CACHE_LINE) {
-        let _address = std::ptr::from_ref(value).cast::<i8>().wrapping_add(offset);
-        #[cfg(target_arch = "x86_64")]
-        // SAFETY: every x86-64 processor has SSE, and a prefetch accesses nothing.
-        unsafe {
-            std::arch::x86_64::_mm_prefetch::<{ std::arch::x86_64::_MM_HINT_T0 }>(_address);
-        }
+pub(crate) fn prefetch_all<T>(values: &[T]) {
+    for index in (0..values.len()).step_by(CACHE_LINE / size_of::<T>()) {
+        shapeprint_base::prefetch(values, index);
     }
 }

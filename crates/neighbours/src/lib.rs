@@ -7,7 +7,8 @@
 //! So a distance is always exact, and the only error is a neighbour that was missed.
 //!
 //! A [`SectionWriter`] saves rows and atlases, and [`Sections`] maps them again without reading
-//! them. No result depends on the number of threads.
+//! them. A few rows can be added or removed by [amending](Atlas::amended) an atlas, which leaves its
+//! file as it is. No result depends on the number of threads.
 //!
 //! ```
 //! use shapeprint_neighbours::{Atlas, Earlier, Rows};
@@ -25,7 +26,10 @@
 mod array;
 mod atlas;
 mod finder;
+mod items;
+mod linking;
 mod lists;
+mod patched;
 mod provider;
 mod quantiser;
 mod sections;
@@ -33,6 +37,6 @@ mod space;
 mod walk;
 
 pub use array::{Array, Rows};
-pub use atlas::{Atlas, Earlier, Stage};
+pub use atlas::{Amended, Atlas, Earlier, Stage};
 pub use sections::{SectionWriter, Sections};
 pub use space::{CandidateVector, Space};

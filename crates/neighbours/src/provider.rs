@@ -6,7 +6,7 @@
 
 use std::{
     future::{Future, ready},
-    ops::{Deref, Range},
+    ops::Range,
     sync::{
         Arc,
         atomic::{AtomicU32, Ordering::Relaxed},
@@ -27,7 +27,8 @@ use diskann_vector::distance::{Distance, DistanceProvider, Metric};
 
 use crate::{
     Array,
-    array::prefetch,
+    array::prefetch_all,
+    patched::{Patched, Table},
     quantiser::{CODE_LENGTH, Code},
 };
 
@@ -39,16 +40,20 @@ pub(crate) const NO_LINK: u32 = u32::MAX;
 const LANDMARKS: usize = 512;
 
 /// A link, which is atomic while the graph grows.
-pub(crate) trait Slot: Send + Sync + 'static {
-    type Table: Deref<Target = [[Self; DEGREE]]> + Send + Sync
-    where
-        Self: Sized;
+pub(crate) trait Slot: Sized + Send + Sync + 'static {
+    type Links: Send + Sync;
+
+    fn table(links: &Self::Links) -> Table<'_, Self>;
 
     fn get(&self) -> u32;
 }
 
 impl Slot for u32 {
-    type Table = Array<[u32; DEGREE]>;
+    type Links = Patched<u32>;
+
+    fn table(links: &Self::Links) -> Table<'_, Self> {
+        links.table()
+    }
 
     fn get(&self) -> u32 {
         *self
@@ -56,26 +61,53 @@ impl Slot for u32 {
 }
 
 impl Slot for AtomicU32 {
-    type Table = Vec<[AtomicU32; DEGREE]>;
+    type Links = Vec<AtomicU32>;
+
+    fn table(links: &Self::Links) -> Table<'_, Self> {
+        Table::plain(links, DEGREE)
+    }
 
     fn get(&self) -> u32 {
         self.load(Relaxed)
     }
 }
 
+/// Each node's code: those that a graph was made with, and then those of its amendments.
+pub(crate) type Codes = [Array<Code>; 2];
+
 pub(crate) struct Nodes<S: Slot> {
-    pub codes: Array<Code>,
-    pub links: S::Table,
+    pub codes: Codes,
+    /// [`DEGREE`] for each node.
+    pub links: S::Links,
     squared_distance: Distance<i8, i8>,
 }
 
 impl<S: Slot> Nodes<S> {
-    pub fn new(codes: Array<Code>, links: S::Table) -> Self {
+    pub fn new(codes: Codes, links: S::Links) -> Self {
         Self {
             codes,
             links,
             squared_distance: i8::distance_comparer(Metric::L2, Some(CODE_LENGTH)),
         }
+    }
+
+    pub fn len(&self) -> usize {
+        self.codes[0].len() + self.codes[1].len()
+    }
+
+    fn code_slices(&self) -> CodeSlices<'_> {
+        CodeSlices(&self.codes[0], &self.codes[1])
+    }
+}
+
+/// [`Codes`], for inner loops.
+#[derive(Clone, Copy)]
+struct CodeSlices<'a>(&'a [Code], &'a [Code]);
+
+impl<'a> CodeSlices<'a> {
+    #[inline]
+    fn get(self, node: u32) -> Option<&'a Code> {
+        self.0.get(node as usize).or_else(|| self.1.get(node as usize - self.0.len()))
     }
 }
 
@@ -97,8 +129,8 @@ impl<S: Slot> DataProvider for Nodes<S> {
 
 /// One search of a graph.
 pub(crate) struct Probe<'a, S> {
-    codes: &'a [Code],
-    links: &'a [[S; DEGREE]],
+    codes: CodeSlices<'a>,
+    links: Table<'a, S>,
     squared_distance: Distance<i8, i8>,
     query: Code,
     start: u32,
@@ -107,16 +139,17 @@ pub(crate) struct Probe<'a, S> {
 impl<'a, S: Slot> Probe<'a, S> {
     /// At least one node is `linked`.
     fn new(nodes: &'a Nodes<S>, query: Code, linked: usize) -> Self {
-        let (codes, squared_distance) = (&nodes.codes[..], nodes.squared_distance);
-        let landmarks = codes[..linked.min(LANDMARKS)].iter().zip(0..);
+        let (codes, squared_distance) = (nodes.code_slices(), nodes.squared_distance);
+        let landmarks = codes.0.iter().take(linked.min(LANDMARKS)).zip(0..);
         let nearest =
             landmarks.map(|(code, node)| (squared_distance.call(&query.0, &code.0) as u32, node));
         let start = nearest.min().map_or(0, |nearest| nearest.1);
-        Self { codes, links: &nodes.links, squared_distance, query, start }
+        Self { codes, links: S::table(&nodes.links), squared_distance, query, start }
     }
 
     fn measure(&self, node: u32) -> f32 {
-        self.squared_distance.call(&self.query.0, &self.codes[node as usize].0)
+        let code = self.codes.get(node);
+        code.map_or(f32::MAX, |code| self.squared_distance.call(&self.query.0, &code.0))
     }
 }
 
@@ -150,9 +183,9 @@ impl<S: Slot> glue::SearchAccessor for Probe<'_, S> {
     {
         for node in beam {
             let (mut new, mut count) = ([0; DEGREE], 0);
-            for link in self.links[node as usize].iter().map(Slot::get) {
-                let Some(code) = self.codes.get(link as usize) else { break };
-                prefetch(code);
+            for link in self.links.row(node).iter().map(Slot::get) {
+                let Some(code) = self.codes.get(link) else { break };
+                prefetch_all(&code.0);
                 new[count] = link;
                 count += usize::from(is_new.eval_mut(&link));
             }
@@ -175,7 +208,7 @@ impl<'a> glue::SearchStrategy<'a, Nodes<u32>, Code> for Reading {
         _: &'a DefaultContext,
         query: Code,
     ) -> Result<Probe<'a, u32>, Infallible> {
-        Ok(Probe::new(nodes, query, nodes.codes.len()))
+        Ok(Probe::new(nodes, query, nodes.len()))
     }
 }
 
@@ -222,7 +255,8 @@ impl<'a> glue::InsertStrategy<'a, Growing, u32> for Joining {
         _: &'a DefaultContext,
         node: u32,
     ) -> Result<Self::SearchAccessor, Infallible> {
-        Ok(Probe::new(nodes, nodes.codes[node as usize], self.0.start as usize))
+        let code = nodes.code_slices().get(node).expect("a batch holds only nodes");
+        Ok(Probe::new(nodes, *code, self.0.start as usize))
     }
 
     fn prune_strategy(&self) -> Self {
@@ -240,7 +274,7 @@ impl glue::PruneStrategy<Growing> for Joining {
         _: &'a DefaultContext,
         _: usize,
     ) -> Result<Editor<'a>, Infallible> {
-        Ok(Editor(nodes))
+        Ok(Editor::new(nodes))
     }
 }
 
@@ -271,22 +305,33 @@ impl glue::MultiInsertStrategy<Growing, Joining> for Joining {
         (): &'a (),
         _: usize,
     ) -> ANNResult<Editor<'a>> {
-        Ok(Editor(nodes))
+        Ok(Editor::new(nodes))
     }
 }
 
 /// Changes links. Within a batch, DiskANN gives each node to one task.
 #[derive(Clone, Copy)]
-pub(crate) struct Editor<'a>(&'a Growing);
+pub(crate) struct Editor<'a> {
+    nodes: &'a Growing,
+    codes: CodeSlices<'a>,
+}
 
-impl Editor<'_> {
+impl<'a> Editor<'a> {
+    fn new(nodes: &'a Growing) -> Self {
+        Self { nodes, codes: nodes.code_slices() }
+    }
+
+    fn slots(&self, node: u32) -> &[AtomicU32] {
+        &self.nodes.links[node as usize * DEGREE..][..DEGREE]
+    }
+
     fn links(&self, node: u32) -> impl Iterator<Item = u32> {
-        let links = self.0.links[node as usize].iter().map(Slot::get);
-        links.take_while(|&link| (link as usize) < self.0.links.len())
+        let links = self.slots(node).iter().map(Slot::get);
+        links.take_while(|&link| self.codes.get(link).is_some())
     }
 
     fn write(&self, node: u32, from: usize, links: &[u32]) {
-        for (place, slot) in self.0.links[node as usize][from..].iter().enumerate() {
+        for (place, slot) in self.slots(node)[from..].iter().enumerate() {
             slot.store(links.get(place).copied().unwrap_or(NO_LINK), Relaxed);
         }
     }
@@ -325,7 +370,7 @@ impl View<u32> for Editor<'_> {
         Self: 'a;
 
     fn get(&self, node: u32) -> Option<&[i8]> {
-        Some(&self.0.codes.get(node as usize)?.0)
+        Some(&self.codes.get(node)?.0)
     }
 }
 
@@ -352,7 +397,7 @@ impl glue::PruneAccessor for Editor<'_> {
         &mut self,
         nodes: Ids,
     ) -> impl SendFuture<ANNResult<(Self, Distance<i8, i8>)>> {
-        nodes.filter_map(|node| self.0.codes.get(node as usize)).for_each(prefetch);
-        ready(Ok((*self, self.0.squared_distance)))
+        nodes.filter_map(|node| self.codes.get(node)).for_each(|code| prefetch_all(&code.0));
+        ready(Ok((*self, self.nodes.squared_distance)))
     }
 }

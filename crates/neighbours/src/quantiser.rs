@@ -6,7 +6,7 @@ use bytemuck::{Pod, Zeroable};
 use ndarray::{Array1, Array2, Axis};
 use rand::{Rng, SeedableRng};
 use rand_pcg::Pcg64;
-use shapeprint_vectors::with_simd;
+use shapeprint_base::with_simd;
 
 use crate::{Array, SectionWriter, Sections};
 
@@ -18,7 +18,7 @@ const CLIPPED: usize = 200;
 const USUAL_LIMIT: f64 = 90.0;
 
 /// Two cache lines. One would lose too much of signatures that have been whitened.
-#[derive(Clone, Copy, PartialEq, Eq, Hash)]
+#[derive(Clone, Copy)]
 #[repr(C, align(64))]
 pub(crate) struct Code(pub [i8; CODE_LENGTH]);
 
@@ -28,6 +28,7 @@ unsafe impl Zeroable for Code {}
 unsafe impl Pod for Code {}
 
 /// A projection on the principal subspace, turned at random so that every byte has a like range.
+#[derive(Clone)]
 pub(crate) struct Quantiser {
     centre: Array<f32>,
     /// What one unit of each coordinate adds to a code.
@@ -59,10 +60,7 @@ impl Quantiser {
         let scale = USUAL_LIMIT / quantile(sizes.collect(), CLIPPED);
         let steps =
             axes.rows().into_iter().map(|row| std::array::from_fn(|i| (row[i] * scale) as f32));
-        Self {
-            centre: centre.iter().map(|&x| x as f32).collect::<Vec<_>>().into(),
-            steps: steps.collect::<Vec<_>>().into(),
-        }
+        Self { centre: centre.iter().map(|&x| x as f32).collect(), steps: steps.collect() }
     }
 
     /// None if the vector has another length than those of the fit.
@@ -82,10 +80,6 @@ impl Quantiser {
                 },
             )
         })
-    }
-
-    pub fn copy(&self) -> Self {
-        Self { centre: self.centre.to_vec().into(), steps: self.steps.to_vec().into() }
     }
 
     pub fn save(&self, out: &mut SectionWriter<impl Write>) -> io::Result<()> {

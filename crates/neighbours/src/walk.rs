@@ -3,23 +3,22 @@
 use rustc_hash::FxHashSet;
 use shapeprint_vectors::Neighbour;
 
-use crate::{Rows, Space, array::prefetch, lists::Lists};
+use crate::{array::prefetch_all, items::Items, patched::Table};
 
 /// How many rows ahead of the one being measured are fetched.
 const LOOK_AHEAD: usize = 4;
 
 pub(crate) struct Walk<'a> {
-    rows: &'a Rows<f32>,
-    space: &'a dyn Space,
+    items: Items<'a>,
     query: &'a [f32],
     seen: FxHashSet<u32>,
     measured: Vec<Neighbour>,
 }
 
 impl<'a> Walk<'a> {
-    pub fn new(rows: &'a Rows<f32>, space: &'a dyn Space, query: &'a [f32]) -> Self {
+    pub fn new(items: Items<'a>, query: &'a [f32]) -> Self {
         let seen = FxHashSet::with_capacity_and_hasher(400, Default::default());
-        Self { rows, space, query, seen, measured: Vec::with_capacity(400) }
+        Self { items, query, seen, measured: Vec::with_capacity(400) }
     }
 
     /// Keeps an item out of the results.
@@ -38,19 +37,20 @@ impl<'a> Walk<'a> {
 
     /// Measures those of `items` that are new.
     pub fn visit(&mut self, items: impl IntoIterator<Item = u32>) {
-        let exists = |item: &u32| (*item as usize) < self.rows.len();
+        let exists = |item: &u32| *item < self.items.len();
         let new = items.into_iter().filter(exists).filter(|&item| self.seen.insert(item));
         let new: Vec<_> = new.collect();
-        let new: Vec<_> = new.into_iter().map(|item| (item, self.rows.row(item))).collect();
-        new.iter().take(LOOK_AHEAD).for_each(|(_, row)| prefetch(*row));
+        let new: Vec<_> = new.into_iter().map(|item| (item, self.items.row(item))).collect();
+        new.iter().take(LOOK_AHEAD).for_each(|(_, row)| prefetch_all(*row));
         for (place, &(index, row)) in new.iter().enumerate() {
-            new.get(place + LOOK_AHEAD).inspect(|(_, row)| prefetch(*row));
-            self.measured.push(Neighbour { index, distance: self.space.distance(self.query, row) });
+            new.get(place + LOOK_AHEAD).inspect(|(_, row)| prefetch_all(*row));
+            self.measured
+                .push(Neighbour { index, distance: self.items.space.distance(self.query, row) });
         }
     }
 
     /// Visits the neighbours of the `width` nearest items, until all of those have been followed.
-    pub fn follow(&mut self, lists: Lists, width: usize) {
+    pub fn follow(&mut self, lists: &Table<Neighbour>, width: usize) {
         let mut followed = FxHashSet::default();
         loop {
             let nearest = self.nearest(width).iter().map(|other| other.index);
@@ -58,8 +58,8 @@ impl<'a> Walk<'a> {
             if due.is_empty() {
                 return;
             }
-            due.iter().for_each(|&item| prefetch(lists.of(item)));
-            self.visit(due.into_iter().flat_map(|item| lists.of(item)).map(|other| other.index));
+            due.iter().for_each(|&item| prefetch_all(lists.row(item)));
+            self.visit(due.into_iter().flat_map(|item| lists.row(item)).map(|other| other.index));
         }
     }
 

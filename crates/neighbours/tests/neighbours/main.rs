@@ -115,6 +115,64 @@ fn a_changed_collection_is_linked_in_proportion_to_the_change() {
 }
 
 #[test]
+fn amendments_are_searched_like_the_rest_and_saved_apart() {
+    let (mut points, metric) = (clusters(41, 60, 6, 0.2), Metric::Euclidean);
+    let mut later = points.split_off(2400);
+    // A copy shares its original's node.
+    later[0] = points[500].clone();
+    let (rows, mut atlas) = build(&points, &metric, Earlier::default());
+    let folder = tempfile::tempdir().unwrap();
+    let mut gone = Vec::new();
+    for (round, removed) in [&[7, 8][..], &[], &[2401, 500]].into_iter().enumerate() {
+        let added = &later[6 * round..][..6];
+        let new = added.iter().cloned().collect();
+        let amended = atlas.amended(&rows, &metric, &new, removed, &|_| {}).unwrap().unwrap();
+        points.extend_from_slice(added);
+        gone.extend_from_slice(removed);
+        let present = || (0..points.len() as u32).filter(|item| !gone.contains(item));
+        let has_changed = |&item: &u32| atlas.neighbours(item) != amended.atlas.neighbours(item);
+        assert_eq!(present().filter(has_changed).collect::<Vec<_>>(), amended.relisted);
+        assert!(amended.relisted.len() < 150 && amended.atlas.lists() == atlas.lists());
+
+        let path = folder.path().join(round.to_string());
+        let mut out = SectionWriter::new(fs::File::create(&path).unwrap());
+        amended.atlas.save(&mut out).unwrap();
+        amended.atlas.save_amendments(&mut out).and_then(|()| out.finish()).unwrap();
+        // SAFETY: nothing else knows of the file.
+        let mut file = unsafe { Sections::open(&path) }.unwrap();
+        atlas = Atlas::load(&mut file).unwrap().load_amendments(&mut file).unwrap();
+
+        let mut wrong_lists = 0;
+        for item in amended.relisted {
+            let query = atlas.row(&rows, item);
+            let measure = |index| {
+                let distance = metric.distance(query, &points[index as usize]);
+                Neighbour { index, distance }
+            };
+            let mut truth: Vec<_> = present().map(measure).collect();
+            truth.sort_unstable();
+            assert_eq!(atlas.nearest(&rows, &metric, query, None, 5), truth[..5]);
+            truth.retain(|other| other.index != item);
+            wrong_lists += usize::from(atlas.neighbours(item) != &truth[..24]);
+        }
+        assert!(wrong_lists <= 6, "{wrong_lists}");
+    }
+    let beyond_a_hundredth = [1, 2, 3];
+    let amended = atlas.amended(&rows, &metric, &Rows::default(), &beyond_a_hundredth, &|_| {});
+    assert!(amended.unwrap().is_none());
+}
+
+#[test]
+fn a_new_aspect_calls_for_a_new_atlas() {
+    let (rows, atlas) = build(&clusters(1, 200, 4, 1.0), &EitherHalf, Earlier::default());
+    let amended = |length| {
+        let added = [vec![0.5; length]].into_iter().collect();
+        atlas.amended(&rows, &EitherHalf, &added, &[], &|_| {}).unwrap()
+    };
+    assert!(amended(4).is_some() && amended(8).is_none());
+}
+
+#[test]
 fn the_smallest_collections_list_all_others() {
     for count in 0..4 {
         let (rows, atlas) =
