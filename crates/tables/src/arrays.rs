@@ -7,12 +7,12 @@ use std::{
 };
 
 use ndarray::{Array2, ArrayD};
-use npyz::{DType, NpyFile, WriteOptions, WriterBuilder};
+use npyz::{DType, NpyFile, Order, WriteOptions, WriterBuilder};
 use zip::{ZipArchive, ZipWriter, result::ZipError};
 
 use crate::{
     Row, Rows, Table, invalid,
-    numpy::{add_member, decode, write_npy},
+    numpy::{add_member, decode, open, write_npy},
 };
 
 /// Deflate cannot shrink data by more than this factor.
@@ -47,11 +47,15 @@ fn write_texts(out: impl Write, texts: &[&str]) -> io::Result<()> {
 
 pub(crate) fn read_matrix(file: File) -> io::Result<Rows> {
     let bytes = file.metadata()?.len();
-    let signatures = matrix(decode(BufReader::new(file), bytes, |number| number as f32)?)?;
+    let mut array = open(BufReader::with_capacity(1 << 16, file), bytes, |number| number as f32)?;
+    let numbered =
+        |row: usize, signature| Row { name: row.to_string(), signature, ..Row::default() };
+    if let (&[rows, columns], Order::C) = (&array.lengths[..], array.order) {
+        return Ok(Box::new((0..rows).map(move |row| Ok(numbered(row, (array.take)(columns)?)))));
+    }
+    let signatures = matrix(array.whole()?)?;
     let rows = 0..signatures.nrows();
-    Ok(Box::new(rows.map(move |row| {
-        Ok(Row { name: row.to_string(), signature: signatures.row(row).to_vec(), ..Row::default() })
-    })))
+    Ok(Box::new(rows.map(move |row| Ok(numbered(row, signatures.row(row).to_vec())))))
 }
 
 pub(crate) fn read_archive(file: File) -> io::Result<Rows> {

@@ -69,6 +69,33 @@ pub(crate) fn decode<T>(
     bytes: u64,
     keep: impl Fn(f64) -> T,
 ) -> io::Result<ArrayD<T>> {
+    open(source, bytes, keep)?.whole()
+}
+
+/// Reads this many more numbers.
+type Take<'a, T> = Box<dyn FnMut(usize) -> io::Result<Vec<T>> + 'a>;
+
+/// An array whose numbers have yet to be read.
+pub(crate) struct Unread<'a, T> {
+    pub lengths: Vec<usize>,
+    pub order: Order,
+    pub take: Take<'a, T>,
+}
+
+impl<T> Unread<'_, T> {
+    pub fn whole(mut self) -> io::Result<ArrayD<T>> {
+        let values = (self.take)(self.lengths.iter().product())?;
+        let shape = IxDyn(&self.lengths).set_f(self.order == Order::Fortran);
+        ArrayD::from_shape_vec(shape, values).map_err(io::Error::other)
+    }
+}
+
+/// Like [`decode`], but reads only the heading.
+pub(crate) fn open<'a, T>(
+    source: impl Read + 'a,
+    bytes: u64,
+    keep: impl Fn(f64) -> T + 'a,
+) -> io::Result<Unread<'a, T>> {
     let file = NpyFile::new(source)?;
     let lengths: Vec<usize> = file.shape().iter().map(|&length| length as usize).collect();
     let size = file.dtype().num_bytes().unwrap_or(1) as u64;
@@ -76,40 +103,39 @@ pub(crate) fn decode<T>(
     if needed.is_none_or(|needed| needed > bytes) {
         return Err(invalid(format!("too short for its shape {lengths:?}")));
     }
-    let shape = IxDyn(&lengths).set_f(file.order() == Order::Fortran);
-    let kind = file.dtype().descr();
-    let values = match kind.trim_matches(['\'', '<', '>', '|']) {
+    let (kind, order) = (file.dtype().descr(), file.order());
+    let take = match kind.trim_matches(['\'', '<', '>', '|']) {
         "f8" => numbers(file, keep),
-        "f4" => numbers(file, |value: f32| keep(value.into())),
-        "i8" => numbers(file, |value: i64| keep(value as f64)),
-        "i4" => numbers(file, |value: i32| keep(value.into())),
-        "i2" => numbers(file, |value: i16| keep(value.into())),
-        "i1" => numbers(file, |value: i8| keep(value.into())),
-        "u8" => numbers(file, |value: u64| keep(value as f64)),
-        "u4" => numbers(file, |value: u32| keep(value.into())),
-        "u2" => numbers(file, |value: u16| keep(value.into())),
-        "u1" => numbers(file, |value: u8| keep(value.into())),
-        "b1" => numbers(file, |value: bool| keep(value.into())),
+        "f4" => numbers(file, move |value: f32| keep(value.into())),
+        "i8" => numbers(file, move |value: i64| keep(value as f64)),
+        "i4" => numbers(file, move |value: i32| keep(value.into())),
+        "i2" => numbers(file, move |value: i16| keep(value.into())),
+        "i1" => numbers(file, move |value: i8| keep(value.into())),
+        "u8" => numbers(file, move |value: u64| keep(value as f64)),
+        "u4" => numbers(file, move |value: u32| keep(value.into())),
+        "u2" => numbers(file, move |value: u16| keep(value.into())),
+        "u1" => numbers(file, move |value: u8| keep(value.into())),
+        "b1" => numbers(file, move |value: bool| keep(value.into())),
         _ => {
             let wanted = "integers or 32-bit or 64-bit floats";
             return Err(invalid(format!("an array of type {kind}, not of {wanted}")));
         }
     };
-    let damaged = |cause: io::Error| match cause.kind() {
-        io::ErrorKind::OutOfMemory => cause,
-        _ => invalid(format!("its numbers are cut short or damaged: {cause}")),
-    };
-    ArrayD::from_shape_vec(shape, values.map_err(damaged)?).map_err(io::Error::other)
+    Ok(Unread { lengths, order, take: take? })
 }
 
-fn numbers<Stored: Deserialize, T>(
-    file: NpyFile<impl Read>,
-    convert: impl Fn(Stored) -> T,
-) -> io::Result<Vec<T>> {
-    let mut values = Vec::new();
-    values.try_reserve_exact(file.len() as usize)?;
-    for value in file.data().map_err(io::Error::other)? {
-        values.push(convert(value?));
-    }
-    Ok(values)
+fn numbers<'a, Stored: Deserialize + 'a, T>(
+    file: NpyFile<impl Read + 'a>,
+    convert: impl Fn(Stored) -> T + 'a,
+) -> io::Result<Take<'a, T>> {
+    let mut values = file.data().map_err(io::Error::other)?;
+    Ok(Box::new(move |count| {
+        let damaged = |cause| invalid(format!("its numbers are cut short or damaged: {cause}"));
+        let mut taken = Vec::new();
+        taken.try_reserve_exact(count)?;
+        for value in values.by_ref().take(count) {
+            taken.push(convert(value.map_err(damaged)?));
+        }
+        Ok(taken)
+    }))
 }

@@ -76,7 +76,8 @@ pub struct Row {
 /// The rows of a file, in order.
 pub type Rows = Box<dyn Iterator<Item = io::Result<Row>>>;
 
-/// Reads a table in the [`Format`] of its extension. Parquet is streamed, and NumPy is read whole.
+/// Reads a table in the [`Format`] of its extension. Parquet is streamed, and so is an `.npy` file
+/// that is stored row by row. The others are read whole.
 ///
 /// Only names and signatures need be there, as floats of 32 or 64 bits. Other columns are ignored.
 pub fn read_rows(path: &Path) -> io::Result<Rows> {
