@@ -32,7 +32,7 @@ fn benchmarks() {
             });
         }
         let scanner = Scanner::new(rows, Metric::Euclidean).expect("the rows are in range");
-        let build = || NeighbourGraph::of_rows(&scanner, Reranking::NEIGHBOURS);
+        let build = || NeighbourGraph::of_rows(&scanner, Reranking::NEIGHBOURS).unwrap();
         criterion.bench_function(&format!("graph/{size}"), |bencher| bencher.iter(build));
         let graph = build();
         let found = scanner.nearest(scanner.row(0), Reach::Near.shortlist()).expect("it is a row");

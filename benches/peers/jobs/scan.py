@@ -1,7 +1,8 @@
 """The ten nearest rows, exactly, against faiss's flat index: single queries and a batch.
 
-Set-up is what each side does once: it copies the rows and answers a first query. Ours leaves
-work for later queries, so one row times the set-up together with all the single ones.
+Set-up goes from an array in memory to the answer to a first query. Ours borrows the array. The
+peer's time is the better of two ways: its index, which copies the array, and `knn`, which borrows
+it. Ours leaves work for later queries, so one row times the set-up with all the single ones.
 """
 
 from collections.abc import Iterator
@@ -11,7 +12,7 @@ import faiss
 import numpy as np
 from numpy.typing import NDArray
 
-from bench import Bench, Row, best_time, build_driver, run_driver
+from bench import Bench, Row, best_time, build_driver, milliseconds, run_driver
 
 COUNT, SINGLES = 10, 20
 METRICS = {"l2": faiss.METRIC_L2, "l1": faiss.METRIC_L1}
@@ -57,21 +58,33 @@ def one_by_one(index: faiss.Index, queries: Table) -> None:
         index.search(query[None], COUNT)
 
 
+def without_index(rows: Table, metric: str, queries: Table) -> None:
+    for query in queries[:SINGLES]:
+        faiss.knn(query[None], rows, COUNT, METRICS[metric])
+
+
+def from_the_array(job: str, rows: Table, metric: str, queries: Table, ours: float) -> Row:
+    indexed = best_time(3, partial(flat_index, rows, metric, queries))[0]
+    borrowed = best_time(3, partial(without_index, rows, metric, queries))[0]
+    both = f"its index {milliseconds(indexed)}, `knn` {milliseconds(borrowed)}"
+    return Row(job, "faiss", min(indexed, borrowed), ours, both)
+
+
 def measure(bench: Bench) -> Iterator[Row]:
     paths = bench.scratch / "rows.npy", bench.scratch / "queries.npy"
     for kind, metric, size, columns, batch_size in CASES:
         rows, queries = np.split(generate(kind, size + batch_size, columns), [size])
         np.save(paths[0], rows)
         np.save(paths[1], queries)
-        set_up = best_time(2, partial(flat_index, rows, metric, queries[:1]))[0]
-        start, index = best_time(2, partial(flat_index, rows, metric, queries))
+        index = flat_index(rows, metric, queries)
         single, _ = best_time(3, partial(one_by_one, index, queries))
         batch, (_, found) = best_time(2, partial(index.search, queries, COUNT))
         ours = run_driver("scan", *paths, metric, COUNT, SINGLES)
         shared = sum(len(set(a) & set(b)) for a, b in zip(found, ours["found"], strict=True))
         same = f"{100 * shared / found.size:.2f}% the same rows"
         job = f"{metric.upper()} scan, {size // 1000}k × {columns} {kind}"
-        yield Row(f"{job}, set-up", "faiss", set_up, ours["set_up"])
-        yield Row(f"{job}, set-up and {SINGLES} single queries", "faiss", start, ours["start"])
+        yield from_the_array(f"{job}, set-up", rows, metric, queries[:1], ours["set_up"])
+        start = f"{job}, set-up and {SINGLES} single queries"
+        yield from_the_array(start, rows, metric, queries, ours["start"])
         yield Row(f"{job}, {SINGLES} single queries", "faiss", single, ours["single"])
         yield Row(f"{job}, batch of {batch_size:,}", "faiss", batch, ours["batch"], same)

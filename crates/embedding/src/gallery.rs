@@ -24,7 +24,7 @@ pub struct Gallery {
     shapes: Vec<u32>,
     pictures: Vec<u32>,
     /// A row for each of `shapes`.
-    pooled: Scanner,
+    pooled: Scanner<'static>,
 }
 
 impl Gallery {

@@ -1,7 +1,7 @@
 use ndarray::ArrayView2;
 use rayon::prelude::*;
 
-use crate::{Error, Metric, error::require};
+use crate::{Error, Metric, error::require, scan::LIMIT};
 
 /// What counts as dense.
 #[derive(Debug, Clone, Copy, PartialEq)]
@@ -24,7 +24,7 @@ pub fn dbscan(rows: ArrayView2<f32>, options: &DbscanOptions) -> Result<Vec<Opti
     let &DbscanOptions { radius, least_neighbours, metric } = options;
     require(radius >= 0.0, "radius", radius, "0 or more")?;
     if let Some(((row, column), &value)) =
-        rows.indexed_iter().find(|(_, v)| v.is_nan() || v.abs() > 1e15)
+        rows.indexed_iter().find(|(_, v)| v.is_nan() || v.abs() > LIMIT)
     {
         return Err(Error::OutOfRange { row, column, value });
     }

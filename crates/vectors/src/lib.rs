@@ -1,6 +1,6 @@
 //! Sets of vectors: exact nearest neighbours, neighbour graphs and re-ranking on them.
 //!
-//! A [`Scanner`] holds rows of numbers and finds those nearest to a query under a [`Metric`].
+//! A [`Scanner`] holds or borrows rows of numbers, and finds those nearest to a query under a [`Metric`].
 //! A [`HammingScanner`] does the same for bit strings.
 //! [`ByteBlocks`] measure small sets of [`ByteRows`] against each other, in whole numbers.
 //! A [`NeighbourGraph`] lists the nearest neighbours of every item, from a scanner or from any
@@ -23,7 +23,7 @@
 //! let mut found = scanner.nearest(&[-0.5, 0.0], Reach::Near.shortlist())?;
 //! assert!(found[..7].iter().any(|point| point.index >= 40));
 //!
-//! let graph = NeighbourGraph::of_rows(&scanner, Reranking::NEIGHBOURS);
+//! let graph = NeighbourGraph::of_rows(&scanner, Reranking::NEIGHBOURS)?;
 //! let reranker = Reranking::Diffusion.within(Reach::Near);
 //! reranker.apply(&mut found, None, |point| graph.neighbours(point))?;
 //! assert!(found[..7].iter().all(|point| point.index < 40));
@@ -36,6 +36,7 @@ mod error;
 mod graph;
 mod hamming;
 mod leading_axes;
+mod memory;
 mod metric;
 mod neighbour;
 mod rerank;

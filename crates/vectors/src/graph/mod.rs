@@ -20,13 +20,13 @@ pub struct NeighbourGraph {
 }
 
 impl NeighbourGraph {
-    /// The `count` nearest neighbours of each row.
-    pub fn of_rows(rows: &Scanner, count: usize) -> Self {
-        let found = rows.nearest_to_rows(count.saturating_add(1));
+    /// The `count` nearest neighbours of each row. Fails only if a borrowed row is out of range.
+    pub fn of_rows(rows: &Scanner, count: usize) -> Result<Self, Error> {
+        let found = rows.nearest_to_rows(count.saturating_add(1))?;
         let others = |(item, list): (u32, Vec<Neighbour>)| {
             list.into_iter().filter(move |other| other.index != item).take(count)
         };
-        Self { items: rows.len(), count, lists: (0..).zip(found).flat_map(others).collect() }
+        Ok(Self { items: rows.len(), count, lists: (0..).zip(found).flat_map(others).collect() })
     }
 
     /// The `count` nearest neighbours of each of `items` items. `distance(a, b)` is called once

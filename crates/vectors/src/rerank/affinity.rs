@@ -31,11 +31,11 @@ pub(super) struct Affinities {
 
 impl Affinities {
     /// `members` are sorted by their distance from the query, and do not include `itself`.
-    pub fn new<'a>(
+    pub fn new<List: AsRef<[Neighbour]>>(
         members: &[Neighbour],
         itself: Option<u32>,
         reach: Reach,
-        neighbours: impl Fn(u32) -> &'a [Neighbour],
+        neighbours: impl Fn(u32) -> List,
     ) -> Self {
         let (query, nodes) = (members.len(), members.len() + 1);
         let numbers: FxHashMap<u32, usize> = members.iter().map(|m| m.index).zip(0..).collect();
@@ -49,7 +49,8 @@ impl Affinities {
             list.clear();
             if let Some(member) = members.get(from) {
                 // The query takes its place in the list, whether or not the graph knew it.
-                let others = neighbours(member.index).iter().filter(|n| Some(n.index) != itself);
+                let others = neighbours(member.index);
+                let others = others.as_ref().iter().filter(|n| Some(n.index) != itself);
                 let others = others.take(NEIGHBOURS);
                 list.extend(others.map(|n| (numbers.get(&n.index).copied(), n.distance)));
                 let place = list.partition_point(|other| other.1 < member.distance);

@@ -93,11 +93,11 @@ impl Reranker {
     ///
     /// `itself` is the query's own item, if it has one; an item at distance 0 is taken for it
     /// otherwise. `neighbours` gives an item's list in a [`NeighbourGraph`].
-    pub fn apply<'a>(
+    pub fn apply<List: AsRef<[Neighbour]>>(
         self,
         results: &mut [Neighbour],
         itself: Option<u32>,
-        neighbours: impl Fn(u32) -> &'a [Neighbour],
+        neighbours: impl Fn(u32) -> List,
     ) -> Result<(), Error> {
         check_distances(results.iter().copied())?;
         results.sort_unstable();
@@ -120,11 +120,11 @@ impl Reranker {
     }
 
     /// Like [`Self::apply`], on the distances from a query to every item in turn.
-    pub fn apply_to_row<'a>(
+    pub fn apply_to_row<List: AsRef<[Neighbour]>>(
         self,
         row: &mut [f32],
         itself: Option<u32>,
-        neighbours: impl Fn(u32) -> &'a [Neighbour],
+        neighbours: impl Fn(u32) -> List,
     ) -> Result<(), Error> {
         check_distances((0..).zip(&*row).map(|(index, &distance)| Neighbour { index, distance }))?;
         let mut shortlist = nearest_of(row.iter().copied(), self.reach.shortlist());

@@ -8,8 +8,8 @@
 use pulp::{Arch, Simd, WithSimd};
 use rayon::prelude::*;
 
-use super::grid::Grid;
-use crate::{Metric, with_simd};
+use super::grid::{Grid, Steps};
+use crate::{Metric, memory::reserve_large, with_simd};
 
 /// Rows in a block.
 pub(super) const BLOCK: usize = 64;
@@ -54,13 +54,29 @@ impl Codes {
         );
         let blocks = entries.len().div_ceil(BLOCK * columns);
         let groups = grid.columns().div_ceil(GROUP);
-        let mut lines = vec![Line([0; BLOCK]); blocks * groups];
+        let mut lines = Vec::new();
+        // Without that room, growing the vector fails as any other allocation does.
+        let _ = reserve_large(&mut lines, blocks * groups);
+        lines.resize(blocks * groups, Line([0; BLOCK]));
         let zeros = [0.0; BLOCK];
         let mut terms = vec![Terms { size: zeros, step: zeros, slack: zeros }; blocks];
         let tasks = (entries.par_chunks(BLOCK * columns), lines.par_chunks_mut(groups), &mut terms);
-        tasks.into_par_iter().with_min_len(16).for_each(|(rows, lines, terms)| {
-            Arch::new().dispatch(RoundBlock { grid: &grid, levels, rows, columns, lines, terms });
-        });
+        let empty = || grid.empty_steps(BLOCK);
+        tasks.into_par_iter().with_min_len(16).for_each_init(
+            empty,
+            |steps, (rows, lines, terms)| {
+                let grid = &grid;
+                Arch::new().dispatch(RoundBlock {
+                    grid,
+                    levels,
+                    rows,
+                    columns,
+                    steps,
+                    lines,
+                    terms,
+                });
+            },
+        );
         Self { grid, levels, groups, lines, terms }
     }
 
@@ -79,6 +95,7 @@ struct RoundBlock<'a> {
     levels: u8,
     rows: &'a [f32],
     columns: usize,
+    steps: &'a mut Steps,
     lines: &'a mut [Line],
     terms: &'a mut Terms<[f32; BLOCK]>,
 }
@@ -88,19 +105,16 @@ impl WithSimd for RoundBlock<'_> {
 
     #[inline(always)]
     fn with_simd<S: Simd>(self, simd: S) {
-        let Self { grid, levels, rows, columns, lines, terms } = self;
+        let Self { grid, levels, rows, columns, steps, lines, terms } = self;
         let shift = if grid.metric == Metric::Euclidean { levels } else { 0 };
-        let mut steps = grid.empty_steps();
-        for (lane, row) in (0..BLOCK).zip(rows.chunks(columns)) {
-            let rounded = grid.round(simd, row, [levels, shift], &mut steps);
-            for (line, &group) in lines.iter_mut().zip(&steps.groups) {
+        *terms = grid.round(simd, (rows, columns), [levels, shift], steps);
+        for (lane, row) in (0..BLOCK).zip(steps.groups.chunks_exact(grid.padded_columns() / GROUP))
+        {
+            for (line, &group) in lines.iter_mut().zip(row) {
                 line.0[lane] = group;
                 // Otherwise the loop is vectorised, with scatters that are slower.
                 std::hint::black_box(());
             }
-            terms.size[lane] = rounded.size;
-            terms.step[lane] = rounded.step;
-            terms.slack[lane] = rounded.slack;
         }
     }
 }
@@ -116,8 +130,9 @@ impl WithSimd for Encode<'_> {
     #[inline(always)]
     fn with_simd<S: Simd>(self, simd: S) -> Code {
         let Codes { grid, levels, .. } = self.codes;
-        let mut steps = grid.empty_steps();
-        let terms = grid.round(simd, self.query, [i8::MAX as u8, 0], &mut steps);
+        let mut steps = grid.empty_steps(1);
+        let all = grid.round(simd, (self.query, self.query.len()), [i8::MAX as u8, 0], &mut steps);
+        let terms = Terms { size: all.size[0], step: all.step[0], slack: all.slack[0] };
         let groups = steps.groups;
         if grid.metric == Metric::Manhattan {
             return Code { groups, start: 0, terms: Terms { step: 1.0, ..terms } };

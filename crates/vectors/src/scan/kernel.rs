@@ -100,7 +100,7 @@ pub(super) trait Job {
 }
 
 struct Scan<'a, 'b> {
-    rows: &'a Scanner,
+    rows: &'a Scanner<'a>,
     codes: &'a Codes,
     blocks: Range<usize>,
     all: &'a mut [Search<'b>],

@@ -7,10 +7,11 @@ mod grid;
 mod kernel;
 
 use std::{
+    borrow::Cow,
     ops::Range,
     sync::{
         OnceLock,
-        atomic::{AtomicUsize, Ordering},
+        atomic::{AtomicBool, AtomicUsize, Ordering::Relaxed},
     },
 };
 
@@ -25,13 +26,13 @@ use self::{
 use crate::{Error, Metric, Neighbour, error::check_count, neighbour::Best, with_simd};
 
 /// The largest magnitude of an entry.
-const LIMIT: f32 = 1e15;
+pub(crate) const LIMIT: f32 = 1e15;
 /// Queries that share one pass over the rows.
 const QUERIES_AT_ONCE: usize = 128;
 /// The fewest entries worth handing to another thread.
 const ENTRIES_PER_TASK: usize = 1 << 20;
 /// Rounding the rows takes about as long as this many queries without the bytes.
-const QUERIES_BEFORE_ROUNDING: usize = 12;
+const QUERIES_BEFORE_ROUNDING: usize = 4;
 
 /// Rows of numbers, ready for exact nearest-neighbour queries.
 ///
@@ -40,30 +41,21 @@ const QUERIES_BEFORE_ROUNDING: usize = 12;
 /// equal those of [`Metric::distance`] on every row, bit for bit, and equal distances come in the
 /// order of the rows. The copy is made once a few queries have come: until then, all rows are
 /// measured in full.
-pub struct Scanner {
-    entries: Vec<f32>,
+pub struct Scanner<'a> {
+    entries: Cow<'a, [f32]>,
     columns: usize,
     metric: Metric,
     instructions: Instructions,
+    /// Whether all entries are known to be in range.
+    is_checked: AtomicBool,
     codes: OnceLock<Codes>,
     early_queries: AtomicUsize,
 }
 
-impl Scanner {
+impl<'a> Scanner<'a> {
     /// Takes a table with one item in each row. Entries must lie between -1e15 and 1e15.
     pub fn new(rows: Array2<f32>, metric: Metric) -> Result<Self, Error> {
-        Self::with_instructions(rows, metric, Instructions::best())
-    }
-
-    fn with_instructions(
-        rows: Array2<f32>,
-        metric: Metric,
-        instructions: Instructions,
-    ) -> Result<Self, Error> {
         let (count, columns) = rows.dim();
-        if columns == 0 || u32::try_from(count).is_err() {
-            return Err(Error::UnusableSize { rows: count, columns });
-        }
         let entries = if rows.is_standard_layout() {
             let (mut entries, start) = rows.into_raw_vec_and_offset();
             entries.drain(..start.unwrap_or(0));
@@ -72,9 +64,36 @@ impl Scanner {
         } else {
             rows.iter().copied().collect()
         };
-        check_range(&entries, columns)?;
-        let (codes, early_queries) = Default::default();
-        Ok(Self { entries, columns, metric, instructions, codes, early_queries })
+        let scanner = Self::unchecked(entries.into(), (count, columns), metric)?;
+        scanner.check().map(|()| scanner)
+    }
+
+    /// Like [`Self::new`], without a copy if the rows lie one after another. The first query checks
+    /// the entries as it reads them, so it is the queries that fail if one is out of range.
+    pub fn borrowing(rows: ArrayView2<'a, f32>, metric: Metric) -> Result<Self, Error> {
+        let entries = rows.to_slice().map_or_else(|| rows.iter().copied().collect(), Cow::from);
+        Self::unchecked(entries, rows.dim(), metric)
+    }
+
+    fn unchecked(
+        entries: Cow<'a, [f32]>,
+        (rows, columns): (usize, usize),
+        metric: Metric,
+    ) -> Result<Self, Error> {
+        if columns == 0 || u32::try_from(rows).is_err() {
+            return Err(Error::UnusableSize { rows, columns });
+        }
+        let (instructions, (is_checked, codes, early_queries)) =
+            (Instructions::best(), Default::default());
+        Ok(Self { entries, columns, metric, instructions, is_checked, codes, early_queries })
+    }
+
+    fn check(&self) -> Result<(), Error> {
+        if !self.is_checked.load(Relaxed) {
+            check_range(&self.entries, self.columns)?;
+            self.is_checked.store(true, Relaxed);
+        }
+        Ok(())
     }
 
     /// The number of rows.
@@ -97,6 +116,7 @@ impl Scanner {
     pub fn distances(&self, query: &[f32]) -> Result<Vec<f32>, Error> {
         check_count("columns", self.columns, query.len())?;
         check_range(query, self.columns)?;
+        self.check()?;
         let mut distances = vec![0.0; self.len()];
         let step = ENTRIES_PER_TASK.div_ceil(self.columns);
         let tasks =
@@ -130,31 +150,33 @@ impl Scanner {
         let queries = queries.as_standard_layout();
         let queries = queries.as_slice().expect("the layout is standard");
         check_range(queries, self.columns)?;
-        Ok(self.scan(queries, count))
+        self.scan(queries, count)
     }
 
     /// The `count` rows nearest to each row, which may include itself.
-    pub(crate) fn nearest_to_rows(&self, count: usize) -> Vec<Vec<Neighbour>> {
+    pub(crate) fn nearest_to_rows(&self, count: usize) -> Result<Vec<Vec<Neighbour>>, Error> {
         self.scan(&self.entries, count)
     }
 
     /// The bytes, if these and the earlier queries are enough to repay making them.
-    fn codes_for(&self, queries: usize) -> Option<&Codes> {
+    fn codes_for(&self, queries: usize) -> Result<Option<&Codes>, Error> {
         if self.codes.get().is_none() {
-            let earlier = self.early_queries.fetch_add(queries, Ordering::Relaxed);
+            let earlier = self.early_queries.fetch_add(queries, Relaxed);
             let is_due = (earlier..earlier + queries).contains(&QUERIES_BEFORE_ROUNDING);
             // Nobody waits for another's rounding, since a waiting thread may hold a share of it.
             if is_due || queries > QUERIES_BEFORE_ROUNDING {
+                self.check()?;
                 let levels = self.instructions.levels();
                 let codes = Codes::new(&self.entries, self.columns, self.metric, levels);
                 self.codes.get_or_init(|| codes);
             }
         }
-        self.codes.get()
+        Ok(self.codes.get())
     }
 
-    fn scan(&self, queries: &[f32], count: usize) -> Vec<Vec<Neighbour>> {
-        let codes = self.codes_for(queries.len() / self.columns);
+    fn scan(&self, queries: &[f32], count: usize) -> Result<Vec<Vec<Neighbour>>, Error> {
+        let codes = self.codes_for(queries.len() / self.columns)?;
+        let is_in_doubt = AtomicBool::new(queries.is_empty());
         let batches = queries.par_chunks(QUERIES_AT_ONCE * self.columns);
         // With too few batches for the threads, each batch is split by rows.
         let parts = rayon::current_num_threads().div_ceil(batches.len().max(1));
@@ -166,11 +188,16 @@ impl Scanner {
             let found = (0..blocks.div_ceil(step).max(1)).into_par_iter();
             let found = found.map(|number| match codes {
                 Some(codes) => self.scan_blocks(codes, batch, part(number), count),
-                None => direct::scan(self, batch, part(number), count),
+                None => direct::scan(self, batch, part(number), count, &is_in_doubt),
             });
             found.reduce_with(Best::merge).into_iter().flatten().map(Best::into_sorted)
         };
-        batches.flat_map_iter(search).collect()
+        let found = batches.flat_map_iter(search).collect();
+        if is_in_doubt.into_inner() {
+            self.check()?;
+        }
+        self.is_checked.store(true, Relaxed);
+        Ok(found)
     }
 
     fn scan_blocks(
@@ -226,7 +253,7 @@ mod tests {
         for metric in [Metric::Euclidean, Metric::Manhattan] {
             for instructions in Instructions::available().chain([Instructions::PORTABLE]) {
                 let scanner =
-                    Scanner::with_instructions(rows.clone(), metric, instructions).unwrap();
+                    Scanner { instructions, ..Scanner::borrowing(rows.view(), metric).unwrap() };
                 let found = scanner.nearest_batch(queries.view(), 5).unwrap();
                 for (query, found) in queries.rows().into_iter().zip(found) {
                     let distances = scanner.distances(query.as_slice().unwrap()).unwrap();

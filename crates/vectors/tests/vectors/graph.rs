@@ -6,7 +6,7 @@ use shapeprint_vectors::{Metric, Neighbour, NeighbourGraph, Scanner};
 use crate::{random_rows, with_threads};
 
 /// Coarse coordinates, so that ties and copies are common.
-fn points(numbers: &[usize]) -> Scanner {
+fn points(numbers: &[usize]) -> Scanner<'static> {
     let rows = random_rows(400, 3, 1).mapv(|x| (x * 4.0).round());
     Scanner::new(rows.select(Axis(0), numbers), Metric::Manhattan).unwrap()
 }
@@ -23,7 +23,7 @@ fn counted<'a>(rows: &'a Scanner, calls: &'a AtomicUsize) -> impl Fn(u32, u32) -
 fn both_builders_list_the_nearest_others() {
     for items in [0, 1, 2, 6, 300] {
         let (rows, calls) = (points(&Vec::from_iter(0..items)), AtomicUsize::new(0));
-        let graph = NeighbourGraph::of_rows(&rows, 5);
+        let graph = NeighbourGraph::of_rows(&rows, 5).unwrap();
         assert_eq!(graph, NeighbourGraph::of_distances(items as u32, 5, counted(&rows, &calls)));
         assert_eq!(calls.into_inner(), items * items.saturating_sub(1) / 2);
         for item in 0..items as u32 {
@@ -48,10 +48,10 @@ fn an_update_equals_a_rebuild_and_costs_less() {
         let (rows, calls) = (points(&after), AtomicUsize::new(0));
         let source = |point| before.binary_search(point).ok().map(|place| place as u32);
         let sources: Vec<_> = after.iter().map(source).collect();
-        let old = NeighbourGraph::of_rows(&points(&before), 5);
+        let old = NeighbourGraph::of_rows(&points(&before), 5).unwrap();
         assert_eq!(
             old.updated(&sources, counted(&rows, &calls)),
-            NeighbourGraph::of_rows(&rows, 5)
+            NeighbourGraph::of_rows(&rows, 5).unwrap()
         );
         assert!(calls.into_inner() <= most_calls);
     }
@@ -59,7 +59,7 @@ fn an_update_equals_a_rebuild_and_costs_less() {
 
 #[test]
 fn stored_lists_are_checked() {
-    let graph = NeighbourGraph::of_rows(&points(&[0, 1, 2, 3]), 2);
+    let graph = NeighbourGraph::of_rows(&points(&[0, 1, 2, 3]), 2).unwrap();
     let restore = |lists: &[Neighbour]| NeighbourGraph::from_lists(4, 2, lists.into());
     assert_eq!(restore(graph.lists()).as_ref(), Ok(&graph));
     assert!(restore(&graph.lists()[1..]).is_err());
@@ -81,7 +81,7 @@ fn descent_finds_nearly_every_neighbour_in_a_fraction_of_the_pairs() {
     let rows = Scanner::new(random_rows(8000, 10, 2), Metric::Manhattan).unwrap();
     let calls = AtomicUsize::new(0);
     let found = NeighbourGraph::approximate(8000, 24, counted(&rows, &calls));
-    let exact = NeighbourGraph::of_rows(&rows, 24);
+    let exact = NeighbourGraph::of_rows(&rows, 24).unwrap();
     let is_true = |item, other: &Neighbour| exact.neighbours(item).contains(other);
     let hits = (0..8000).map(|i| found.neighbours(i).iter().filter(|n| is_true(i, n)).count());
     let (recall, calls) = (hits.sum::<usize>() as f64 / (8000.0 * 24.0), calls.into_inner() / 8000);
@@ -96,7 +96,7 @@ fn descent_is_exact_on_a_few_items_and_the_same_at_any_thread_count() {
     };
     for items in [0, 1, 2, 6] {
         let rows = points(&Vec::from_iter(0..items));
-        assert_eq!(descend(&rows), NeighbourGraph::of_rows(&rows, 5));
+        assert_eq!(descend(&rows), NeighbourGraph::of_rows(&rows, 5).unwrap());
     }
     let rows = points(&Vec::from_iter(0..400));
     assert_eq!(with_threads(1, || descend(&rows)), with_threads(3, || descend(&rows)));

@@ -49,7 +49,7 @@ fn one_set_of_defaults_helps_small_and_large_classes() {
 fn an_outside_query_is_ranked_as_if_it_had_been_indexed() {
     let rows = strings(10, 12);
     let scanner = Scanner::new(rows.slice(s![..119, ..]).to_owned(), Metric::Euclidean).unwrap();
-    let graph = NeighbourGraph::of_rows(&scanner, Reranking::NEIGHBOURS);
+    let graph = NeighbourGraph::of_rows(&scanner, Reranking::NEIGHBOURS).unwrap();
     for how in BOTH {
         let mut row = scanner.distances(&rows.row(119).to_vec()).unwrap();
         how.within(Reach::Near)
@@ -63,7 +63,7 @@ fn an_outside_query_is_ranked_as_if_it_had_been_indexed() {
 #[test]
 fn a_copy_comes_first_and_gets_its_original_s_ranking() {
     let scanner = Scanner::new(random_rows(400, 6, 4), Metric::Euclidean).unwrap();
-    let graph = NeighbourGraph::of_rows(&scanner, Reranking::NEIGHBOURS);
+    let graph = NeighbourGraph::of_rows(&scanner, Reranking::NEIGHBOURS).unwrap();
     let search = |query: &[f32], itself| {
         let mut found = scanner.nearest(query, 300).unwrap();
         Reranking::Diffusion
@@ -85,7 +85,7 @@ fn a_copy_comes_first_and_gets_its_original_s_ranking() {
 #[test]
 fn each_reach_changes_its_shortlist_and_nothing_beyond() {
     let scanner = Scanner::new(random_rows(1100, 6, 4), Metric::Euclidean).unwrap();
-    let graph = NeighbourGraph::of_rows(&scanner, Reranking::NEIGHBOURS);
+    let graph = NeighbourGraph::of_rows(&scanner, Reranking::NEIGHBOURS).unwrap();
     let plain = scanner.nearest(scanner.row(0), 1100).unwrap();
     for (reach, length) in [(Reach::Near, 256), (Reach::Wide, 1024)] {
         let (mut found, how) = (plain.clone(), Reranking::Diffusion.within(reach));

@@ -1,6 +1,6 @@
 use approx::assert_relative_eq;
 use ndarray::{Array2, array, s};
-use shapeprint_vectors::{Error, Metric, Neighbour, Scanner, fuse};
+use shapeprint_vectors::{Error, Metric, Neighbour, NeighbourGraph, Scanner, fuse};
 
 use crate::{random_rows, with_threads};
 
@@ -60,7 +60,9 @@ fn scans_equal_brute_force_at_every_size() {
 #[test]
 fn scans_stay_exact_where_bytes_say_little() {
     let (rows, queries) = (random_rows(1500, 12, 4), random_rows(9, 12, 5));
-    let changes: [fn(usize, usize, f32) -> f32; 8] = [
+    let changes: [fn(usize, usize, f32) -> f32; 9] = [
+        // The grid is fitted to the even rows.
+        |row, _, x| (row % 2) as f32 * x * 1e14,
         |_, _, x| x * 1e14,
         |_, _, x| x * 1e-17,
         |_, _, x| x * 1e-35,
@@ -106,6 +108,39 @@ fn bad_input_is_named() {
     let error = scanner.nearest(&[0.0, 2e15], 1).unwrap_err();
     assert_eq!(error, Error::OutOfRange { row: 0, column: 1, value: 2e15 });
     assert_eq!(scanner.distances(&[0.0]).unwrap_err().to_string(), "expected 2 columns, found 1");
+}
+
+#[test]
+fn borrowed_rows_give_the_same_answers_and_the_same_errors() {
+    let (rows, queries) = (random_rows(130, 21, 1), random_rows(9, 21, 2));
+    for metric in METRICS {
+        for rows in [rows.clone(), &rows * 9e14, rows.slice(s![..21, ..]).t().to_owned()] {
+            let found = |scanner: Scanner| scanner.nearest(&[0.5; 21], 3).unwrap();
+            let borrowing = Scanner::borrowing(rows.view(), metric).unwrap();
+            assert_eq!(found(borrowing), found(Scanner::new(rows, metric).unwrap()));
+        }
+        for (place, value) in [([0, 0], f32::INFINITY), ([129, 20], f32::NAN), ([70, 5], 1.1e15)] {
+            let mut bad = rows.clone();
+            bad[place] = value;
+            let mut near_it = [0.0; 21];
+            near_it[place[1]] = 1e15;
+            let scanner = || Scanner::borrowing(bad.view(), metric).unwrap();
+            let (again, first) = (scanner(), queries.slice(s![..0, ..]));
+            let errors = [
+                scanner().nearest(&near_it, 1).err(),
+                scanner().distances(&near_it).err(),
+                scanner().nearest_batch(queries.view(), 1).err(),
+                NeighbourGraph::of_rows(&scanner(), 2).err(),
+                again.nearest_batch(first, 1).err(),
+            ];
+            let repeated = (0..20).map(|_| again.nearest(&[0.0; 21], 1).err());
+            for error in errors.into_iter().chain(repeated) {
+                assert!(
+                    matches!(error, Some(Error::OutOfRange { row, column, .. }) if [row, column] == place)
+                );
+            }
+        }
+    }
 }
 
 #[test]
