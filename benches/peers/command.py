@@ -2,9 +2,12 @@
 
 import json
 import os
+import re
 import subprocess
 import tempfile
+import threading
 import time
+from contextlib import suppress
 from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
@@ -28,14 +31,26 @@ def shapeprint(*arguments: object) -> Any:
 
 @dataclass(frozen=True)
 class Cost:
-    """Seconds on the clock and on the processor, and peak memory with mapped files included."""
+    """Seconds on the clock and on the processor, and peak memory with and without mapped files."""
 
     clock: float
     processor: float | None = None
     megabytes: float | None = None
+    unmapped_megabytes: float | None = None
 
     def __str__(self) -> str:
-        return f"{self.clock:.3f} s, {self.processor:.3f} s of processor, {self.megabytes:,.0f} MB"
+        text = f"{self.clock:.3f} s, {self.processor:.3f} s of processor, {self.megabytes:,.0f} MB"
+        if self.unmapped_megabytes:
+            text += f", {self.unmapped_megabytes:,.0f} MB without mapped files"
+        return text
+
+
+def watch_memory(process: int, ended: threading.Event, samples: list[float]) -> None:
+    """Linux keeps no peak of the memory that is not a file's, so this looks every 20 ms."""
+    while not ended.wait(0.02):
+        with suppress(OSError):
+            status = Path(f"/proc/{process}/status").read_text()
+            samples.extend(int(size) / 1e3 for size in re.findall(r"RssAnon:\s+(\d+)", status))
 
 
 def cost_of(*arguments: object, folder: Path | None = None) -> Cost:
@@ -44,9 +59,15 @@ def cost_of(*arguments: object, folder: Path | None = None) -> Cost:
     with tempfile.TemporaryFile("w+") as messages:
         start = time.perf_counter()
         process = subprocess.Popen(command, cwd=folder, stdout=subprocess.DEVNULL, stderr=messages)
+        ended, samples = threading.Event(), list[float]()
+        threading.Thread(
+            target=watch_memory, args=(process.pid, ended, samples), daemon=True
+        ).start()
         _, status, usage = os.wait4(process.pid, 0)
         clock = time.perf_counter() - start
+        ended.set()
         if status != 0:
             messages.seek(0)
             raise RuntimeError(f"{' '.join(command)} failed:\n{messages.read()}")
-    return Cost(clock, usage.ru_utime + usage.ru_stime, usage.ru_maxrss / 1e3)
+    processor = usage.ru_utime + usage.ru_stime
+    return Cost(clock, processor, usage.ru_maxrss / 1e3, max(samples, default=None))

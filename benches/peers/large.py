@@ -10,6 +10,7 @@ import sqlite3
 import statistics
 import tempfile
 import time
+from concurrent.futures import ProcessPoolExecutor
 from contextlib import closing
 from pathlib import Path
 
@@ -21,7 +22,7 @@ from command import build_binary, cost_of
 from derived import derive
 
 SETS = ["psb", "mcgill", "shrec11"]
-QUERIES, TOP = 500, 10
+QUERIES, TOP, MORE = 500, 10, 100
 
 
 class Collection:
@@ -78,9 +79,7 @@ class Collection:
         faiss.write_index(index, str(self.hnsw))
 
     def recall(self, found: list[list[int]], key: str = "plain") -> float:
-        truth = json.loads(self.truth.read_text())[key]["found"]
-        pairs = zip(truth, found, strict=False)
-        return statistics.mean(len({*right} & {*ours}) / TOP for right, ours in pairs)
+        return shared(json.loads(self.truth.read_text())[key]["found"], found)
 
     def measure(self) -> None:
         """One query at a time on one thread; the peer at its least effort that recalls as much."""
@@ -116,6 +115,28 @@ class Collection:
         print(f"search, again: {cost_of(*search)}")
         print(*(f"{file.name}: {file.stat().st_size / 1e6:,.0f} MB" for file in files), sep="\n")
 
+    def measure_update(self) -> None:
+        """Adds a few rows three times, searches among them, and removes them, which counts too."""
+        if self.count == 0:
+            return
+        real, table = np.load(self.real.with_suffix(".npy")), self.index.with_suffix(".more.npz")
+        names = np.arange(self.count, self.count + 3 * MORE).astype(str)
+        for seed, part in enumerate(np.split(names, 3), start=3):
+            np.savez(table, name=part, signature=derive(self.method, real, MORE, seed))
+            print(f"import of {MORE} more: {cost_of('import', table, '-o', self.index)}")
+        ours = run_driver("large", self.index, self.queries, "approximate")
+        exact = run_driver("large", self.index, self.queries, "exact")
+        for key, run in ours.items():
+            recall = shared(exact[key]["found"], run["found"])
+            print(f"after those, {key}: recall@{TOP} {recall:.4f}, {run['seconds'] * 1e3:.3f} ms")
+        self.measure_command()
+        print(f"removal of those {len(names)}: {cost_of('remove', self.index, *names)}")
+
+
+def shared(truth: list[list[int]], found: list[list[int]]) -> float:
+    pairs = zip(truth, found, strict=False)
+    return statistics.mean(len({*right} & {*ours}) / TOP for right, ours in pairs)
+
 
 def index_files(scratch: Path, method: str, count: int) -> None:
     """Indexes octahedra with jittered corners, a thousand to a folder, and then again."""
@@ -147,13 +168,15 @@ OCTAHEDRON = [
     (4, 3, 5),
     (0, 4, 5),
 ]
-STEPS = ["derive", "build_ours", "measure_command", "build_peer", "measure"]
+STEPS = ["derive", "build_ours", "measure_command", "build_peer", "measure", "measure_update"]
 
 
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("data", type=Path, help="the folder of data sets")
-    parser.add_argument("scratch", type=Path, help="a folder with 5 GB free for each million")
+    parser.add_argument(
+        "scratch", type=Path, help="a folder with 5 GB free for each million; 14 for auto"
+    )
     parser.add_argument("--method", default="nonrigid")
     parser.add_argument("--count", type=int, default=1_000_000, help="0 takes the real ones")
     parser.add_argument("--steps", nargs="+", choices=STEPS, default=STEPS)
@@ -169,7 +192,9 @@ def main() -> None:
         return
     collection = Collection(options.data, options.scratch, options.method, options.count)
     for step in options.steps:
-        getattr(collection, step)()
+        # A command's peak memory starts from that of the process that runs it.
+        with ProcessPoolExecutor(1) as fresh:
+            fresh.submit(getattr(collection, step)).result()
 
 
 if __name__ == "__main__":

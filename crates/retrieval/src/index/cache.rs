@@ -1,9 +1,9 @@
 //! `INDEX-cache/`: what a search of a large index needs, in files that are mapped and not read.
 //!
-//! A large index has three for each method, and a large survey has one.
-//!
-//! Triggers give the signatures and the entries a new random *revision* at
-//! every change, and each file names the revision that it was made from.
+//! A large index has three for each method, and a large survey has one. Each names the
+//! [revisions](super::journal) that it was made from. The signatures and the graphs are written
+//! seldom. The file of entries also holds the amendments to those two, so a small update is one
+//! renaming.
 //!
 //! A search has no time to read a file for its checksum. So a file also names the time of
 //! modification that it was given, and is checked only if it has lost that.
@@ -18,20 +18,19 @@ use std::{
 
 use shapeprint_neighbours::{Array, Atlas, Rows, SectionWriter, Sections};
 
-use super::{entry::ContentHash, file::beside, model::StoredModel, stored_survey::StoredSurvey};
+use super::{
+    entry::ContentHash, file::beside, journal::Revisions, mapped::Mapped, model::StoredModel,
+    stored_survey::StoredSurvey,
+};
 use crate::{Error, Index, SharedSurvey, error::At, search::Catalogue};
 
 const SUFFIX: &str = "-cache";
 /// Raised whenever a file's layout or a method's candidate vectors change.
-const LAYOUT: u32 = 1;
+const LAYOUT: u32 = 2;
 const SIGNATURES: &str = "signatures";
 const GRAPHS: &str = "graphs";
 const ENTRIES: &str = "entries";
 const SURVEY: &str = "survey";
-/// The tables whose changes outdate a cache.
-const WATCHED: [&str; 2] = ["signatures", "shapes"];
-/// The setting that tells an index from an earlier one at its path, whose cache may be left.
-const OWNER: &str = "cache";
 
 type Writer<'a> = SectionWriter<&'a mut BufWriter<File>>;
 
@@ -41,22 +40,23 @@ pub(crate) struct Cache {
     method: String,
     /// Files that begin otherwise are of no use at all.
     heading: String,
-    /// Those of [`WATCHED`].
-    revisions: [i64; 2],
+    revisions: Revisions,
 }
 
 /// A model's signatures, in order of hash.
-pub(crate) struct CachedRows {
+pub(super) struct CachedRows {
     pub hashes: Array<ContentHash>,
     pub rows: Rows<f32>,
 }
 
 /// The index as it was at one moment.
 pub(crate) struct Snapshot {
-    pub signatures: CachedRows,
-    pub atlas: Atlas,
+    pub signatures: Mapped,
     pub catalogue: Catalogue,
-    /// Whether it is still so.
+    pub(super) revisions: Revisions,
+    /// The revision of the signatures before any amendment.
+    pub(super) original: i64,
+    /// Whether the index is still so.
     pub is_current: bool,
 }
 
@@ -65,32 +65,6 @@ impl Index {
     pub(crate) fn cache_files(&self) -> impl Iterator<Item = PathBuf> {
         let items = fs::read_dir(beside(&self.real_path, SUFFIX)).into_iter().flatten();
         items.flatten().map(|item| item.path())
-    }
-
-    /// Starts to keep revisions, which a small index does without.
-    pub(crate) fn watch_changes(&self) -> Result<(), Error> {
-        for table in WATCHED {
-            if self.setting::<i64>(table)?.is_some() {
-                continue;
-            }
-            let renew = format!("UPDATE settings SET value = random() WHERE key = '{table}'");
-            let trigger = |change| {
-                let name = format!("IF NOT EXISTS {table}_after_{change}");
-                format!("CREATE TRIGGER {name} AFTER {change} ON {table} BEGIN {renew}; END;")
-            };
-            let triggers = ["insert", "update", "delete"].map(trigger).concat();
-            let script = format!("{triggers} INSERT INTO settings VALUES ('{table}', random())");
-            self.database.execute_batch(&script).at(&self.path)?;
-        }
-        self.execute("INSERT OR IGNORE INTO settings VALUES (?, random())", &[&OWNER])
-    }
-
-    /// Makes every cache out of date.
-    pub(crate) fn forget_revisions(&self) -> Result<(), Error> {
-        self.execute(
-            "UPDATE settings SET value = random() WHERE key IN (?, ?)",
-            &[&WATCHED[0], &WATCHED[1]],
-        )
     }
 
     /// Deletes the files of a method that is no longer large, and then the folder if it is empty.
@@ -107,41 +81,41 @@ impl Index {
 impl Cache {
     /// None if the index has never been large.
     pub fn of(index: &Index, model: &StoredModel) -> Result<Option<Self>, Error> {
-        let [Some(owner), Some(signatures), Some(shapes)] =
-            [index.setting(OWNER)?, index.setting(WATCHED[0])?, index.setting(WATCHED[1])?]
-        else {
-            return Ok(None);
-        };
+        let Some((owner, revisions)) = index.revisions()? else { return Ok(None) };
         let identity = model.identity(&index.database).at(&index.path)?;
         Ok(Some(Self {
             folder: beside(&index.real_path, SUFFIX),
             method: model.stamp.name.clone(),
             heading: format!("shapeprint cache {LAYOUT} of {identity} in {owner}"),
-            revisions: [signatures, shapes],
+            revisions,
         }))
     }
 
-    /// None unless the three files are of one moment.
+    /// None unless the three files belong together.
     pub fn snapshot(&self) -> Option<Snapshot> {
-        let [(first, mut signatures), (second, mut graphs), (third, mut entries)] =
+        let [(first, mut signatures), (second, mut graphs), (revisions, mut entries)] =
             [self.open(SIGNATURES)?, self.open(GRAPHS)?, self.open(ENTRIES)?];
-        let signatures = CachedRows { hashes: signatures.array()?, rows: signatures.rows()? };
-        let (atlas, catalogue) = (Atlas::load(&mut graphs)?, Catalogue::load(&mut entries)?);
-        let is_whole = [first[0], second[0]] == [third[0]; 2]
-            && signatures.hashes.len() == signatures.rows.len();
-        let is_current = third == self.revisions;
-        is_whole.then_some(Snapshot { signatures, atlas, catalogue, is_current })
+        let (hashes, rows) = (signatures.array()?, signatures.rows()?);
+        let original = *entries.array()?.first()?;
+        ([first.signatures, second.signatures] == [original; 2] && hashes.len() == rows.len())
+            .then_some(())?;
+        let catalogue = Catalogue::load(&mut entries)?;
+        let signatures = Mapped::new(hashes, rows, Atlas::load(&mut graphs)?);
+        let signatures = signatures.load_amendments(&mut entries)?;
+        let is_current = revisions == self.revisions;
+        Some(Snapshot { signatures, catalogue, revisions, original, is_current })
     }
 
     /// Copies the model's signatures unless the file has the present ones, and maps them.
-    pub fn update_signatures(
+    pub(super) fn update_signatures(
         &self,
         index: &Index,
         model: &StoredModel,
     ) -> Result<CachedRows, Error> {
         let mapped = || {
-            let (_, mut file) =
-                self.open(SIGNATURES).filter(|(made, _)| made[0] == self.revisions[0])?;
+            let (_, mut file) = self
+                .open(SIGNATURES)
+                .filter(|(made, _)| made.signatures == self.revisions.signatures)?;
             Some(CachedRows { hashes: file.array()?, rows: file.rows()? })
         };
         if let Some(rows) = mapped() {
@@ -166,20 +140,31 @@ impl Cache {
     /// The last atlas of this model, and whether it is of the present signatures.
     pub fn atlas(&self) -> Option<(Atlas, bool)> {
         let (made, mut file) = self.open(GRAPHS)?;
-        Some((Atlas::load(&mut file)?, made[0] == self.revisions[0]))
+        Some((Atlas::load(&mut file)?, made.signatures == self.revisions.signatures))
     }
 
     pub fn save_atlas(&self, atlas: &Atlas) -> Result<(), Error> {
         self.write(GRAPHS, |out| atlas.save(out))
     }
 
-    pub fn save_catalogue(&self, catalogue: &Catalogue) -> Result<(), Error> {
-        self.write(ENTRIES, |out| catalogue.save(out))
+    /// `original` is that of the [`Snapshot`] that `signatures` were amended from, if any.
+    pub fn save_entries(
+        &self,
+        catalogue: &Catalogue,
+        signatures: &Mapped,
+        original: Option<i64>,
+    ) -> Result<(), Error> {
+        self.write(ENTRIES, |out| {
+            out.array(&[original.unwrap_or(self.revisions.signatures)])?;
+            catalogue.save(out)?;
+            signatures.save_amendments(out)
+        })
     }
 
     /// The survey of the present signatures, provided that it is of these `hashes`.
     pub fn survey(&self, hashes: &[ContentHash]) -> Option<SharedSurvey> {
-        let (_, mut file) = self.open(SURVEY).filter(|(made, _)| made[0] == self.revisions[0])?;
+        let (_, mut file) =
+            self.open(SURVEY).filter(|(made, _)| made.signatures == self.revisions.signatures)?;
         let (members, rows) = (file.array::<ContentHash>()?, Arc::new(file.rows()?));
         rows.expect_scan();
         let row = |row| Arc::new(SurveyRow(Arc::clone(&rows), row)) as _;
@@ -198,7 +183,7 @@ impl Cache {
     }
 
     /// The revisions that a file was made from, and the rest of it.
-    fn open(&self, part: &str) -> Option<([i64; 2], Sections)> {
+    fn open(&self, part: &str) -> Option<(Revisions, Sections)> {
         let path = self.path(part);
         // SAFETY: these files are only ever replaced by renaming.
         let mut file = unsafe { Sections::open(&path) }?;
@@ -209,7 +194,8 @@ impl Cache {
             // A copy that cannot be given its time back is checked again.
             let _ = File::options().write(true).open(path).and_then(|it| it.set_modified(sealed));
         }
-        Some((*file.array()?.first()?, file))
+        let [signatures, shapes] = *file.array::<[i64; 2]>()?.first()?;
+        Some((Revisions { signatures, shapes }, file))
     }
 
     /// The caller holds the writer's lock.
@@ -232,7 +218,7 @@ impl Cache {
             let mut out = SectionWriter::new(&mut *file);
             out.array(self.heading.as_bytes())?;
             out.array(&[sealed])?;
-            out.array(&[self.revisions])?;
+            out.array(&[[self.revisions.signatures, self.revisions.shapes]])?;
             fill(&mut out)?;
             out.finish()?;
             let _ = file.get_ref().set_modified(UNIX_EPOCH + Duration::from_secs(sealed));

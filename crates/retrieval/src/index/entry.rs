@@ -58,8 +58,21 @@ impl Entry {
         condition: &str,
         values: impl Params,
     ) -> rusqlite::Result<Vec<Self>> {
+        let mut entries = Vec::new();
+        Self::visit(database, condition, values, |entry| entries.push(entry))?;
+        Ok(entries)
+    }
+
+    /// Like [`Self::select`], without holding them.
+    pub(crate) fn visit(
+        database: &Connection,
+        condition: &str,
+        values: impl Params,
+        mut visit: impl FnMut(Self),
+    ) -> rusqlite::Result<()> {
         let query = format!("SELECT {} FROM shapes WHERE {condition} ORDER BY name", Self::COLUMNS);
-        database.prepare_cached(&query)?.query_map(values, Self::from_row)?.collect()
+        let mut statement = database.prepare_cached(&query)?;
+        statement.query_map(values, Self::from_row)?.try_for_each(|entry| entry.map(&mut visit))
     }
 
     /// Reads a row that starts with [`Self::COLUMNS`].
@@ -79,7 +92,7 @@ impl Entry {
     }
 
     /// For the cache of a large index.
-    pub(crate) fn encode(&self) -> postcard::Result<Vec<u8>> {
+    pub(crate) fn encode(&self) -> Vec<u8> {
         let Self { name, kind, path, label, missing, id, label_order, root, hash, fingerprint } =
             self;
         let [path, root] = [path, root].map(|path| serde_bytes::Bytes::new(encode_path(path)));
@@ -96,6 +109,7 @@ impl Entry {
             hash,
             fingerprint,
         ))
+        .expect("these types can all be written")
     }
 
     pub(crate) fn decode(bytes: &[u8]) -> Option<Self> {

@@ -3,10 +3,15 @@
 use shapeprint_neighbours::{Atlas, Earlier, Stage};
 
 use super::{
-    cache::Cache, model::StoredModel, stored_graph::StoredGraph, stored_survey::StoredSurvey,
+    cache::{Cache, CachedRows, Snapshot},
+    journal,
+    mapped::Mapped,
+    model::StoredModel,
+    stored_graph::StoredGraph,
+    stored_survey::StoredSurvey,
 };
 use crate::{
-    Error, FittedMethod, Index, Progress,
+    Entry, Error, FittedMethod, Index, Progress,
     error::At,
     search::{Catalogue, sources},
     update::work_log::WorkLog,
@@ -15,6 +20,8 @@ use crate::{
 const LIMIT_KEY: &str = "exact limit";
 /// A survey of more bytes is mapped, since reading it would take as long as a search.
 const LARGEST_SURVEY_READ: i64 = 16 << 20;
+/// The journal serves up to one changed row in this many. Beyond that, reading all is as fast.
+const CHANGED_SHARE: usize = 16;
 
 impl Index {
     /// The most distinct shapes that are all compared with a query, unless
@@ -106,34 +113,85 @@ impl Index {
         fitted: &FittedMethod,
         notify: &(dyn Fn(Progress) + Sync),
     ) -> Result<(), Error> {
-        let Self { database, path, .. } = self;
         self.watch_changes()?;
         let Some(cache) = Cache::of(self, model)? else { return Ok(()) };
-        let signatures = cache.update_signatures(self, model)?;
-        let last = cache.atlas();
-        if !last.as_ref().is_some_and(|(_, is_current)| *is_current) {
-            let stored = StoredGraph::load(database, model.id).at(path)?;
-            let is_stored =
-                stored.as_ref().is_some_and(|stored| stored.hashes == *signatures.hashes);
-            let stored =
-                stored.map(|stored| (stored.graph, sources(&signatures.hashes, &stored.hashes)));
-            let earlier = Earlier {
-                atlas: last.as_ref().map(|(atlas, _)| atlas),
-                lists: stored.as_ref().map(|(graph, sources)| (graph, &sources[..])),
-            };
-            let report = |stage| match stage {
-                Stage::Begun(steps) => notify(Progress::Linking(&model.stamp.name, steps)),
-                Stage::Done(steps) => (0..steps).for_each(|_| notify(Progress::Linked)),
-            };
-            let atlas = Atlas::new(&signatures.rows, fitted, earlier, &report).at(path)?;
-            drop((stored, last));
-            if !is_stored {
-                StoredGraph::save(database, model.id, &signatures.hashes, atlas.lists())
-                    .at(path)?;
-            }
-            cache.save_atlas(&atlas)?;
+        let report = |stage| match stage {
+            Stage::Begun(steps) => notify(Progress::Linking(&model.stamp.name, steps)),
+            Stage::Done(steps) => (0..steps).for_each(|_| notify(Progress::Linked)),
+        };
+        if let Some(last) = cache.snapshot()
+            && let Some(signatures) = self.amend_signatures(&last, model, fitted, &report)?
+        {
+            let catalogue = self.amend_catalogue(&last, &signatures)?;
+            return cache.save_entries(&catalogue, &signatures, Some(last.original));
         }
-        drop(signatures.rows);
-        cache.save_catalogue(&Catalogue::new(self.entries()?, &signatures.hashes))
+        let signatures = self.renew_signatures(&cache, model, fitted, &report)?;
+        let catalogue = Catalogue::read(&self.database, &signatures.hashes).at(&self.path)?;
+        cache.save_entries(&catalogue, &signatures, None)
+    }
+
+    /// None if too much has changed since the `last` snapshot, or it is not known what.
+    fn amend_signatures(
+        &self,
+        last: &Snapshot,
+        model: &StoredModel,
+        fitted: &FittedMethod,
+        report: &dyn Fn(Stage),
+    ) -> Result<Option<Mapped>, Error> {
+        let Self { database, path, .. } = self;
+        let most = last.signatures.hashes.len() / CHANGED_SHARE;
+        let Some(hashes) =
+            self.changed_since(journal::SIGNATURES, last.revisions.signatures, most)?
+        else {
+            return Ok(None);
+        };
+        let change = |hash| Ok((hash, model.signature(database, hash)?));
+        let changes =
+            hashes.into_iter().map(change).collect::<rusqlite::Result<Vec<_>>>().at(path)?;
+        let Some((signatures, lists)) =
+            last.signatures.amended(&changes, fitted, report).at(path)?
+        else {
+            return Ok(None);
+        };
+        self.edit(|| StoredGraph::amend(database, model.id, &lists).at(path))?;
+        Ok(Some(signatures))
+    }
+
+    fn amend_catalogue(&self, last: &Snapshot, signatures: &Mapped) -> Result<Catalogue, Error> {
+        let Self { database, path, .. } = self;
+        let most = last.catalogue.len() / CHANGED_SHARE;
+        let Some(names) = self.changed_since(journal::SHAPES, last.revisions.shapes, most)? else {
+            return Catalogue::read(database, &signatures.hashes).at(path);
+        };
+        let change =
+            |name: String| Entry::select(database, "name = ?", [&name]).map(|now| (name, now));
+        let changes = names.into_iter().map(change).collect::<Result<Vec<_>, _>>().at(path)?;
+        let item_after = |item| signatures.item_after(&last.signatures, item);
+        Ok(last.catalogue.amended(&changes, item_after, &signatures.hashes))
+    }
+
+    /// Writes the files of signatures and of graphs, unless they are current.
+    fn renew_signatures(
+        &self,
+        cache: &Cache,
+        model: &StoredModel,
+        fitted: &FittedMethod,
+        report: &dyn Fn(Stage),
+    ) -> Result<Mapped, Error> {
+        let Self { database, path, .. } = self;
+        let CachedRows { hashes, rows } = cache.update_signatures(self, model)?;
+        let last = match cache.atlas() {
+            Some((atlas, true)) => return Ok(Mapped::new(hashes, rows, atlas)),
+            last => last.map(|(atlas, _)| atlas),
+        };
+        let stored = StoredGraph::load(database, model.id).at(path)?;
+        let stored = stored.map(|stored| (stored.graph, sources(&hashes, &stored.hashes)));
+        let lists = stored.as_ref().map(|(graph, sources)| (graph, &sources[..]));
+        let earlier = Earlier { atlas: last.as_ref(), lists };
+        let atlas = Atlas::new(&rows, fitted, earlier, report).at(path)?;
+        drop((stored, last));
+        self.edit(|| StoredGraph::save(database, model.id, &hashes, atlas.lists()).at(path))?;
+        cache.save_atlas(&atlas)?;
+        Ok(Mapped::new(hashes, rows, atlas))
     }
 }

@@ -6,7 +6,9 @@ mod duplicates;
 pub(crate) mod entry;
 mod export;
 pub(crate) mod file;
+mod journal;
 mod large;
+pub(crate) mod mapped;
 mod measurements;
 pub(crate) mod model;
 pub(crate) mod record;
@@ -14,13 +16,17 @@ pub(crate) mod stored_copy;
 pub(crate) mod stored_graph;
 pub(crate) mod stored_survey;
 pub(crate) mod text;
+mod upkeep;
 
 use std::path::{Path, PathBuf};
 
 use rusqlite::{Connection, OptionalExtension, ToSql, params, types::FromSql};
 use shapeprint_mesh::Mesh;
 
-use self::{entry::Entry, model::StoredModel};
+use self::{
+    entry::{ContentHash, Entry},
+    model::StoredModel,
+};
 use crate::{
     AnyMethod, Error, Shape, Stamp,
     error::At,
@@ -207,11 +213,28 @@ impl Index {
 
     /// Deletes the derived data that no shape refers to.
     pub(crate) fn drop_unused(&self) -> Result<(), Error> {
-        let script = "DELETE FROM signatures WHERE hash NOT IN (SELECT hash FROM shapes);
-                      DELETE FROM copies WHERE hash NOT IN (SELECT hash FROM shapes);
-                      DELETE FROM measurements WHERE hash NOT IN (SELECT hash FROM shapes);
-                      DELETE FROM models WHERE NOT borrowed AND NOT EXISTS (SELECT 1 FROM shapes)";
-        self.database.execute_batch(script).at(&self.path)
+        let Self { database, path, .. } = self;
+        // SQLite would sort these in a temporary tree, which takes several times as long.
+        let mut held = select_hashes(database, "SELECT hash FROM shapes", |_| true).at(path)?;
+        held.sort_unstable_by_key(|&hash| u128::from_be_bytes(hash));
+        let models = StoredModel::all(database).at(path)?;
+        let signatures =
+            models.iter().map(|model| format!("signatures WHERE model = {} AND", model.id));
+        for rows in signatures.chain(["copies WHERE", "measurements WHERE"].map(String::from)) {
+            let mut rest = held.iter().peekable();
+            let is_unused = |hash: &ContentHash| {
+                while rest.next_if(|&held| held < hash).is_some() {}
+                rest.peek() != Some(&hash)
+            };
+            let query = format!("SELECT hash FROM {rows} TRUE ORDER BY hash");
+            for hash in select_hashes(database, &query, is_unused).at(path)? {
+                self.execute(&format!("DELETE FROM {rows} hash = ?"), &[&hash])?;
+            }
+        }
+        self.execute(
+            "DELETE FROM models WHERE NOT borrowed AND NOT EXISTS (SELECT 1 FROM shapes)",
+            &[],
+        )
     }
 
     pub(crate) fn setting<T: FromSql>(&self, key: &str) -> Result<Option<T>, Error> {
@@ -223,8 +246,11 @@ impl Index {
         self.execute("INSERT OR REPLACE INTO settings VALUES (?, ?)", params![key, value])
     }
 
-    /// Runs `changes` in one transaction.
+    /// Runs `changes` in one transaction, or in the caller's.
     pub(crate) fn edit(&self, changes: impl FnOnce() -> Result<(), Error>) -> Result<(), Error> {
+        if !self.database.is_autocommit() {
+            return changes();
+        }
         let behaviour = rusqlite::TransactionBehavior::Immediate;
         let transaction =
             rusqlite::Transaction::new_unchecked(&self.database, behaviour).at(&self.path)?;
@@ -236,4 +262,14 @@ impl Index {
         let statement = self.database.prepare_cached(statement);
         statement.and_then(|mut statement| statement.execute(values)).map(drop).at(&self.path)
     }
+}
+
+fn select_hashes(
+    database: &Connection,
+    query: &str,
+    mut is_wanted: impl FnMut(&ContentHash) -> bool,
+) -> rusqlite::Result<Vec<ContentHash>> {
+    let mut statement = database.prepare(query)?;
+    let hashes = statement.query_map([], |row| row.get(0))?;
+    hashes.filter(|hash| hash.as_ref().map_or(true, &mut is_wanted)).collect()
 }

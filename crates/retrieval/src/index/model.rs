@@ -112,11 +112,16 @@ impl StoredModel {
         place: u32,
     ) -> rusqlite::Result<Option<Vec<f32>>> {
         let query = "SELECT signature FROM signatures WHERE model = ? ORDER BY hash LIMIT ?, 1";
-        let numbers = |row: &rusqlite::Row| {
-            let words = row.get_ref(0)?.as_blob()?.as_chunks().0;
-            Ok(words.iter().map(|&word| f32::from_le_bytes(word)).collect())
-        };
         database.query_row(query, params![self.id, place], numbers).optional()
+    }
+
+    pub fn signature(
+        &self,
+        database: &Connection,
+        hash: ContentHash,
+    ) -> rusqlite::Result<Option<Vec<f32>>> {
+        let query = "SELECT signature FROM signatures WHERE model = ? AND hash = ?";
+        database.prepare_cached(query)?.query_row(params![self.id, hash], numbers).optional()
     }
 
     /// What `read` makes of the signature of each of `hashes`, which ascend. It gets little-endian
@@ -197,4 +202,9 @@ impl StoredModel {
         }
         Ok(method.0.clone().decode_model(&self.bytes(database)?).ok())
     }
+}
+
+fn numbers(row: &rusqlite::Row) -> rusqlite::Result<Vec<f32>> {
+    let words = row.get_ref(0)?.as_blob()?.as_chunks().0;
+    Ok(words.iter().map(|&word| f32::from_le_bytes(word)).collect())
 }

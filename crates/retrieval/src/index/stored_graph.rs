@@ -1,13 +1,20 @@
 //! Rows of the `graphs` table: each model's neighbour graph, cached for re-ranking.
+//!
+//! A small update of a large index leaves those rows alone, and puts the lists that it changed in
+//! `graph_changes`. That table appears when it is first needed.
+
+use std::collections::BTreeMap;
 
 use rusqlite::{Connection, params};
 use shapeprint_vectors::{Neighbour, NeighbourGraph, Reranking};
 
-use super::{entry::ContentHash, model::StoredModel, stored_survey::StoredSurvey};
-use crate::{Error, Index, Progress, error::At, search::Signatures};
+use super::entry::ContentHash;
 
 /// SQLite takes no row above 1 GB, which five million items would fill.
 const ITEMS_IN_A_ROW: usize = 2048;
+
+/// A content and its neighbours, with their distances. One that has left the index has none.
+pub(super) type ChangedList = (ContentHash, Vec<(ContentHash, f32)>);
 
 pub(crate) struct StoredGraph {
     /// The content of each item, ascending.
@@ -31,18 +38,75 @@ impl StoredGraph {
         }
         let is_sound = !hashes.is_empty() && hashes.is_sorted_by(|a, b| a < b);
         let graph = NeighbourGraph::from_lists(hashes.len(), Reranking::NEIGHBOURS, lists);
-        Ok(graph.ok().filter(|_| is_sound).map(|graph| Self { hashes, graph }))
+        let stored = graph.ok().filter(|_| is_sound).map(|graph| Self { hashes, graph });
+        let changes = load_changes(database, model)?;
+        Ok(if changes.is_empty() { stored } else { stored.and_then(|it| it.with(&changes)) })
     }
 
-    /// All or nothing.
+    /// None if a list names a content that is not there.
+    fn with(&self, changes: &BTreeMap<ContentHash, Vec<(ContentHash, f32)>>) -> Option<Self> {
+        let kept = self.hashes.iter().filter(|&hash| !changes.contains_key(hash));
+        let changed = changes.iter().filter(|(_, list)| !list.is_empty()).map(|(hash, _)| hash);
+        let mut hashes: Vec<_> = kept.chain(changed).copied().collect();
+        hashes.sort();
+        let number = |hash: &ContentHash| hashes.binary_search(hash).ok().map(|item| item as u32);
+        let numbers: Vec<_> = self.hashes.iter().map(number).collect();
+        let mut lists = Vec::with_capacity(hashes.len() * Reranking::NEIGHBOURS);
+        for hash in &hashes {
+            let start = lists.len();
+            if let Some(list) = changes.get(hash) {
+                for &(other, distance) in list {
+                    lists.push(Neighbour { index: number(&other)?, distance });
+                }
+            } else {
+                for other in self.graph.neighbours(self.hashes.binary_search(hash).ok()? as u32) {
+                    lists.push(Neighbour { index: numbers[other.index as usize]?, ..*other });
+                }
+            }
+            lists[start..].sort_unstable();
+        }
+        let graph = NeighbourGraph::from_lists(hashes.len(), Reranking::NEIGHBOURS, lists).ok()?;
+        Some(Self { hashes, graph })
+    }
+
+    /// Later `lists` replace earlier ones. The caller holds a transaction.
+    pub(super) fn amend(
+        database: &Connection,
+        model: i64,
+        lists: &[ChangedList],
+    ) -> rusqlite::Result<()> {
+        database.execute_batch(
+            "CREATE TABLE IF NOT EXISTS graph_changes (
+                model INTEGER NOT NULL REFERENCES models ON DELETE CASCADE,
+                hash BLOB NOT NULL,
+                neighbours BLOB NOT NULL,
+                PRIMARY KEY (model, hash)
+            )",
+        )?;
+        let mut insert = database.prepare("REPLACE INTO graph_changes VALUES (?, ?, ?)")?;
+        for (hash, list) in lists {
+            let encode = |&(other, distance): &(ContentHash, f32)| {
+                other.into_iter().chain(distance.to_le_bytes())
+            };
+            insert.execute(params![
+                model,
+                hash,
+                list.iter().flat_map(encode).collect::<Vec<_>>()
+            ])?;
+        }
+        Ok(())
+    }
+
+    /// The caller holds a transaction.
     pub fn save(
         database: &Connection,
         model: i64,
         hashes: &[ContentHash],
         lists: &[Neighbour],
     ) -> rusqlite::Result<()> {
-        let begin = || database.unchecked_transaction();
-        let transaction = database.is_autocommit().then(begin).transpose()?;
+        if database.table_exists(None, "graph_changes")? {
+            database.execute("DELETE FROM graph_changes WHERE model = ?", [model])?;
+        }
         database.execute("DELETE FROM graphs WHERE model = ?", [model])?;
         let mut insert = database.prepare("INSERT INTO graphs VALUES (?, ?, ?)")?;
         let encode = |other: &Neighbour| [other.index.to_le_bytes(), other.distance.to_le_bytes()];
@@ -52,57 +116,21 @@ impl StoredGraph {
             let words = words.as_flattened().as_flattened();
             insert.execute(params![model, part.as_flattened(), words])?;
         }
-        transaction.map_or(Ok(()), |transaction| transaction.commit())
+        Ok(())
     }
 }
 
-impl Index {
-    /// Brings each usable model's survey, graph and cache in step with its signatures. The caller holds
-    /// the writer's lock.
-    pub(crate) fn update_graphs(&self, notify: &(dyn Fn(Progress) + Sync)) -> Result<(), Error> {
-        let models = StoredModel::all(&self.database).at(&self.path)?;
-        for model in models.iter().filter(|model| model.complete) {
-            if self.has_current_cache(model)? {
-                continue;
-            }
-            if let Some(fitted) = self.fitted_if_large(model)? {
-                self.update_cache(model, &fitted, notify)?;
-            } else {
-                self.drop_cache(&model.stamp.name);
-                self.update_in_memory(model, notify)?;
-                self.cache_survey(model)?;
-            }
-        }
-        Ok(())
+fn load_changes(
+    database: &Connection,
+    model: i64,
+) -> rusqlite::Result<BTreeMap<ContentHash, Vec<(ContentHash, f32)>>> {
+    if !database.table_exists(None, "graph_changes")? {
+        return Ok(BTreeMap::new());
     }
-
-    fn update_in_memory(
-        &self,
-        model: &StoredModel,
-        notify: &(dyn Fn(Progress) + Sync),
-    ) -> Result<(), Error> {
-        let Self { database, path, .. } = self;
-        let hashes = model.described(database).at(path)?;
-        let stored = StoredGraph::load(database, model.id).at(path)?;
-        if stored.is_some_and(|stored| stored.hashes == hashes) {
-            return Ok(());
-        }
-        let Some(method) = model.method(&self.known_methods) else { return Ok(()) };
-        if !method.0.reranks() && StoredSurvey::members(database, model.id).at(path)? == hashes {
-            return Ok(());
-        }
-        let Some(fitted) = model.load(database, &method).at(path)? else { return Ok(()) };
-        let mut signatures = Signatures::load(self, model, fitted, &hashes)?;
-        if let Some(survey) = signatures.update_survey()? {
-            let save = || survey.save(database, model.id).at(path);
-            if database.is_autocommit() { self.edit(save) } else { save() }?;
-        }
-        if !method.0.reranks() {
-            return Ok(());
-        }
-        signatures.prepare(|_| None)?;
-        notify(Progress::Linking(method.name(), signatures.unlinked()));
-        let graph = signatures.build_graph(&|| notify(Progress::Linked))?;
-        StoredGraph::save(database, model.id, &hashes, graph.lists()).at(path)
-    }
+    let decode = |&[other @ .., a, b, c, d]: &[u8; 20]| (other, f32::from_le_bytes([a, b, c, d]));
+    let list = |row: &rusqlite::Row| {
+        Ok((row.get(0)?, row.get_ref(1)?.as_blob()?.as_chunks().0.iter().map(decode).collect()))
+    };
+    let query = "SELECT hash, neighbours FROM graph_changes WHERE model = ?";
+    database.prepare(query)?.query_map([model], list)?.collect()
 }

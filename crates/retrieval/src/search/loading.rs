@@ -49,13 +49,7 @@ impl Index {
         }
         let (mut methods, mut catalogues) = (Vec::new(), Vec::new());
         for ((model, fitted), snapshot) in chosen.into_iter().zip(cached) {
-            methods.push(Signatures::mapped(
-                self,
-                model,
-                fitted,
-                snapshot.signatures,
-                snapshot.atlas,
-            )?);
+            methods.push(Signatures::mapped(self, model, fitted, snapshot.signatures)?);
             catalogues.push(snapshot.catalogue);
         }
         Ok(Searcher { index_path: path.clone(), methods, catalogue: catalogues.swap_remove(0) })

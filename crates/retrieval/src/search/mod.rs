@@ -17,7 +17,7 @@ use serde::Serialize;
 use shapeprint_vectors::{Reranking, fuse};
 
 pub(crate) use self::{
-    catalogue::Catalogue,
+    catalogue::{Catalogue, NO_ITEM},
     signatures::{Signatures, sources},
 };
 pub use self::{

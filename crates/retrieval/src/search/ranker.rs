@@ -1,4 +1,4 @@
-use std::sync::OnceLock;
+use std::{borrow::Cow, sync::OnceLock};
 
 use shapeprint_vectors::{Neighbour, Reach, Reranking, fuse, nearest_of};
 
@@ -287,13 +287,13 @@ impl<'a> Ranker<'a> {
 
     /// Fused neighbours are sought among those of the single methods, so no fusion needs a graph of
     /// its own.
-    fn neighbours(&self, item: u32) -> &[Neighbour] {
+    fn neighbours(&self, item: u32) -> Cow<'_, [Neighbour]> {
         let methods = &self.searcher.methods[..];
         if let [only] = methods {
             return only.neighbours(item);
         }
-        self.fused_lists[item as usize].get_or_init(|| {
-            let listed = methods.iter().flat_map(|method| method.neighbours(item));
+        let list = self.fused_lists[item as usize].get_or_init(|| {
+            let listed = methods.iter().flat_map(|method| method.neighbours(item).into_owned());
             let mut others: Vec<_> = listed.map(|other| other.index).collect();
             others.sort_unstable();
             others.dedup();
@@ -303,6 +303,7 @@ impl<'a> Ranker<'a> {
             list.sort_unstable();
             list.truncate(Reranking::NEIGHBOURS);
             list
-        })
+        });
+        list.into()
     }
 }

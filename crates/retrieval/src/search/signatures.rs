@@ -1,6 +1,9 @@
 //! One method's signatures, in memory or mapped, with the graph of their nearest neighbours.
 
-use std::sync::{Arc, OnceLock};
+use std::{
+    borrow::Cow,
+    sync::{Arc, OnceLock},
+};
 
 use ndarray::Array2;
 use rayon::prelude::*;
@@ -14,11 +17,8 @@ use crate::{
     SharedSurvey, Stamp, bits,
     error::At,
     index::{
-        cache::{Cache, CachedRows},
-        entry::ContentHash,
-        model::StoredModel,
-        stored_graph::StoredGraph,
-        stored_survey::StoredSurvey,
+        cache::Cache, entry::ContentHash, mapped::Mapped, model::StoredModel,
+        stored_graph::StoredGraph, stored_survey::StoredSurvey,
     },
 };
 
@@ -51,11 +51,11 @@ pub(crate) struct Signatures {
 }
 
 enum Rows {
-    Vectors(Scanner),
+    Vectors(Scanner<'static>),
     /// Only the method can compare these.
     Other(Vec<Arc<[f32]>>),
     /// From the cache of a large index. The atlas takes the place of the graph.
-    Mapped(shapeprint_neighbours::Rows<f32>, Box<Atlas>),
+    Mapped(Box<Mapped>),
 }
 
 impl Signatures {
@@ -126,15 +126,14 @@ impl Signatures {
         index: &Index,
         model: &StoredModel,
         fitted: FittedMethod,
-        CachedRows { hashes, rows }: CachedRows,
-        atlas: Atlas,
+        mapped: Mapped,
     ) -> Result<Self, Error> {
         Ok(Self {
             stamp: model.stamp.clone(),
             identity: model.identity(&index.database).at(&index.path)?,
             fitted,
-            rows: Rows::Mapped(rows, atlas.into()),
-            hashes,
+            hashes: mapped.hashes.clone(),
+            rows: Rows::Mapped(mapped.into()),
             survey: None,
             mapped_survey: None,
             collection: None,
@@ -187,7 +186,7 @@ impl Signatures {
         match &self.rows {
             Rows::Vectors(scanner) => scanner.row(item),
             Rows::Other(rows) => &rows[item as usize],
-            Rows::Mapped(rows, _) => rows.row(item),
+            Rows::Mapped(rows) => rows.row(item),
         }
     }
 
@@ -204,7 +203,7 @@ impl Signatures {
         match &self.rows {
             Rows::Vectors(scanner) => scanner.distances(query).map_err(|cause| self.failure(cause)),
             Rows::Other(_) => Ok(self.compare_with_all(query)),
-            Rows::Mapped(rows, _) => {
+            Rows::Mapped(rows) => {
                 self.check(query)?;
                 rows.expect_scan();
                 Ok(self.compare_with_all(query))
@@ -227,9 +226,9 @@ impl Signatures {
         query: Query,
         count: usize,
     ) -> Result<Option<Vec<Neighbour>>, Error> {
-        let Rows::Mapped(rows, atlas) = &self.rows else { return Ok(None) };
+        let Rows::Mapped(rows) = &self.rows else { return Ok(None) };
         self.check(query.signature)?;
-        Ok(Some(atlas.nearest(rows, &self.fitted, query.signature, query.itself, count)))
+        Ok(Some(rows.nearest(&self.fitted, query.signature, query.itself, count)))
     }
 
     pub fn nearest(&self, query: Query, count: usize) -> Result<Vec<Neighbour>, Error> {
@@ -258,10 +257,10 @@ impl Signatures {
     }
 
     /// An item's list, once the graph is complete.
-    pub fn neighbours(&self, item: u32) -> &[Neighbour] {
+    pub fn neighbours(&self, item: u32) -> Cow<'_, [Neighbour]> {
         match &self.rows {
-            Rows::Mapped(_, atlas) => atlas.neighbours(item),
-            _ => self.graph.get().map_or(&[], |graph| graph.neighbours(item)),
+            Rows::Mapped(rows) => rows.neighbours(item),
+            _ => self.graph.get().map_or(&[][..], |graph| graph.neighbours(item)).into(),
         }
     }
 
@@ -296,6 +295,7 @@ impl Signatures {
         Ok(match (&self.rows, &self.outdated) {
             (Rows::Vectors(scanner), _) if due * SCAN_ADVANTAGE > items => {
                 NeighbourGraph::of_rows(scanner, Reranking::NEIGHBOURS)
+                    .map_err(|cause| self.failure(cause))?
             }
             (Rows::Other(_), _) if due.min(items) > MOST_LINKED_EXACTLY => {
                 NeighbourGraph::approximate(self.len(), Reranking::NEIGHBOURS, distance)

@@ -96,9 +96,12 @@ impl Index {
             if importer.names.is_empty() {
                 return Err(io::Error::other("has no rows")).at(table);
             }
+            if report.changed > 0 {
+                self.drop_unused()?;
+            }
             self.pin_imported()
         })?;
-        self.write_at_length(|index| index.finish_adding(index.entries()?, report, notify))
+        self.write_at_length(|index| index.finish_adding(report, notify))
     }
 }
 

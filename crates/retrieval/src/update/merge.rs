@@ -103,29 +103,33 @@ impl Index {
                 }
             }
             self.settle_names(&mut entries)?;
+            if !entries.is_empty() {
+                self.drop_unused()?;
+            }
             self.pin_imported()
         })?;
-        self.finish_adding(entries, report, notify)
+        drop(entries);
+        self.finish_adding(report, notify)
     }
 
-    /// What is left to do once signatures from elsewhere are in place, with all the `entries`.
+    /// What is left to do once signatures from elsewhere are in place.
     pub(super) fn finish_adding(
         &self,
-        entries: Vec<Entry>,
         report: Report,
         notify: &(dyn Fn(Progress) + Sync),
     ) -> Result<Report, Error> {
         let Self { database, path, .. } = self;
-        let gone = entries.iter().filter(|entry| entry.missing && !entry.is_imported());
-        let report = Report { shapes: entries.len(), missing: gone.count(), ..report };
-        if entries.is_empty() {
+        let query = "SELECT count(*), count(*) FILTER (WHERE length(path) AND missing) FROM shapes";
+        let (shapes, missing): (u32, u32) =
+            database.query_row(query, [], |row| row.try_into()).at(path)?;
+        let report = Report { shapes: shapes as usize, missing: missing as usize, ..report };
+        if shapes == 0 {
             return Ok(report);
         }
-        drop(entries);
-        self.edit(|| self.drop_unused().and_then(|()| self.keep_words()))?;
+        self.edit(|| self.keep_words())?;
         for model in StoredModel::newest(database).at(path)? {
             // An older model keeps answering until the new one knows all its shapes.
-            let query = "SELECT NOT EXISTS (SELECT 1 FROM models, signatures AS old
+            let query = "SELECT NOT EXISTS (SELECT 1 FROM models CROSS JOIN signatures AS old
                 WHERE method = ?2 AND id != ?1 AND old.model = id
                 AND NOT EXISTS (SELECT 1 FROM signatures WHERE model = ?1 AND hash = old.hash))";
             let values = params![model.id, model.stamp.name];

@@ -202,10 +202,6 @@ impl Index {
             self.keep_words()
         })?;
         report.labels = labels.map(|labels| self.apply_labels(labels)).transpose()?;
-        if !options.scope.is_shard() {
-            self.update_graphs(observer.notify)?;
-        }
-
         for entry in &after {
             match before.get(&entry.id) {
                 _ if entry.missing => report.missing += usize::from(!entry.is_imported()),
@@ -214,7 +210,12 @@ impl Index {
                 Some((_, path)) => report.moved += usize::from(*path != entry.path),
             }
         }
-        Ok(Report { shapes: after.len(), skipped: observer.skipped(), ..report })
+        report.shapes = after.len();
+        drop((before, after));
+        if !options.scope.is_shard() {
+            self.update_graphs(observer.notify)?;
+        }
+        Ok(Report { skipped: observer.skipped(), ..report })
     }
 
     /// Gives all the index's `entries` their final names.

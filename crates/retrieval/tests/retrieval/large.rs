@@ -82,6 +82,85 @@ fn a_change_links_only_what_it_touches_and_shows_at_once() {
 }
 
 #[test]
+fn small_changes_leave_the_large_files_alone_and_equal_an_exact_index() {
+    let (collection, index) = large(1500);
+    let mut small = collection.index_at("small");
+    import(&mut small, 0..1500);
+    let read = |part| fs::read(collection.path(format!("index-cache/vectors.{part}"))).unwrap();
+    let files = || ["signatures", "graphs"].map(read);
+    let (original, mut indexes) = (files(), [index, small]);
+    let first = indexes[0].searcher(None).unwrap();
+    let first_results = results(&first, Some(Reranking::Diffusion), false, 5);
+    let agree = |[large, exact]: [&Index; 2]| {
+        let [large, exact] = [large, exact].map(|index| index.searcher(None).unwrap());
+        assert_eq!((large.entries(), large.undescribed()), (exact.entries(), 0));
+        for how in [None, Some(Reranking::Diffusion)] {
+            for name in ["0", "20", "1500", "1501", "copy"] {
+                let search = |searcher: &Searcher| searcher.ranker(how).search_name(name, 4).ok();
+                let names = |searcher| {
+                    search(searcher)
+                        .map(|hits| hits.into_iter().map(|hit| hit.name).collect::<Vec<_>>())
+                };
+                assert_eq!(names(&large), names(&exact), "{name}");
+            }
+        }
+        assert_eq!(results(&large, None, false, 10), results(&exact, None, false, 10));
+        assert_eq!(results(&large, None, true, 10), results(&exact, None, true, 10));
+    };
+    fn import_as(index: &mut Index, name: &str, number: u64) {
+        let rows = points(number..number + 1).map(|row| Row { name: name.into(), ..row });
+        index.import_rows(rows, &ImportOptions::default()).unwrap();
+    }
+    let changes: [fn(&mut Index); 7] = [
+        |index| import(index, 1500..1503),
+        |index| index.remove(&["0", "1501", "999"]).unwrap(),
+        |index| index.annotate("20", Some("marked"), &[]).unwrap(),
+        |index| import_as(index, "copy", 20),
+        |index| import_as(index, "20", 5000),
+        |index| import_as(index, "1500", 5001),
+        |index| import_as(index, "0", 0),
+    ];
+    for change in changes {
+        indexes.iter_mut().for_each(change);
+        agree(indexes.each_ref());
+        assert!(files() == original);
+    }
+    assert_eq!(results(&first, Some(Reranking::Diffusion), false, 5), first_results);
+
+    // A copy without the cache finds every list in the index.
+    fs::copy(collection.path("index"), collection.path("copy")).unwrap();
+    let copy = collection.index_at("copy");
+    assert_eq!(steps_to_prepare(&copy), [1501, 0]);
+    agree([&copy, &indexes[1]]);
+
+    let stale = read("entries");
+    indexes.iter_mut().for_each(|index| import(index, 1510..1511));
+    assert!(files() == original);
+    // The journal no longer goes back to this file.
+    fs::write(collection.path("index-cache/vectors.entries"), stale).unwrap();
+    agree(indexes.each_ref());
+    let renewed = files();
+    assert!(renewed != original);
+
+    indexes.iter_mut().for_each(|index| import(index, 1520..1540));
+    agree(indexes.each_ref());
+    assert!(files() != renewed);
+}
+
+#[test]
+fn an_update_that_stops_before_the_cache_is_written_is_made_up_for() {
+    let (collection, mut index) = large(600);
+    let [cache, aside] = ["index-cache", "aside"].map(|name| collection.path(name));
+    fs::rename(&cache, &aside).unwrap();
+    fs::write(&cache, "in the way").unwrap();
+    assert!(index.import_rows(points(600..602), &ImportOptions::default()).is_err());
+    fs::remove_file(&cache).and_then(|()| fs::rename(&aside, &cache)).unwrap();
+    assert_eq!(steps_to_prepare(&index), [2, 4]);
+    let searcher = index.searcher(None).unwrap();
+    assert_eq!(searcher.search_name("601", 1).unwrap()[0].name, "601");
+}
+
+#[test]
 fn a_lost_or_damaged_cache_is_rebuilt_or_done_without() {
     let (collection, mut index) = large(300);
     let search = |index: &Index| {
@@ -198,6 +277,11 @@ fn the_cache_of_another_index_never_answers() {
 fn a_graph_that_fills_several_rows_is_taken_up_again() {
     let (collection, index) = large(2100);
     fs::remove_dir_all(collection.path("index-cache")).unwrap();
+    assert_eq!(steps_to_prepare(&index), [2099, 0]);
+}
+
+/// The length of each stage of linking.
+fn steps_to_prepare(index: &Index) -> Vec<usize> {
     let steps = std::sync::Mutex::new(Vec::new());
     let count = |event: Progress| {
         if let Progress::Linking(_, count) = event {
@@ -205,5 +289,5 @@ fn a_graph_that_fills_several_rows_is_taken_up_again() {
         }
     };
     index.prepare_search(&count).unwrap();
-    assert_eq!(*steps.lock().unwrap(), [2099, 0]);
+    steps.into_inner().unwrap()
 }
