@@ -16,6 +16,7 @@ mod brief;
 mod farthest_first;
 mod file_size;
 mod groups;
+mod memory;
 mod simd;
 pub mod svg;
 
@@ -23,4 +24,5 @@ pub use brief::brief;
 pub use farthest_first::farthest_first;
 pub use file_size::{check_file_size, read_up_to};
 pub use groups::Groups;
+pub use memory::reserve_large;
 pub use simd::{prefetch, with_simd};

@@ -11,6 +11,6 @@ pub(crate) fn reserve<T>(count: usize) -> Parsed<Vec<T>> {
 
 pub(crate) fn try_reserve<T>(count: usize) -> io::Result<Vec<T>> {
     let mut items = Vec::new();
-    shapeprint_mesh::reserve_large(&mut items, count)?;
+    shapeprint_base::reserve_large(&mut items, count)?;
     Ok(items)
 }

@@ -36,7 +36,6 @@ mod error;
 mod graph;
 mod hamming;
 mod leading_axes;
-mod memory;
 mod metric;
 mod neighbour;
 mod rerank;

@@ -51,7 +51,7 @@ pub(crate) fn in_pool<T: Send>(size: usize, job: impl FnOnce() -> T + Send) -> T
 /// Makes room for `total` items in all.
 pub(crate) fn reserve<T>(items: &mut Vec<T>, total: usize) -> Result<(), EigenError> {
     let bytes = total.saturating_mul(size_of::<T>());
-    shapeprint_mesh::reserve_large(items, total).map_err(|_| EigenError::OutOfMemory { bytes })
+    shapeprint_base::reserve_large(items, total).map_err(|_| EigenError::OutOfMemory { bytes })
 }
 
 /// An empty vector with room for `count` items, on huge pages if it is large.

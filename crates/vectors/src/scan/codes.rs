@@ -7,9 +7,10 @@
 
 use pulp::{Arch, Simd, WithSimd};
 use rayon::prelude::*;
+use shapeprint_base::reserve_large;
 
 use super::grid::{Grid, Steps};
-use crate::{Metric, memory::reserve_large, with_simd};
+use crate::{Metric, with_simd};
 
 /// Rows in a block.
 pub(super) const BLOCK: usize = 64;
