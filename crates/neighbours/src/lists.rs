@@ -6,7 +6,7 @@ use shapeprint_vectors::{Neighbour, NeighbourGraph, Reranking};
 use crate::{Stage, items::Items, patched::Patched, walk::Walk};
 
 /// Items that search at once, among the lists as they were before.
-const BATCH: usize = 2048;
+const BATCH: usize = 1024;
 /// An item follows the lists of this many of its nearest.
 const FOLLOWED: usize = 16;
 /// An item is offered to this many of its nearest, for their own lists.

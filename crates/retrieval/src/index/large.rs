@@ -185,12 +185,15 @@ impl Index {
             last => last.map(|(atlas, _)| atlas),
         };
         let stored = StoredGraph::load(database, model.id).at(path)?;
+        let is_stored = stored.as_ref().is_some_and(|stored| stored.hashes == *hashes);
         let stored = stored.map(|stored| (stored.graph, sources(&hashes, &stored.hashes)));
         let lists = stored.as_ref().map(|(graph, sources)| (graph, &sources[..]));
         let earlier = Earlier { atlas: last.as_ref(), lists };
         let atlas = Atlas::new(&rows, fitted, earlier, report).at(path)?;
         drop((stored, last));
-        self.edit(|| StoredGraph::save(database, model.id, &hashes, atlas.lists()).at(path))?;
+        if !is_stored {
+            self.edit(|| StoredGraph::save(database, model.id, &hashes, atlas.lists()).at(path))?;
+        }
         cache.save_atlas(&atlas)?;
         Ok(Mapped::new(hashes, rows, atlas))
     }

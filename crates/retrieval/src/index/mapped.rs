@@ -90,6 +90,12 @@ impl Mapped {
             return Ok(None);
         };
 
+        if gone.is_empty() && new.is_empty() {
+            let (hashes, rows) = (self.hashes.clone(), self.rows.clone());
+            let (places, items) = (self.places.clone(), self.items.clone());
+            return Ok(Some((Self { hashes, rows, atlas, places, items }, Vec::new())));
+        }
+
         self.hashes.expect_scan();
         self.places.expect_scan();
         let kept =
