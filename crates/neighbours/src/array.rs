@@ -1,6 +1,7 @@
 //! Slices that lie in memory or in a mapped file.
 
 use std::{
+    fs::File,
     ops::{Deref, Range},
     sync::Arc,
 };
@@ -9,8 +10,6 @@ use bytemuck::Pod;
 use memmap2::Mmap;
 
 const CACHE_LINE: usize = 64;
-/// A mapped array of more bytes is not left in the process's memory as a whole.
-const MOST_RESIDENT: usize = 1 << 30;
 
 /// A vector, or a section of a mapped file. Clones share it.
 #[derive(Clone)]
@@ -20,7 +19,13 @@ pub struct Array<T>(pub(crate) Storage<T>);
 pub(crate) enum Storage<T> {
     Owned(Arc<Vec<T>>),
     /// The range of bytes is in the file, and is known to cast to `T`.
-    Mapped(Arc<Mmap>, Range<usize>),
+    Mapped(Arc<Mapping>, Range<usize>),
+}
+
+pub(crate) struct Mapping {
+    pub bytes: Mmap,
+    #[cfg_attr(not(unix), allow(dead_code))]
+    pub source: File,
 }
 
 impl<T: Pod> Deref for Array<T> {
@@ -30,7 +35,7 @@ impl<T: Pod> Deref for Array<T> {
     fn deref(&self) -> &[T] {
         match &self.0 {
             Storage::Owned(values) => values,
-            Storage::Mapped(file, range) => bytemuck::cast_slice(&file[range.clone()]),
+            Storage::Mapped(file, range) => bytemuck::cast_slice(&file.bytes[range.clone()]),
         }
     }
 }
@@ -59,27 +64,31 @@ impl<T: Pod> Array<T> {
         #[cfg(unix)]
         if let Storage::Mapped(file, range) = &self.0 {
             // Advice changes only the speed.
-            let _ = file.advise_range(memmap2::Advice::Normal, range.start, range.len());
+            let _ = file.bytes.advise_range(memmap2::Advice::Normal, range.start, range.len());
         }
     }
 
-    /// Hands the pages of a very large mapped array back to the system's cache.
-    pub(crate) fn release(&self) {
-        if let Storage::Mapped(_file, range) = &self.0
-            && range.len() > MOST_RESIDENT
-        {
-            #[cfg(unix)]
-            // SAFETY: the mapping is read-only, so its pages come back as they were.
-            let _ = unsafe {
-                let advice = memmap2::UncheckedAdvice::DontNeed;
-                _file.unchecked_advise_range(advice, range.start, range.len())
-            };
+    pub(crate) fn is_mapped(&self) -> bool {
+        matches!(self.0, Storage::Mapped(..))
+    }
+
+    /// A copy of a `part` of this array that leaves its pages untouched, if its file can be read.
+    pub(crate) fn read(&self, part: &[T]) -> Vec<T> {
+        #[cfg(unix)]
+        if let Storage::Mapped(file, _) = &self.0 {
+            use std::os::unix::fs::FileExt;
+            let start = part.as_ptr().addr().wrapping_sub(file.bytes.as_ptr().addr()) as u64;
+            let mut values = vec![T::zeroed(); part.len()];
+            if file.source.read_exact_at(bytemuck::cast_slice_mut(&mut values), start).is_ok() {
+                return values;
+            }
         }
+        part.to_vec()
     }
 
     /// Copies the values first if they are mapped or shared.
     pub(crate) fn make_mut(&mut self) -> &mut Vec<T> {
-        if let Storage::Mapped(..) = self.0 {
+        if self.is_mapped() {
             *self = self.to_vec().into();
         }
         let Storage::Owned(values) = &mut self.0 else { unreachable!("it was just copied") };

@@ -10,9 +10,10 @@ use shapeprint_vectors::{Neighbour, NeighbourGraph};
 
 use crate::{
     Array, Rows, SectionWriter, Sections, Space,
-    finder::{Finder, ITEMS_AT_ONCE},
+    finder::Finder,
     items::{Items, row_among},
     lists::{self, Lists},
+    row_cache::RowCache,
     walk::Walk,
 };
 
@@ -72,8 +73,9 @@ impl Atlas {
         progress: &dyn Fn(Stage),
     ) -> io::Result<Self> {
         rows.expect_scan();
-        let added = Rows::default();
-        let items = Items { original: rows, added: &added, removed: &[], space };
+        let (added, cache) = (Rows::default(), RowCache::for_rows(rows));
+        let items =
+            Items { original: rows, cache: cache.as_ref(), added: &added, removed: &[], space };
         let finder = |aspect: usize| {
             let earlier = earlier.atlas.and_then(|atlas| atlas.finders.get(aspect));
             Finder::new(items, aspect, earlier, progress)
@@ -115,7 +117,14 @@ impl Atlas {
         (0..added.len() as u32).for_each(|row| all_added.push(added.row(row)));
         let mut all_removed = [&self.removed, removed].concat();
         all_removed.sort_unstable();
-        let items = Items { original: rows, added: &all_added, removed: &all_removed, space };
+        let cache = RowCache::for_rows(rows);
+        let items = Items {
+            original: rows,
+            cache: cache.as_ref(),
+            added: &all_added,
+            removed: &all_removed,
+            space,
+        };
         let new = self.next_item(rows)..items.len();
         if aspects(items, new.clone()) > self.finders.len() {
             return Ok(None);
@@ -154,7 +163,13 @@ impl Atlas {
         itself: Option<u32>,
         count: usize,
     ) -> Vec<Neighbour> {
-        let items = Items { original: rows, added: &self.added, removed: &self.removed, space };
+        let items = Items {
+            original: rows,
+            cache: None,
+            added: &self.added,
+            removed: &self.removed,
+            space,
+        };
         let count = count.min(items.len() as usize);
         let (mut walk, breadth) = (Walk::new(items, query), count.max(BREADTH));
         // Items that share a code may be many, and only their distances tell them apart.
@@ -208,13 +223,8 @@ impl Atlas {
 
 /// One more than the last aspect that these items have.
 fn aspects(items: Items, numbers: Range<u32>) -> usize {
-    let of_batch = |first: u32| {
-        let batch = (first..numbers.end).into_par_iter().take(ITEMS_AT_ONCE);
-        let most = batch.flat_map_iter(|item| items.vectors(item)).map(|v| v.aspect + 1).max();
-        items.release();
-        most
-    };
-    numbers.clone().step_by(ITEMS_AT_ONCE).filter_map(of_batch).max().unwrap_or(0)
+    let vectors = numbers.into_par_iter().flat_map_iter(|item| items.vectors(item));
+    vectors.map(|vector| vector.aspect + 1).max().unwrap_or(0)
 }
 
 /// [`lists::complete`], from the candidates of the `finders`.
@@ -226,7 +236,7 @@ fn complete(
     progress: &dyn Fn(Stage),
 ) -> Vec<u32> {
     let seed = |walk: &mut Walk, item| {
-        walk.visit(candidates(finders, items, items.row(item), BREADTH, 2 * BREADTH));
+        walk.visit(candidates(finders, items, &items.row(item), BREADTH, 2 * BREADTH));
     };
     lists::complete(lists, items, due, &seed, progress)
 }

@@ -34,8 +34,7 @@ const SAMPLE: usize = 4096;
 const OUTGROWN: usize = 4;
 /// or when one node in this many has no owner left.
 const ABANDONED: usize = 4;
-/// Items whose rows are read between two [releases](Items::release).
-pub(crate) const ITEMS_AT_ONCE: usize = 4096;
+const ENCODED_AT_ONCE: usize = 1 << 14;
 
 /// Nodes are distinct codes, since DiskANN's pruning would cut off most of a set of equal ones. One
 /// that loses its owners stays as a way through.
@@ -217,8 +216,7 @@ fn vectors_of(items: Items, aspect: usize, item: u32) -> impl Iterator<Item = Ve
 fn fit(items: Items, aspect: usize) -> Quantiser {
     // The first items suffice, unless few have this aspect; taking every nth spreads them.
     let step = (items.len() as usize).div_ceil(SAMPLE).max(1);
-    let rounds = (0..step as u32).inspect(|_| items.release());
-    let order = rounds.flat_map(|first| (first..items.len()).step_by(step));
+    let order = (0..step as u32).flat_map(|first| (first..items.len()).step_by(step));
     let sample = order.flat_map(|item| vectors_of(items, aspect, item)).take(SAMPLE);
     Quantiser::fit(&sample.collect::<Vec<_>>())
 }
@@ -240,7 +238,7 @@ fn number_codes(
     // An order without pattern, since DiskANN links a sorted collection badly.
     let mut order: Vec<u32> = numbers.collect();
     order.shuffle(&mut Pcg64::seed_from_u64(0));
-    for batch in order.chunks(ITEMS_AT_ONCE) {
+    for batch in order.chunks(ENCODED_AT_ONCE) {
         let encoded = batch.par_iter().flat_map_iter(|&item| {
             let vectors = vectors_of(items, aspect, item);
             vectors.filter_map(move |vector| Some((quantiser.encode(&vector)?, item)))
@@ -251,7 +249,6 @@ fn number_codes(
             codes.extend((node == next).then_some(code));
             owners.push([node, item]);
         }
-        items.release();
     }
     owners.par_sort_unstable();
     owners.dedup();

@@ -1,11 +1,16 @@
 //! The rows that an atlas was made from, together with those that came and went since.
 
-use crate::{CandidateVector, Rows, Space};
+use crate::{
+    CandidateVector, Rows, Space,
+    row_cache::{Row, RowCache},
+};
 
 /// Added rows are numbered after the original ones, and a removed one keeps its number.
 #[derive(Clone, Copy)]
 pub(crate) struct Items<'a> {
     pub original: &'a Rows<f32>,
+    /// Of the original rows.
+    pub cache: Option<&'a RowCache>,
     pub added: &'a Rows<f32>,
     /// Ascending.
     pub removed: &'a [u32],
@@ -23,17 +28,17 @@ impl<'a> Items<'a> {
     }
 
     #[inline]
-    pub fn row(&self, item: u32) -> &'a [f32] {
-        row_among(self.original, self.added, item)
+    pub fn row(&self, item: u32) -> Row<'a> {
+        match self.cache {
+            Some(cache) if (item as usize) < self.original.len() => {
+                Row::Cached(cache.row(self.original, item))
+            }
+            _ => Row::InPlace(row_among(self.original, self.added, item)),
+        }
     }
 
     pub fn vectors(&self, item: u32) -> Vec<CandidateVector> {
-        self.space.candidate_vectors(self.row(item))
-    }
-
-    /// Called after each batch of work, so that the process holds only the rows of one batch.
-    pub fn release(&self) {
-        self.original.values.release();
+        self.space.candidate_vectors(&self.row(item))
     }
 }
 

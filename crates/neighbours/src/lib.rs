@@ -32,6 +32,7 @@ mod lists;
 mod patched;
 mod provider;
 mod quantiser;
+mod row_cache;
 mod sections;
 mod space;
 mod walk;

@@ -6,7 +6,7 @@ use shapeprint_vectors::{Neighbour, NeighbourGraph, Reranking};
 use crate::{Stage, items::Items, patched::Patched, walk::Walk};
 
 /// Items that search at once, among the lists as they were before.
-const BATCH: usize = 1024;
+const BATCH: usize = 2048;
 /// An item follows the lists of this many of its nearest.
 const FOLLOWED: usize = 16;
 /// An item is offered to this many of its nearest, for their own lists.
@@ -84,7 +84,8 @@ pub(crate) fn complete(
         for batch in due.chunks(BATCH) {
             let table = lists.table();
             let search = |&item: &u32| {
-                let (mut walk, known) = (Walk::new(items, items.row(item)), table.row(item));
+                let (row, known) = (items.row(item), table.row(item));
+                let mut walk = Walk::new(items, &row);
                 walk.skip(item);
                 walk.recall(&known[..known.partition_point(|other| *other != VACANT)]);
                 if follows {
@@ -107,7 +108,6 @@ pub(crate) fn complete(
                     has_changed[to as usize] |= offer(lists, to, other);
                 }
             }
-            items.release();
             progress(Stage::Done(batch.len()));
         }
     }

@@ -15,7 +15,10 @@ use bytemuck::Pod;
 use memmap2::Mmap;
 use xxhash_rust::xxh3::{Xxh3Default, xxh3_64};
 
-use crate::{Array, Rows, array::Storage};
+use crate::{
+    Array, Rows,
+    array::{Mapping, Storage},
+};
 
 const MARK: u64 = u64::from_be_bytes(*b"SHPRmap1");
 const ALIGNMENT: u64 = 128;
@@ -88,7 +91,7 @@ impl<Out: Write> SectionWriter<Out> {
 /// A mapped file of a [`SectionWriter`]. Each call takes the next section, and gives none if the
 /// file has no such thing there.
 pub struct Sections {
-    file: Arc<Mmap>,
+    file: Arc<Mapping>,
     ranges: std::vec::IntoIter<Range<usize>>,
 }
 
@@ -101,9 +104,9 @@ impl Sections {
     /// by renaming.
     pub unsafe fn open(path: &Path) -> Option<Self> {
         // Opening a pipe would wait for ever.
-        let file = path.is_file().then(|| File::open(path).ok())??;
+        let source = path.is_file().then(|| File::open(path).ok())??;
         // SAFETY: the caller's promise.
-        let file = unsafe { Mmap::map(&file) }.ok()?;
+        let file = unsafe { Mmap::map(&source) }.ok()?;
         #[cfg(unix)]
         let _ = file.advise(memmap2::Advice::Random);
         let [rest @ .., count, _, MARK] = bytemuck::try_cast_slice::<u8, u64>(&file).ok()? else {
@@ -113,24 +116,25 @@ impl Sections {
             &rest[rest.len().checked_sub(usize::try_from(*count).ok()?.checked_mul(2)?)?..];
         let ranges = table.as_chunks().0.iter().map(|&[start, end]| start as usize..end as usize);
         let ranges = ranges.collect::<Vec<_>>().into_iter();
-        Some(Self { file: file.into(), ranges })
+        Some(Self { file: Mapping { bytes: file, source }.into(), ranges })
     }
 
     /// Whether every byte is as it was written. This reads the whole file.
     pub fn is_intact(&self) -> bool {
-        let (contents, end) = self.file.split_at(self.file.len() - size_of::<[u64; 2]>());
+        let file = &self.file.bytes;
+        let (contents, end) = file.split_at(file.len() - size_of::<[u64; 2]>());
         #[cfg(unix)]
-        let _ = self.file.advise(memmap2::Advice::Sequential);
+        let _ = file.advise(memmap2::Advice::Sequential);
         let checksum = xxh3_64(contents);
         #[cfg(unix)]
-        let _ = self.file.advise(memmap2::Advice::Random);
+        let _ = file.advise(memmap2::Advice::Random);
         end.starts_with(&checksum.to_ne_bytes())
     }
 
     /// What [`SectionWriter::array`] wrote.
     pub fn array<T: Pod>(&mut self) -> Option<Array<T>> {
         let range = self.ranges.next()?;
-        bytemuck::try_cast_slice::<u8, T>(self.file.get(range.clone())?).ok()?;
+        bytemuck::try_cast_slice::<u8, T>(self.file.bytes.get(range.clone())?).ok()?;
         Some(Array(Storage::Mapped(self.file.clone(), range)))
     }
 

@@ -41,9 +41,9 @@ impl<'a> Walk<'a> {
         let new = items.into_iter().filter(exists).filter(|&item| self.seen.insert(item));
         let new: Vec<_> = new.collect();
         let new: Vec<_> = new.into_iter().map(|item| (item, self.items.row(item))).collect();
-        new.iter().take(LOOK_AHEAD).for_each(|(_, row)| prefetch_all(*row));
-        for (place, &(index, row)) in new.iter().enumerate() {
-            new.get(place + LOOK_AHEAD).inspect(|(_, row)| prefetch_all(*row));
+        new.iter().take(LOOK_AHEAD).for_each(|(_, row)| prefetch_all(row));
+        for (place, &(index, ref row)) in new.iter().enumerate() {
+            new.get(place + LOOK_AHEAD).inspect(|(_, row)| prefetch_all(row));
             self.measured
                 .push(Neighbour { index, distance: self.items.space.distance(self.query, row) });
         }
