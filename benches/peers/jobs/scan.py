@@ -81,7 +81,7 @@ def measure(bench: Bench) -> Iterator[Row]:
         batch, (_, found) = best_time(2, partial(index.search, queries, COUNT))
         ours = run_driver("scan", *paths, metric, COUNT, SINGLES)
         shared = sum(len(set(a) & set(b)) for a, b in zip(found, ours["found"], strict=True))
-        same = f"{100 * shared / found.size:.2f}% the same rows"
+        same = f"{100 * shared / (batch_size * COUNT):.2f}% the same rows"
         job = f"{metric.upper()} scan, {size // 1000}k × {columns} {kind}"
         yield from_the_array(f"{job}, set-up", rows, metric, queries[:1], ours["set_up"])
         start = f"{job}, set-up and {SINGLES} single queries"
