@@ -1,5 +1,6 @@
 //! Laying one shape on another.
 
+mod cuts;
 mod deviation;
 mod icp;
 mod motion;
@@ -35,10 +36,15 @@ pub struct Alignable {
 impl Alignable {
     /// Welds the shape as [`repair`](crate::repair()) does, and finds its frame.
     ///
-    /// Fails if the shape is a single point, or its radius is not from 10⁻³⁰ to 10³⁰.
+    /// Fails if the shape is a single point, has triangles but no area, or if its radius is not from
+    /// 10⁻³⁰ to 10³⁰.
     pub fn new(shape: &Mesh) -> Result<Self, Error> {
         let mesh = weld(shape).mesh;
         let frame = Frame::new(&mesh)?;
+        // Its corners alone would pass for a cloud, which is measured in one direction only.
+        if mesh.is_point_cloud() && !shape.is_point_cloud() {
+            return Err(Error::NoArea { area: 0.0 });
+        }
         let radius = mesh.radius();
         if !RADII.contains(&radius) {
             let (what, expected) = ("the shape's radius", "from 1e-30 to 1e30");

@@ -92,6 +92,27 @@ fn deviation_bounds_dense_samples_closely() {
 }
 
 #[test]
+fn deviation_sees_what_differs_between_shared_vertices_on_any_number_of_threads() {
+    // Only a diagonal differs, in the last of several waves. The two lie 0.1 apart in the middle.
+    let (flat, lift) = (square(70), Vector::z() * 0.2);
+    let mut triangles = flat.triangles().to_vec();
+    let base = flat.positions().len() as u32;
+    let kite =
+        [[2.0, 0.0], [12.0, 0.0], [12.0, 10.0], [2.0, 10.0]].map(|[x, y]| Point::new(x, y, 0.0));
+    let positions = [flat.positions(), &[kite[0] + lift, kite[1], kite[2], kite[3]]].concat();
+    let [first, second] = [[[0, 1, 2], [0, 2, 3]], [[0, 1, 3], [1, 2, 3]]].map(|halves| {
+        triangles.truncate(flat.triangles().len());
+        triangles.extend(halves.map(|half| half.map(|corner| base + corner)));
+        Mesh::new(positions.clone(), triangles.clone()).unwrap()
+    });
+    let [one, three] = [1, 3].map(|threads| {
+        let pool = rayon::ThreadPoolBuilder::new().num_threads(threads).build().unwrap();
+        pool.install(|| deviation(&first, &second))
+    });
+    assert!((0.0999..0.1022).contains(&one) && one == three, "{one} and {three}");
+}
+
+#[test]
 fn icp_recovers_a_motion_and_a_scale() {
     let fixed = twisted();
     let rotation = nalgebra::Rotation3::from_euler_angles(0.1, -0.08, 0.12).into_inner();
@@ -149,6 +170,8 @@ fn a_brick_has_four_alignments_and_bad_input_is_refused() {
     for scale in [0.0, 1e200] {
         assert!(Alignable::new(&cube(1).map_positions(|p| p * scale).unwrap()).is_err());
     }
+    let needle = cube(1).map_positions(|p| Point::new(p.x, 1e-12 * p.y, 1e-12 * p.z)).unwrap();
+    assert!(Alignable::new(&needle).is_err());
     let lost = Motion { scale: f64::NAN, ..Motion::identity() };
     assert_eq!(largest_deviation(&brick, &brick, &lost), f64::INFINITY);
 }
