@@ -21,6 +21,10 @@ const WITNESSES: usize = 6;
 /// A finalist whose mean gap so far is this many times the best meets no more probes.
 const HOPELESS: f64 = 2.0;
 const MOST_ROUNDS: usize = 5;
+/// A pose that leaves less than this share of the radius on a mesh can be rivalled only by a symmetry.
+const CLOSE: f64 = 5e-4;
+/// No symmetry mixes principal axes whose spreads differ by this share of the shape's size.
+const DISTINCT: f64 = 0.05;
 
 struct Search<'a> {
     fit: &'a Fit<'a>,
@@ -53,7 +57,8 @@ pub(super) fn best_pose(fit: &Fit, handedness: Handedness) -> Found {
     // Shapes that lie together already stay so, whatever their symmetries.
     let unmoved = (handedness == Handedness::Same).then(Motion::identity);
     search.play(unmoved.into_iter().chain(half_turns().map(start)).collect());
-    if !fit.is_exact(&search.best) {
+    let is_pinned = is_pinned(fit, &search.best);
+    if !is_pinned && !fit.is_exact(&search.best) {
         let starts = turns(72).into_iter().chain(spread(2_000)).map(start).collect();
         search.play(shortlist(fit, starts, fit.first_probes(FEW), 40, 8.0));
     }
@@ -73,8 +78,12 @@ pub(super) fn best_pose(fit: &Fit, handedness: Handedness) -> Found {
                 motion.scale,
             )
         };
-        let starts = turns(360).into_iter().map(turned).collect();
-        search.play(shortlist(fit, starts, &search.telling_probes(FEW), 24, 2.5));
+        search.play(if is_pinned {
+            half_turns().map(turned).collect()
+        } else {
+            let starts = turns(360).into_iter().map(turned).collect();
+            shortlist(fit, starts, &search.telling_probes(FEW), 24, 2.5)
+        });
         if search.best.cost > 0.98 * cost {
             break;
         }
@@ -82,6 +91,14 @@ pub(super) fn best_pose(fit: &Fit, handedness: Handedness) -> Found {
     let Search { best, rivals, .. } = search;
     let best = if fit.is_exact(&best) { best } else { fit.refine(&best.motion, &fit.probes, 8) };
     Found { best, rivals }
+}
+
+/// Whether only half turns about the principal axes could fit as well as `pose`.
+fn is_pinned(fit: &Fit, pose: &Pose) -> bool {
+    let spreads = fit.surface.frame().variances.map(f64::sqrt);
+    !fit.surface.mesh().is_point_cloud()
+        && pose.cost < CLOSE * fit.surface.radius()
+        && (spreads.x - spreads.y).min(spreads.y - spreads.z) > DISTINCT
 }
 
 impl Search<'_> {

@@ -66,6 +66,25 @@ fn one_small_bump_decides_among_the_turns_of_a_ring() {
 }
 
 #[test]
+fn one_small_bump_decides_among_the_half_turns_of_a_close_copy() {
+    let egg = sphere(4).map_positions(|p| Point::new(3.0 * p.x, 2.0 * p.y, p.z)).unwrap();
+    let at = Point::new(1.5, 1.0, 0.5_f64.sqrt());
+    let bump = |p: &Point| p + Vector::z() * 0.08 * (-30.0 * (p - at).norm_squared()).exp();
+    let egg = egg.map_positions(bump).unwrap();
+    for seed in 0..4 {
+        let mut random = Pcg64Mcg::seed_from_u64(seed);
+        let noisy = egg
+            .positions()
+            .iter()
+            .map(|p| p + Vector::from_fn(|_, _| random.random_range(-1e-3..1e-3)));
+        let (copy, pose) =
+            (Mesh::new(noisy.collect(), egg.triangles().to_vec()).unwrap(), pose(seed, 1.0));
+        let found = align_rigidly(&moved(&copy, &pose), &egg, &RigidOptions::default()).unwrap();
+        assert!(miss(&egg, &pose, &found.motion) < 1e-3, "seed {seed}");
+    }
+}
+
+#[test]
 fn a_missing_piece_does_not_pull_the_rest() {
     let (whole, pose) = (lump(), pose(6, 1.0));
     let kept = whole.triangles().iter().filter(|triangle| whole.corners(triangle)[0].x < 3.0);
