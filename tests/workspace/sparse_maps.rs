@@ -129,8 +129,12 @@ fn planning_saves_trials() {
         needed.sort_unstable();
         let [low, median, high] = [1, 2, 3].map(|quarter| needed[needed.len() * quarter / 4]);
         let never = needed.iter().filter(|&&count| count > MOST_TRIALS).count();
-        println!("| {method:?} | {low} | {median} | {high} | {never} of {} |", needed.len());
-        median
+        let [first, tenth] = [1, 10].map(|most| needed.partition_point(|&count| count <= most));
+        let mean = needed.iter().sum::<usize>() as f64 / needed.len() as f64;
+        println!(
+            "| {method:?} | {low} | {median} | {high} | {mean:.1} | {first} | {tenth} | {never} |"
+        );
+        (median, high)
     });
-    assert!(planned <= 15 && planned < ransac);
+    assert!(planned == (1, 1) && ransac.0 > 1 && ransac.1 >= 5);
 }

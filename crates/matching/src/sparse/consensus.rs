@@ -15,6 +15,8 @@ const TRUST: f32 = 10.0;
 const INDEPENDENT: f32 = 5.0;
 /// The weight of the descriptors in a trial's score.
 const DESCRIPTORS: f32 = 0.02;
+/// The likely target samples of each keypoint.
+const CANDIDATES: usize = 16;
 
 impl SparseMatcher {
     /// What the other landmarks say about a source sample.
@@ -44,8 +46,24 @@ impl SparseMatcher {
         odds
     }
 
-    /// Matches each keypoint by the landmarks, weighted by how well they support it.
-    fn vote(&self, landmarks: &[Landmark], handedness: Handedness) -> Vec<Landmark> {
+    /// The target samples that suit a keypoint's descriptor and the given landmarks best, with their
+    /// log-odds, the likeliest first.
+    pub(super) fn likely_targets(&self, key: usize, handedness: Handedness) -> Vec<(usize, f32)> {
+        let evidence = self.evidence(key, &self.given, (&self.model, handedness));
+        let mut targets: Vec<_> = self.log_odds(key, &evidence).into_iter().enumerate().collect();
+        targets.sort_by(|a, b| b.1.total_cmp(&a.1));
+        targets.truncate(CANDIDATES);
+        targets
+    }
+
+    /// The given landmarks, then a match for each of the first `count` keypoints, weighted by how
+    /// well `landmarks` support it.
+    pub(super) fn vote(
+        &self,
+        landmarks: &[Landmark],
+        count: usize,
+        handedness: Handedness,
+    ) -> Vec<Landmark> {
         let matched = |source: usize| {
             with_simd(
                 #[inline(always)]
@@ -56,7 +74,7 @@ impl SparseMatcher {
                 },
             )
         };
-        let voted = (0..self.keypoints).into_par_iter().map(matched);
+        let voted = (0..count).into_par_iter().map(matched);
         self.given.par_iter().copied().chain(voted).collect()
     }
 
@@ -68,7 +86,7 @@ impl SparseMatcher {
         rounds: usize,
     ) -> Trial {
         for _ in 0..rounds {
-            landmarks = self.vote(&landmarks, handedness);
+            landmarks = self.vote(&landmarks, self.keypoints, handedness);
         }
         let pair = |l: &Landmark| [self.source.original(l.source), self.target.original(l.target)];
         let pairs = landmarks.iter().map(pair).collect();
@@ -77,7 +95,7 @@ impl SparseMatcher {
 
     /// The mean support of the matches for each other. Pairs count if they are near on either
     /// shape, so that folding two limbs onto one is paid for.
-    fn score(&self, landmarks: &[Landmark], handedness: Handedness) -> f32 {
+    pub(super) fn score(&self, landmarks: &[Landmark], handedness: Handedness) -> f32 {
         let model = &self.model;
         let support = |here: &Landmark| {
             let (mut fit, mut real, mut imaginary, mut total) = (0.0, 0.0, 0.0, f32::MIN_POSITIVE);

@@ -11,6 +11,7 @@ mod forward;
 mod lift;
 mod options;
 mod piece;
+mod plan;
 mod posterior;
 mod samples;
 mod spectral;
@@ -129,19 +130,25 @@ impl SparseMatcher {
             Mirror::Forbidden => &[Handedness::Same][..],
             Mirror::Allowed => &[Handedness::Same, Handedness::Mirrored],
         };
-        let clusters = match self.options.method {
-            SparseMethod::Spectral => self.spectral_rounds(numbers.end)?,
-            SparseMethod::Ransac | SparseMethod::Planned => Vec::new(),
+        // Spectral matching ignores directions, so its rounds serve either handedness.
+        let prepared = match self.options.method {
+            SparseMethod::Spectral => vec![self.spectral_rounds(numbers.end)?; hands.len()],
+            SparseMethod::Planned if numbers.start < plan::PLANS => {
+                hands.par_iter().map(|&handedness| self.plan(handedness)).collect()
+            }
+            SparseMethod::Ransac | SparseMethod::Planned => vec![Vec::new(); hands.len()],
         };
-        let trial = |number: usize, handedness| {
-            let landmarks = clusters.get(number).cloned().unwrap_or_else(|| {
+        let trial = |number: usize, handedness, prepared: &Vec<Vec<Landmark>>| {
+            let landmarks = prepared.get(number).cloned().unwrap_or_else(|| {
                 let mut random =
                     Pcg64::seed_from_u64(self.options.seed.rotate_left(32) ^ number as u64);
                 self.search_forward(number, handedness, &mut random)
             });
             self.settle(landmarks, handedness, ROUNDS[0])
         };
-        let both = |number| hands.iter().map(move |&handedness| trial(number, handedness));
+        let both = |number| {
+            hands.iter().zip(&prepared).map(move |(&hand, prepared)| trial(number, hand, prepared))
+        };
         Ok(numbers.into_par_iter().flat_map_iter(both).collect())
     }
 }

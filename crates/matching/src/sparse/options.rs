@@ -13,7 +13,8 @@ pub enum SparseMethod {
     Spectral,
     /// One pair after another, each drawn in proportion to its likelihood.
     Ransac,
-    /// The same, but next comes the keypoint whose match has the lowest entropy.
+    /// Up to five trials are planned by looking ahead from likely pairs. The rest draw as RANSAC
+    /// does, but next comes the keypoint whose match has the lowest entropy.
     #[default]
     Planned,
 }

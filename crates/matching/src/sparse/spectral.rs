@@ -10,8 +10,6 @@ use super::{SparseMatcher, evidence::Landmark};
 use crate::Error;
 
 const ITERATIONS: usize = 30;
-/// Target samples for each keypoint.
-const CANDIDATES: usize = 16;
 /// Targets this close to an accepted one count as the same match.
 const SAME_PLACE: f32 = 0.08;
 /// The mean agreement with the accepted pairs that a further one needs.
@@ -40,14 +38,11 @@ impl SparseMatcher {
         Ok(found)
     }
 
-    /// Each keypoint with the target samples that suit its descriptor and the given landmarks best.
     fn likely_pairs(&self) -> Vec<[usize; 2]> {
         let likeliest = |key: usize| {
-            let evidence = self.evidence(key, &self.given, (&self.model, Handedness::Same));
-            let odds = self.log_odds(key, &evidence);
-            let mut targets: Vec<usize> = (0..odds.len()).collect();
-            targets.sort_by(|&a, &b| odds[b].total_cmp(&odds[a]));
-            targets.into_iter().take(CANDIDATES).map(move |target| [key, target])
+            self.likely_targets(key, Handedness::Same)
+                .into_iter()
+                .map(move |(target, _)| [key, target])
         };
         (0..self.keypoints).flat_map(likeliest).collect()
     }

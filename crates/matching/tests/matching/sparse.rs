@@ -5,7 +5,7 @@ use shapeprint_matching::{
     match_sparsely,
 };
 use shapeprint_mesh::{Handedness, Mesh, Point, Vector, primitives};
-use shapeprint_samples::{Transformation, transform};
+use shapeprint_samples::{Creature, Species, Transformation, transform};
 
 use crate::dense::{CAT, Pair, bone};
 
@@ -37,6 +37,16 @@ fn every_method_matches_poses_of_a_symmetric_shape_left_to_left() {
         let map = map(&pair, options);
         assert!(pair.error(&map) < 0.04, "{options:?}: {}", pair.error(&map));
         assert!(map.mean_confidence().unwrap() > 0.5);
+    }
+}
+
+#[test]
+fn the_first_planned_trial_tells_left_from_right() {
+    for species in [Species::Human, Species::Giraffe, Species::Dinosaur] {
+        let creature = Creature::new(species, &Default::default()).unwrap();
+        let pair = Pair::new(creature.pose(3), &creature.pose(4), &[]);
+        let error = pair.error(&map(&pair, &SparseOptions { trials: Some(1), ..quick() }));
+        assert!(error < 0.04, "{species:?}: {error}");
     }
 }
 
@@ -115,7 +125,9 @@ fn trials_depend_on_their_number_and_not_on_threads() {
     let pair = Pair::poses(&[]);
     let matcher = SparseMatcher::new(&pair.source, &pair.target, &quick()).unwrap();
     let pool = |threads| rayon::ThreadPoolBuilder::new().num_threads(threads).build().unwrap();
-    assert_eq!(matcher.trials(0..4).unwrap()[2..], matcher.trials(2..4).unwrap());
+    for first in [2, 5] {
+        assert_eq!(matcher.trials(0..7).unwrap()[first..], matcher.trials(first..7).unwrap());
+    }
     assert_eq!(pool(1).install(|| map(&pair, &quick())), pool(3).install(|| map(&pair, &quick())));
 }
 
