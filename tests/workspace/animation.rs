@@ -10,6 +10,10 @@ use crate::data;
 fn measure(scans: &[RangeScan]) -> [f64; 3] {
     let clouds = scans.iter().map(|scan| Mesh::point_cloud(scan.mesh.positions().into()).unwrap());
     let found = reconstruct(&clouds.collect::<Vec<_>>(), &Default::default()).unwrap();
+    let left_out: Vec<_> = found.frames.iter().filter_map(|frame| frame.as_ref().err()).collect();
+    if !left_out.is_empty() {
+        println!("left out: {left_out:?}");
+    }
     let truths =
         scans.iter().map(|s| FrameTruth { scan: &s.mesh, whole: &s.whole, sources: &s.sources });
     let scores = ReconstructionScores::new(&found, &truths.collect::<Vec<_>>()).unwrap();

@@ -41,9 +41,11 @@
 mod animation;
 mod collection;
 mod colours;
+mod conjugate_gradients;
 mod dense;
 mod error;
 mod flood;
+mod median;
 mod morphometrics;
 mod partial;
 mod point_map;
@@ -51,6 +53,7 @@ mod rigid;
 mod scores;
 mod sparse;
 mod transfer;
+mod vec3;
 
 pub use animation::{
     FrameTruth, Omission, PosedFrame, ReconstructOptions, Reconstruction, ReconstructionScores,

@@ -79,7 +79,7 @@ mod tests {
     use shapeprint_mesh::{Mesh, Point};
 
     use super::*;
-    use crate::animation::{scan::Points, surfel::Vec3};
+    use crate::{animation::scan::Points, vec3::Vec3};
 
     #[test]
     fn the_folded_half_of_a_strip_is_matched_by_its_distance_from_the_fold() {

@@ -12,8 +12,9 @@ use super::{
     fit::{Pull, relax},
     graph::{Graph, LONGEST_LINK},
     model::Model,
-    surfel::{Rigid, Surfel, carry, unit},
+    surfel::{Rigid, Surfel, carry},
 };
+use crate::vec3::unit;
 
 /// The neighbours of a surfel that may touch it.
 const NEIGHBOURS: usize = 16;
@@ -88,9 +89,12 @@ mod tests {
     use shapeprint_mesh::Mesh;
 
     use super::*;
-    use crate::animation::{
-        scan::{Points, Scan},
-        surfel::{Vec3, merge, taking},
+    use crate::{
+        animation::{
+            scan::{Points, Scan},
+            surfel::{merge, taking},
+        },
+        vec3::Vec3,
     };
 
     /// A tube that is bent into a U at x = 0, with a gap of 0.6 between its arms.

@@ -8,8 +8,9 @@ use nalgebra::{Matrix3, Matrix6, UnitQuaternion, Vector6};
 use super::{
     model::{Model, Patch, Pose, Seam},
     scan::Scan,
-    surfel::{Rigid, Surfel, Vec3, blend, carry, taking},
+    surfel::{Rigid, Surfel, blend, carry, taking},
 };
+use crate::{conjugate_gradients::conjugate_gradients, vec3::Vec3};
 
 /// For each link across a seam: the cost of a gap, of a bend away from rest, and of a bend away from
 /// the pose that the fit began with.
@@ -204,33 +205,22 @@ pub fn relax(model: &Model, pose: &mut Pose, start: &Pose, pulls: &[Pull], stiff
 /// Two bodies, and the blocks of the matrix in the first one's row and in the second one's.
 type Coupling = ([usize; 2], Matrix6<f32>, Matrix6<f32>);
 
-/// Conjugate gradients, preconditioned by each body's own equations.
+/// A turn and a shift for each body.
 fn solve(bodies: &[Equations], couplings: &[Coupling]) -> Vec<Vector6<f32>> {
-    type Column = Vec<Vector6<f32>>;
-    let dot = |a: &Column, b: &Column| a.iter().zip(b).map(|(a, b)| a.dot(b)).sum::<f32>();
-    let inverses: Vec<_> = bodies.iter().map(Equations::inverse).collect();
-    let mut residual: Column = bodies.iter().map(|body| body.side).collect();
-    let mut steps = vec![Vector6::zeros(); bodies.len()];
-    let (mut direction, mut last_size) = (steps.clone(), 1.0);
-    for _ in 0..SOLVER_STEPS {
-        let guess: Column = inverses.iter().zip(&residual).map(|(m, r)| m * r).collect();
-        let size = dot(&residual, &guess);
-        direction.iter_mut().zip(&guess).for_each(|(d, g)| *d = g + *d * (size / last_size));
-        let mut image: Column =
-            bodies.iter().zip(&direction).map(|(body, d)| body.matrix * d + d * DAMPING).collect();
+    let product = |steps: &[Vector6<f32>]| {
+        let mut image: Vec<_> = bodies
+            .iter()
+            .zip(steps)
+            .map(|(body, step)| body.matrix * step + step * DAMPING)
+            .collect();
         for &([a, b], ref forth, ref back) in couplings {
-            image[a] += forth * direction[b];
-            image[b] += back * direction[a];
+            image[a] += forth * steps[b];
+            image[b] += back * steps[a];
         }
-        let length = size / dot(&direction, &image);
-        if size < 1e-6 || !length.is_finite() {
-            break;
-        }
-        steps.iter_mut().zip(&direction).for_each(|(step, d)| *step += d * length);
-        residual.iter_mut().zip(&image).for_each(|(r, i)| *r -= i * length);
-        last_size = size;
-    }
-    steps
+        image
+    };
+    let (inverses, sides): (Vec<_>, _) = bodies.iter().map(|own| (own.inverse(), own.side)).unzip();
+    conjugate_gradients(product, &inverses, sides, SOLVER_STEPS, 1e-6)
 }
 
 #[cfg(test)]

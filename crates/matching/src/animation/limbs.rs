@@ -13,8 +13,9 @@ use super::{
     graph::{Graph, Paths},
     model::{Model, Patch, Pose},
     scan::Scan,
-    surfel::{Rigid, Surfel, Vec3, carry, mean, taking, unit},
+    surfel::{Rigid, Surfel, carry, taking},
 };
+use crate::vec3::{Vec3, mean, unit};
 
 const SEGMENT_LENGTH: f32 = 4.0;
 /// A limb holds at most this share of the model, and its chain at least this share of the limb.

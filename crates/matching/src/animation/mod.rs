@@ -4,11 +4,13 @@
 //! up a `Model`; a `Tracker` finds that model's pose in another scan, and `doubt` judges it. At the end
 //! the scans are meshed in the rest pose, and the mesh is fitted to each.
 
+mod ambiguity;
 mod chart;
 mod contacts;
 mod doubt;
 mod fit;
 mod graph;
+mod grid;
 mod growth;
 mod limbs;
 mod model;
@@ -29,7 +31,7 @@ use shapeprint_mesh::{KdTree, Mesh, Point};
 pub use self::scores::{FrameTruth, ReconstructionScores};
 use self::{
     model::Model,
-    scan::{Points, Scan, median},
+    scan::{Points, Scan},
     sequence::Sequence,
     tracking::Tracker,
 };
@@ -37,7 +39,7 @@ pub(crate) use self::{
     surfel::Surfel,
     template::{Hint, Landing, Located, locate},
 };
-use crate::{Error, PointMap};
+use crate::{Error, PointMap, median::median};
 
 /// The area that each sample stands for, in squared spacings.
 const SAMPLE_AREA: f64 = 1.3;
@@ -75,6 +77,12 @@ pub enum Omission {
     /// No pose of the object fits it, or it shows too little of what the others do.
     #[error("it does not fit the object in the other frames, or overlaps them too little")]
     Unrelated,
+    /// A cut or a jump parts it from the frames that are kept, and the object is so symmetric that it
+    /// fits across that in more than one way.
+    #[error(
+        "the motion jumps between it and the other frames, and the object is too symmetric to tell how it has turned"
+    )]
+    Ambiguous,
 }
 
 /// The object in one frame.
@@ -101,8 +109,8 @@ pub struct Reconstruction {
 /// Reconstructs a deforming object from partial scans, with no template.
 ///
 /// The frames are meshes or point clouds, in the order of time and in the same units. Each may have
-/// its own coordinates, and there may be cuts. A frame that cannot be placed on what the others show
-/// is left out. Time and memory are about linear in the number of frames.
+/// its own coordinates, and there may be cuts. A frame that cannot be placed on what the others show,
+/// or not in only one way, is left out. Time and memory are about linear in the number of frames.
 ///
 /// ```
 /// use shapeprint_matching::reconstruct;
@@ -134,18 +142,23 @@ pub fn reconstruct(frames: &[Mesh], options: &ReconstructOptions) -> Result<Reco
     if scans.is_empty() {
         return Err(Error::NoSurface);
     }
-    let sequence = Sequence::register(&scans);
-    if scans.len() > 1 && sequence.placements.iter().flatten().count() < 2 {
+    let mut sequence = Sequence::register(&scans);
+    if scans.len() > 1 && sequence.placed().count() < 2 {
         return Err(Error::NoOverlap { frames: scans.len() });
     }
+    let ambiguous = ambiguity::ambiguous_frames(&sequence, &scans);
+    ambiguous.iter().for_each(|&frame| sequence.placements[frame] = None);
+    let omission = |frame: usize| match ambiguous.binary_search(&frame) {
+        Ok(_) => Omission::Ambiguous,
+        Err(_) => Omission::Unrelated,
+    };
     let rest = surface::mesh(&sequence.samples(MESHED_FRAMES))?;
     let vertices = rest.positions().iter().zip(rest.vertex_normals());
     let model = Model::new(
         vertices.map(|(p, n)| Surfel { point: p.coords.cast(), normal: n.cast() }).collect(),
     );
     let pose = |(frame, number): (&Mesh, Result<usize, Omission>)| {
-        let found =
-            number.and_then(|n| Ok((n, sequence.pose(&model, n).ok_or(Omission::Unrelated)?)));
+        let found = number.and_then(|n| Ok((n, sequence.pose(&model, n).ok_or(omission(n))?)));
         let (number, pose) = match found {
             Ok(found) => found,
             Err(omission) => return Ok(Err(omission)),

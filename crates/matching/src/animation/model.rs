@@ -7,8 +7,9 @@ use std::collections::BTreeMap;
 use super::{
     graph::{Graph, Paths, cheapest},
     limbs::{self, Limb},
-    surfel::{Finder, Rigid, Surfel, Vec3, blend, mean},
+    surfel::{Finder, Rigid, Surfel, blend},
 };
+use crate::vec3::{Vec3, mean};
 
 const PATCH_RADIUS: f32 = 3.2;
 /// How many times its length a step across a gap between two pieces counts.

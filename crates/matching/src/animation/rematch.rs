@@ -13,8 +13,9 @@ use super::{
     fit::Equations,
     limbs::misfit,
     scan::Scan,
-    surfel::{Rigid, Surfel, Vec3, merge, taking},
+    surfel::{Rigid, Surfel, carry, merge, taking},
 };
+use crate::vec3::Vec3;
 
 /// The distance between voters, among a thousand samples.
 const VOTER_SPACING: f32 = 3.0;
@@ -28,6 +29,8 @@ const SAME_START: [f32; 2] = [0.15, 2.0];
 /// The surfels that a rigid fit looks at, and how far each step looks.
 const PROBES: usize = 900;
 const REACHES: [f32; 10] = [4.0, 4.0, 4.0, 3.0, 3.0, 3.0, 2.0, 2.0, 2.0, 2.0];
+/// In the misfit of a rigid placement, a sample that the other frame saw to be empty.
+const DENIED_MISFIT: f32 = 0.7;
 
 /// A surfel with a frame whose last axis is its normal.
 struct Voter {
@@ -138,4 +141,14 @@ pub fn settle(posed: &[Surfel], scan: &Scan, mut motion: Rigid) -> (f32, Rigid) 
     }
     let total: f32 = probes(motion).map(|probe| misfit(scan, &probe, |_| 1.0)).sum();
     (total * step as f32 / scan.samples.len() as f32, motion)
+}
+
+/// [`settle`] for a model that is posed in the first scan, where what would lie in that one's empty
+/// space counts too.
+pub fn settle_between([from, scan]: [&Scan; 2], posed: &[Surfel], start: Rigid) -> (f32, Rigid) {
+    let (misfit, motion) = settle(posed, scan, start);
+    let back = motion.inverse();
+    let denied =
+        scan.samples.iter().filter(|sample| from.is_empty_at(&carry(&back, &sample.point)));
+    (misfit + DENIED_MISFIT * (denied.count() as f32 / scan.samples.len() as f32), motion)
 }

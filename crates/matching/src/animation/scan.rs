@@ -1,6 +1,5 @@
 //! One frame, sampled evenly and prepared for matching.
 
-use nalgebra::Vector3;
 use shapeprint_mesh::{
     Mesh, Point, Vector, nearest_neighbours, repair, sample_surface, surface_normals,
 };
@@ -8,9 +7,11 @@ use shapeprint_mesh::{
 use super::{
     Omission,
     graph::Graph,
+    grid::Grid,
     sight::{Sight, Viewpoint},
-    surfel::{Finder, Rigid, Surfel, Vec3, corners, merge},
+    surfel::{Finder, Rigid, Surfel, merge},
 };
+use crate::{median::median, vec3::Vec3};
 
 /// Fewer points than this are no scan.
 const LEAST_POINTS: usize = 30;
@@ -22,10 +23,6 @@ const AREA_NEIGHBOURS: usize = 8;
 const LEAST_PIECE: usize = 4;
 /// Points farther than this from the middle of a scan are ignored.
 const FARTHEST: f32 = 1e4;
-/// How far from the samples their lookup grid reaches, and the size and number of its cells.
-const GRID_REACH: f32 = 2.6;
-const GRID_CELL: f32 = 0.75;
-const MOST_CELLS_ALONG: f32 = 160.0;
 
 /// A frame as points with normals, still in its own units.
 pub struct Points {
@@ -78,13 +75,6 @@ fn outward<T>(mut items: Vec<T>, centre: &Point, position: impl Fn(&T) -> &Point
     items
 }
 
-/// Of at least one value.
-pub fn median(values: impl IntoIterator<Item = f64>) -> f64 {
-    let mut values: Vec<_> = values.into_iter().collect();
-    let middle = values.len() / 2;
-    *values.select_nth_unstable_by(middle, f64::total_cmp).1
-}
-
 fn cloud_area(points: &[Point]) -> f64 {
     let neighbours = nearest_neighbours(points, AREA_NEIGHBOURS);
     let reach = |point: usize| {
@@ -128,9 +118,9 @@ impl Scan {
             return Err(Omission::Empty);
         }
         let graph = Graph::new(&samples);
-        let heights = graph.links().map(|[a, b]| f64::from(samples[a].height(&samples[b]).abs()));
+        let heights = graph.links().map(|[a, b]| samples[a].height(&samples[b]).abs());
         Ok(Self {
-            roughness: median(heights.chain([0.0])) as f32,
+            roughness: median(heights),
             graph,
             sight: viewpoint.map(|viewpoint| Sight::new(viewpoint, &samples)),
             grid: Grid::new(&samples),
@@ -193,54 +183,4 @@ impl Scan {
 pub fn without_strays(surfels: Vec<Surfel>) -> Vec<Surfel> {
     let pieces = Graph::new(&surfels).pieces(|_| true).into_iter();
     pieces.filter(|piece| piece.len() >= LEAST_PIECE).flatten().map(|s| surfels[s]).collect()
-}
-
-/// For each cell, one more than the number of the nearest sample, or 0.
-struct Grid {
-    corner: Vec3,
-    cell: f32,
-    size: Vector3<usize>,
-    cells: Vec<u16>,
-}
-
-impl Grid {
-    fn new(samples: &[Surfel]) -> Self {
-        let (low, high) = corners(samples.iter().map(|sample| sample.point));
-        let cell = GRID_CELL.max((high - low).add_scalar(1.0).product().cbrt() / MOST_CELLS_ALONG);
-        let cell = cell.max((high - low).max() / (8.0 * MOST_CELLS_ALONG));
-        let margin = GRID_REACH + 2.0 * cell;
-        let corner = low.add_scalar(-margin);
-        let size = ((high - corner).add_scalar(margin) / cell).map(|cells| cells as usize + 1);
-        let (mut cells, mut squares) = (vec![0; size.product()], vec![f32::MAX; size.product()]);
-        let reach = GRID_REACH / cell;
-        for (sample, number) in samples.iter().zip(1..=u16::MAX) {
-            let centre = ((sample.point - corner) / cell).add_scalar(-0.5);
-            let span = |axis: usize| {
-                (centre[axis] - reach) as usize + 1..(centre[axis] + reach) as usize + 1
-            };
-            for z in span(2) {
-                for y in span(1) {
-                    for x in span(0) {
-                        let square =
-                            (Vec3::new(x as f32, y as f32, z as f32) - centre).norm_squared();
-                        let place = (z * size.y + y) * size.x + x;
-                        if square < squares[place] {
-                            (squares[place], cells[place]) = (square, number);
-                        }
-                    }
-                }
-            }
-        }
-        Self { corner, cell, size, cells }
-    }
-
-    #[inline]
-    fn get(&self, point: &Vec3) -> Option<usize> {
-        // What lies before the grid lands in its first layer, which is empty.
-        let at = ((point - self.corner) / self.cell).map(|along| usize::from(along as u16));
-        let is_inside = at.x < self.size.x && at.y < self.size.y && at.z < self.size.z;
-        let number =
-            is_inside.then(|| self.cells[(at.z * self.size.y + at.y) * self.size.x + at.x])?;
-        usize::from(number).checked_sub(1)
-    }
 }

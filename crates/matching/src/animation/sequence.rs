@@ -10,10 +10,11 @@ use super::{
     growth::grow,
     model::{Model, Pose, moved},
     placement::Placement,
-    scan::{Scan, median, without_strays},
+    scan::{Scan, without_strays},
     surfel::{Finder, Surfel, blend, merge},
     tracking::{Forecast, Judged, SURE, Tracker},
 };
+use crate::median::median;
 
 /// The most frames that make up a model, so that time is linear in the frames.
 const KEY_FRAMES: usize = 16;
@@ -74,8 +75,7 @@ impl<'a> Sequence<'a> {
 
     /// Changes the rest pose so that parts which touch there, but not in other frames, are apart.
     fn open_contacts(&mut self) {
-        let frames = self.key_frames(KEY_FRAMES);
-        let model = Model::new(self.fuse(&frames, 0.0));
+        let (frames, model) = (self.key_frames(KEY_FRAMES), self.model());
         let contacts = false_contacts(&model, &self.witnesses(&model, &frames));
         if contacts.is_empty() {
             return;
@@ -95,12 +95,7 @@ impl<'a> Sequence<'a> {
         let revised = self.pose(&model, frame).map(|pose| {
             let expected = self.expected(&model, frame, &pose);
             let fitted = Tracker { model: &model, scan }.revise(pose, &expected);
-            let doubt = doubt(
-                &model,
-                scan,
-                &fitted.pose,
-                &self.witnesses(&model, &self.others(frame, WITNESSES)),
-            );
+            let doubt = doubt(&model, scan, &fitted.pose, &self.witnesses_of(&model, frame));
             Judged { fitted, doubt, rank: doubt }
         });
         let found = match revised {
@@ -121,14 +116,8 @@ impl<'a> Sequence<'a> {
     /// The most doubt with which a frame is placed. Noise and stretching raise that of all frames.
     pub fn doubt_limit(&self, frame: usize) -> f32 {
         let others = self.placed().filter(|&other| other != frame);
-        let doubts: Vec<_> =
-            others.filter_map(|f| self.placements[f].as_ref()?.doubt).map(f64::from).collect();
-        let [lowest, highest] = DOUBT_LIMITS;
-        if doubts.is_empty() {
-            lowest
-        } else {
-            (DOUBT_RATIO * median(doubts) as f32).clamp(lowest, highest)
-        }
+        let doubts = others.filter_map(|other| self.placements[other].as_ref()?.doubt);
+        (DOUBT_RATIO * median(doubts)).clamp(DOUBT_LIMITS[0], DOUBT_LIMITS[1])
     }
 
     /// The scan may add surface up to `growth` from where it lies on the model.
@@ -155,8 +144,13 @@ impl<'a> Sequence<'a> {
             motions,
             is_steady: self.is_steady,
         };
-        let witnesses = self.witnesses(model, &self.others(frame, WITNESSES));
+        let witnesses = self.witnesses_of(model, frame);
         Tracker { model, scan: &self.scans[frame] }.follow(&forecast, &witnesses)
+    }
+
+    /// The frames whose empty space a pose in `frame` is tested against.
+    pub fn witnesses_of(&self, model: &Model, frame: usize) -> Vec<Witness<'a>> {
+        self.witnesses(model, &self.others(frame, WITNESSES))
     }
 
     fn witnesses(&self, model: &Model, frames: &[usize]) -> Vec<Witness<'a>> {
@@ -188,7 +182,7 @@ impl<'a> Sequence<'a> {
         Some(self.placements[frame].as_ref()?.pose(model))
     }
 
-    fn placed(&self) -> impl Iterator<Item = usize> {
+    pub fn placed(&self) -> impl Iterator<Item = usize> {
         (0..self.placements.len()).filter(|&frame| self.placements[frame].is_some())
     }
 
@@ -209,6 +203,10 @@ impl<'a> Sequence<'a> {
         others.sort_unstable();
         others.dedup();
         others
+    }
+
+    pub fn model(&self) -> Model {
+        Model::new(self.fuse(&self.key_frames(KEY_FRAMES), 0.0))
     }
 
     pub fn model_without(&self, frame: usize, least_support: f32) -> Model {

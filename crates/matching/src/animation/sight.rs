@@ -6,8 +6,9 @@ use shapeprint_mesh::plane_across;
 
 use super::{
     graph::{Graph, cheapest},
-    surfel::{Surfel, Vec3, corners, unit},
+    surfel::Surfel,
 };
+use crate::vec3::{Vec3, corners, unit};
 
 /// The lines of sight that the search starts from.
 const DIRECTIONS: usize = 96;

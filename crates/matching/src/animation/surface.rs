@@ -11,8 +11,8 @@ use shapeprint_mesh::{
     Components, KdTree, Mesh, Point, SimplifyOptions, Triangle, simplify, with_simd,
 };
 
-use super::surfel::{Surfel, Vec3, merge};
-use crate::Error;
+use super::surfel::{Surfel, merge};
+use crate::{Error, vec3::Vec3};
 
 const CELL: f32 = 0.8;
 /// The surfels that shape the surface at a point, and the distance over which their say fades.

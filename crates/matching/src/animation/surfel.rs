@@ -1,9 +1,10 @@
 //! Points with normals. Lengths are in units of the spacing of a scan's samples.
 
-use nalgebra::{Isometry3, Quaternion, UnitQuaternion, Vector3};
+use nalgebra::{Isometry3, Quaternion, UnitQuaternion};
 use shapeprint_mesh::{Point, with_simd};
 
-pub type Vec3 = Vector3<f32>;
+use crate::vec3::{Vec3, unit};
+
 pub type Rigid = Isometry3<f32>;
 
 /// The length that a unit of difference between normals counts as.
@@ -76,17 +77,6 @@ pub fn blend<'a>(point: &Vec3, motions: impl IntoIterator<Item = (&'a Rigid, f32
     taking(point, &(to / total), UnitQuaternion::new_normalize(turn))
 }
 
-pub fn unit(vector: Vec3) -> Vec3 {
-    vector.try_normalize(1e-12).unwrap_or_else(Vec3::z)
-}
-
-/// Zero if there are none.
-pub fn mean(vectors: impl IntoIterator<Item = Vec3>) -> Vec3 {
-    let add = |(sum, count): (Vec3, f32), vector| (sum + vector, count + 1.0);
-    let (sum, count) = vectors.into_iter().fold((Vec3::zeros(), 0.0), add);
-    sum / count.max(1.0)
-}
-
 /// Finds the nearest of a few thousand surfels, by position and normal together, so that the two
 /// sides of a thin limb stay apart. It scans them all, which at this size beats a tree.
 #[derive(Default)]
@@ -148,12 +138,6 @@ pub fn merge(surfels: impl IntoIterator<Item = Surfel>, radius: f32) -> (Vec<Sur
         (Surfel { point: sum.point / count, normal: unit(sum.normal) }, count)
     };
     sums.into_iter().map(mean).unzip()
-}
-
-/// The lowest and the highest corner of the box around some points.
-pub fn corners(points: impl IntoIterator<Item = Vec3>) -> (Vec3, Vec3) {
-    let empty = (Vec3::repeat(f32::INFINITY), Vec3::repeat(f32::NEG_INFINITY));
-    points.into_iter().fold(empty, |(low, high), point| (low.inf(&point), high.sup(&point)))
 }
 
 #[cfg(test)]

@@ -9,9 +9,9 @@ use super::{
     graph::cheapest,
     limbs,
     model::{Model, Pose, moved},
-    rematch::{are_alike, placements, settle},
+    rematch::{are_alike, placements, settle_between},
     scan::Scan,
-    surfel::{Rigid, Surfel, carry},
+    surfel::{Rigid, carry},
 };
 
 /// The likeness from which a sample counts as lying on the model.
@@ -30,8 +30,6 @@ const JUMP_RANK: f32 = 0.2;
 const TURN_RANK: f32 = 0.15;
 /// What a forecast from far away in time costs in their place.
 const FAR_RANK: f32 = 0.3;
-/// In the misfit of a rigid placement, a sample that the other frame saw to be empty.
-const DENIED_MISFIT: f32 = 0.7;
 /// Rigid placements that are fitted in full, if their misfits are this close to the best.
 const FINALISTS: usize = 4;
 const CLOSE_CALL: f32 = 0.15;
@@ -84,13 +82,6 @@ impl Forecast<'_> {
         let trust = (self.gap as f32).recip();
         trust * (JUMP_RANK * jump.clamp(0.0, 1.0) + TURN_RANK * turn) + (1.0 - trust) * FAR_RANK
     }
-
-    /// The share of the scan that would lie where the other frame saw nothing.
-    fn denied(&self, motion: &Rigid, scan: &Scan) -> f32 {
-        let back = motion.inverse();
-        let is_denied = |sample: &&Surfel| self.from.scan.is_empty_at(&carry(&back, &sample.point));
-        scan.samples.iter().filter(is_denied).count() as f32 / scan.samples.len() as f32
-    }
 }
 
 pub struct Tracker<'a> {
@@ -124,9 +115,8 @@ impl Tracker<'_> {
     fn finalists(&self, forecast: &Forecast) -> Vec<Rigid> {
         let posed = self.model.posed(&forecast.from.pose);
         let refine = |start: Rigid| {
-            let (misfit, motion) = settle(&posed, self.scan, start);
-            let denied = DENIED_MISFIT * forecast.denied(&motion, self.scan);
-            (misfit + denied + forecast.surprise(&motion, self.scan), motion)
+            let (misfit, motion) = settle_between([forecast.from.scan, self.scan], &posed, start);
+            (misfit + forecast.surprise(&motion, self.scan), motion)
         };
         let starts = [&forecast.motions[..], &placements(&posed, self.scan)].concat();
         let mut starts: Vec<_> = starts.into_par_iter().map(refine).collect();

@@ -2,8 +2,8 @@
 
 use shapeprint_mesh::{Defects, KdTree};
 
-use super::{PairMap, link::Link, match_pair, network::median, smooth::Trial};
-use crate::{Error, Matchable, PointMap};
+use super::{PairMap, link::Link, match_pair, smooth::Trial};
+use crate::{Error, Matchable, PointMap, median::lower_median};
 
 /// The median warp has failed from this cost.
 const FAILED: f32 = 0.8;
@@ -27,7 +27,7 @@ const BENDING_LEAD: f32 = 0.9;
 pub fn bends(shapes: &[Matchable], trials: &[Trial]) -> Result<bool, Error> {
     let (reference, mut others) = (&trials[0], Vec::from_iter(&trials[1..]));
     // The lower median, so that one stranger of two decides nothing.
-    if -median(others.iter().map(|trial| -trial.cost).collect()) > FAILED {
+    if lower_median(others.iter().map(|trial| trial.cost)) > FAILED {
         return Ok(true);
     }
     others.sort_by(|a, b| b.cost.total_cmp(&a.cost));

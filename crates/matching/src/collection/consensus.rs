@@ -12,7 +12,7 @@ use super::{
     link::coarse,
     network::{Group, Network},
 };
-use crate::{Matchable, dense::level::Vec3};
+use crate::{Matchable, vec3::Vec3};
 
 /// How often every shape votes again after all have been placed.
 const SWEEPS: usize = 2;

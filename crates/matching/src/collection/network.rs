@@ -11,7 +11,7 @@ use super::{
     link::{Link, judges},
     match_pair,
 };
-use crate::{Error, Matchable, PointMap, transfer};
+use crate::{Error, Matchable, PointMap, median::median, transfer};
 
 /// A map is implausible below this quality, or below this share of a typical shape's best.
 const LEAST_QUALITY: f32 = 0.3;
@@ -142,8 +142,7 @@ impl<'a> Network<'a> {
         };
         let misses: Vec<_> = self.links.iter().map(miss).collect();
         let plausible = (0..misses.len()).filter(|&number| is_plausible(number));
-        let most = WRONG
-            .max(WRONG_TIMES * median(plausible.filter_map(|number| misses[number]).collect()));
+        let most = WRONG.max(WRONG_TIMES * median(plausible.filter_map(|number| misses[number])));
         let verdict = |miss: &Option<f32>| match miss {
             None => Verdict::Dropped,
             Some(miss) if *miss > most => Verdict::Repaired,
@@ -174,7 +173,7 @@ impl<'a> Network<'a> {
         members.sort_by_cached_key(|&shape| std::cmp::Reverse(typicality(shape)));
         // A coarse reference would make every map coarse.
         let vertices = |&shape: &usize| self.shapes[shape].to_original.len() as f32;
-        let usual = median(members.iter().map(vertices).collect());
+        let usual = median(members.iter().map(vertices));
         let reference = members.iter().copied().find(|shape| vertices(shape) >= 0.9 * usual);
         Group { reference: reference.unwrap_or(members[0]), members, links }
     }
@@ -185,10 +184,4 @@ impl<'a> Network<'a> {
             kept.flat_map(|number| self.links[number].ends.map(|end| (end as u32, number as u32)));
         Groups::new(self.shapes.len(), ends)
     }
-}
-
-/// The upper one of two; zero of none.
-pub fn median(mut values: Vec<f32>) -> f32 {
-    values.sort_by(f32::total_cmp);
-    values.get(values.len() / 2).copied().unwrap_or(0.0)
 }

@@ -6,14 +6,13 @@ use rand::{SeedableRng, seq::SliceRandom};
 use rand_pcg::Pcg64;
 use rayon::prelude::*;
 
-use super::network::median;
-use crate::Matchable;
+use crate::{Matchable, median::median};
 
 /// The shapes, from the one whose spectrum is nearest to the median. Point clouds come last.
 pub fn by_typicality(shapes: &[Matchable]) -> Vec<usize> {
     let tones = |mode| shapes.iter().filter_map(move |shape| shape.basis.frequencies.get(mode));
     let modes = 0..shapes.iter().map(|shape| shape.basis.frequencies.len()).max().unwrap_or(0);
-    let usual: Vec<_> = modes.map(|mode| median(tones(mode).copied().collect())).collect();
+    let usual: Vec<_> = modes.map(|mode| median(tones(mode).copied())).collect();
     let mut order: Vec<_> = (0..shapes.len()).collect();
     order.sort_by_cached_key(|&shape| {
         let gaps = shapes[shape].basis.frequencies.iter().zip(&usual).map(|(x, y)| (x - y).powi(2));

@@ -9,10 +9,13 @@ use shapeprint_mesh::{Groups, Handedness, KdTree, Mesh, Vector};
 use super::{
     Member,
     consensus::{Consensus, Place, Reference},
-    network::{Group, Network, median},
+    network::{Group, Network},
     rounding::{Rounding, together},
 };
-use crate::{Error, Matchable, PointMap, dense::matchable::reduce, flood::flood, transfer::links};
+use crate::{
+    Error, Matchable, PointMap, dense::matchable::reduce, flood::flood, median::median,
+    transfer::links,
+};
 
 /// Up to this, the template has as many vertices as the median member.
 const MOST_VERTICES: usize = 12_000;
@@ -21,7 +24,7 @@ const MOST_PULL: f64 = 0.08;
 
 pub fn build(network: &Network, group: &Group) -> Result<(Mesh, Vec<Option<Member>>), Error> {
     let counts = group.members.iter().map(|&shape| network.shapes[shape].to_original.len() as f32);
-    let wanted = MOST_VERTICES.min(median(counts.collect()) as usize);
+    let wanted = MOST_VERTICES.min(median(counts) as usize);
     let reference = &network.shapes[group.reference].surface;
     // Clouds are reduced to twice the number asked for.
     let (template, _) =

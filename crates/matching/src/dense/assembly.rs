@@ -5,8 +5,8 @@
 
 use shapeprint_mesh::Alignable;
 
-use super::{Matchable, level::Vec3, nearest::nearest_both_ways, pairing::Pairing};
-use crate::{Error, RigidOptions, best_rigid_motion};
+use super::{Matchable, nearest::nearest_both_ways, pairing::Pairing};
+use crate::{Error, RigidOptions, best_rigid_motion, vec3::Vec3};
 
 /// The distance that counts as much as a unit difference of normal.
 const NORMAL_COST: f32 = 0.01;

@@ -5,10 +5,11 @@ use shapeprint_mesh::Groups;
 
 use super::{
     deformation::{Deformation, Pull},
-    level::{Level, Vec3},
+    level::Level,
     nearest::nearest_both_ways,
     pairing::Pairing,
 };
+use crate::vec3::Vec3;
 
 /// The weight of a vertex's own choice, and of the choices of the fixed vertices.
 const FORTH: f32 = 0.5;

@@ -9,8 +9,11 @@ use ndarray::Array2;
 use shapeprint_spectral::Cholesky;
 use sprs::CsMat;
 
-use super::level::{Level, Vec3, unit};
-use crate::Error;
+use super::level::Level;
+use crate::{
+    Error,
+    vec3::{Vec3, unit},
+};
 
 /// How much a rotation follows those of its neighbours, and the normal that it is pulled to.
 const ROTATION_TIE: f32 = 0.2;
@@ -91,8 +94,7 @@ impl Deformation {
             let along = unit(normal.cross(&(motion * first)) + motion * second).cross(&normal);
             let along = unit(along);
             let to = Matrix3::from_columns(&[along, normal.cross(&along), normal]);
-            let from = Matrix3::from_columns(&[first, second, level.normals[vertex]]);
-            let turn = Rotation3::from_matrix_unchecked(to * from.transpose());
+            let turn = Rotation3::from_matrix_unchecked(to * level.frame(vertex).transpose());
             UnitQuaternion::new_normalize(*UnitQuaternion::from_rotation_matrix(&turn))
         };
         let rotations = motions.iter().enumerate().map(rotation).collect();

@@ -9,12 +9,11 @@ use super::{
     contacts::{self, Costs, Site},
     deformation::{Deformation, Pull, Springs},
     flow::Flow,
-    level::Vec3,
     pairing::Pairing,
     patches::Patches,
     zoom_out::{embeddings, functional_map},
 };
-use crate::{Error, Side};
+use crate::{Error, Side, vec3::Vec3};
 
 // Lengths are in units of the square root of the area.
 

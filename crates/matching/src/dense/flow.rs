@@ -6,12 +6,8 @@
 
 use nalgebra::{Matrix2, Matrix3x2, UnitQuaternion, Vector2};
 
-use super::{
-    Matchable,
-    deformation::Pull,
-    fit::Fit,
-    level::{Level, Vec3},
-};
+use super::{Matchable, deformation::Pull, fit::Fit, level::Level};
+use crate::{conjugate_gradients::conjugate_gradients, vec3::Vec3};
 
 /// In the tangent frame at a vertex of the fixed shape.
 type Vec2 = Vector2<f32>;
@@ -152,34 +148,15 @@ impl Equations {
         forces
     }
 
-    /// Conjugate gradients, preconditioned by the blocks on the diagonal. The matrix is new at every
-    /// step and a rough answer serves, so factoring it would not pay.
+    /// The matrix is new at every step and a rough answer serves, so factoring it would not pay.
     fn solve(&self) -> Vec<Vec2> {
         let mut inverses = self.blocks.clone();
         for (&end, gain) in self.springs.iter().flat_map(|(ends, gains)| ends.iter().zip(gains)) {
             inverses[end as usize] += gain * gain.transpose();
         }
         inverses.iter_mut().for_each(|block| *block = block.try_inverse().unwrap_or_default());
-        let dot = |a: &[Vec2], b: &[Vec2]| {
-            a.iter().zip(b).map(|(a, b)| a.component_mul(b)).sum::<Vec2>().sum()
-        };
-        let (mut steps, mut residuals) = (vec![Vec2::zeros(); inverses.len()], self.sides.clone());
-        let (mut direction, mut last_size) = (steps.clone(), 1.0);
-        for _ in 0..SOLVER_STEPS {
-            let eased: Vec<_> =
-                inverses.iter().zip(&residuals).map(|(by, rest)| by * rest).collect();
-            let size = dot(&eased, &residuals);
-            if size < 1e-20 {
-                break;
-            }
-            let kept = size / std::mem::replace(&mut last_size, size);
-            direction.iter_mut().zip(eased).for_each(|(old, new)| *old = new + *old * kept);
-            let forces = self.product(&direction);
-            let length = size / dot(&direction, &forces);
-            steps.iter_mut().zip(&direction).for_each(|(step, way)| *step += way * length);
-            residuals.iter_mut().zip(forces).for_each(|(rest, force)| *rest -= force * length);
-        }
-        steps
+        let product = |steps: &[Vec2]| self.product(steps);
+        conjugate_gradients(product, &inverses, self.sides.clone(), SOLVER_STEPS, 1e-20)
     }
 }
 

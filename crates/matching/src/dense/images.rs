@@ -3,12 +3,11 @@
 use rayon::prelude::*;
 use shapeprint_mesh::{KdTree, Mesh, Point};
 
-use super::{
-    Matchable,
-    fit::Fit,
-    level::{Level, Vec3, unit},
+use super::{Matchable, fit::Fit, level::Level};
+use crate::{
+    Side,
+    vec3::{Vec3, unit},
 };
-use crate::Side;
 
 /// How many of the nearest vertices are tried, in case the nearest lies on a facing surface.
 const CANDIDATES: usize = 4;

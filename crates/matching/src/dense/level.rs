@@ -2,14 +2,11 @@
 
 use std::ops::{Add, Mul};
 
-use nalgebra::Vector3;
+use nalgebra::Matrix3;
 use shapeprint_mesh::{Groups, Mesh};
 use shapeprint_spectral::{Laplacian, point_cloud_laplacian, robust_laplacian};
 
-use crate::Error;
-
-/// Single precision is ample on a surface of unit area.
-pub type Vec3 = Vector3<f32>;
+use crate::{Error, vec3::Vec3};
 
 /// The distance that counts as much as a unit difference of normal.
 const NORMAL_COST: f32 = 0.02;
@@ -33,11 +30,6 @@ pub struct Level {
     /// They sum to 1.
     pub areas: Vec<f32>,
     pub spokes: Groups<Spoke>,
-}
-
-/// `vector` at length 1, or any direction if it has none.
-pub fn unit(vector: Vec3) -> Vec3 {
-    vector.try_normalize(1e-15).unwrap_or_else(Vec3::z)
 }
 
 pub fn laplacian(shape: &Mesh) -> Result<Laplacian, Error> {
@@ -121,6 +113,12 @@ impl Level {
         let axis = if normal.x.abs() < 0.6 { Vec3::x() } else { Vec3::y() };
         let first = normal.cross(&axis).normalize();
         [first, normal.cross(&first)]
+    }
+
+    /// The columns are a vertex's tangents and its normal.
+    pub fn frame(&self, vertex: usize) -> Matrix3<f32> {
+        let [first, second] = self.tangents(vertex);
+        Matrix3::from_columns(&[first, second, self.normals[vertex]])
     }
 
     /// For each spoke of a vertex, what the difference of a function along it adds to the

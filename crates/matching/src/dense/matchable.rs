@@ -12,12 +12,15 @@ use super::{
     atlas::Atlas,
     basis::Basis,
     context::Contexts,
-    level::{Level, Vec3, laplacian, unit},
+    level::{Level, laplacian},
     nearest::MOST_ROWS,
     relief::relief,
     seams::without_seams,
 };
-use crate::Error;
+use crate::{
+    Error,
+    vec3::{Vec3, unit},
+};
 
 /// A cloud with fewer points outlines no surface.
 const LEAST_POINTS: usize = 16;

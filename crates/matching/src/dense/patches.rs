@@ -12,9 +12,10 @@ use super::{
     Matchable,
     deformation::{Deformation, Pull},
     fit::Fit,
-    level::{Level, Vec3},
+    level::Level,
     relief,
 };
+use crate::vec3::Vec3;
 
 /// A patch lies around each sample of the atlas, out to this geodesic radius.
 const RADIUS: f32 = 0.075;

@@ -1,6 +1,7 @@
 //! Bumps and hollows, which stay with the surface when it bends and stretches.
 
-use super::level::{Level, Vec3};
+use super::level::Level;
+use crate::vec3::Vec3;
 
 /// Above this curvature, on a surface of unit area, the response grows only logarithmically.
 const SHARP: f32 = 15.0;

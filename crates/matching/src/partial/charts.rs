@@ -13,10 +13,8 @@ use shapeprint_mesh::Groups;
 use super::bridges::bridge;
 use crate::{
     Matchable,
-    dense::{
-        atlas,
-        level::{Level, Vec3},
-    },
+    dense::{atlas, level::Level},
+    vec3::Vec3,
 };
 
 /// The first so many samples of the part's atlas are used.

@@ -10,7 +10,10 @@ use nalgebra::{Matrix3, Rotation3};
 use rayon::prelude::*;
 
 use super::sizes::STEP;
-use crate::dense::level::{Level, Vec3};
+use crate::{
+    dense::level::Level,
+    vec3::{Vec3, corners},
+};
 
 pub const SECTORS: usize = 16;
 /// Tiers are a sector's angle apart. So many lie below the tangent plane.
@@ -63,19 +66,13 @@ impl Station {
     }
 }
 
-/// The columns are a vertex's tangents and its normal.
-pub fn frame(level: &Level, vertex: usize) -> Matrix3<f32> {
-    let [first, second] = level.tangents(vertex);
-    Matrix3::from_columns(&[first, second, level.normals[vertex]])
-}
-
 /// The readings of `surface` around each vertex of `centres`.
 pub fn field(centres: &Level, surface: &Level) -> Vec<Block> {
     let (grid, stations) = (NearestGrid::new(&surface.points), stations());
     let block = |block: usize| {
         let mut rows: Block = vec![[[[0; LANES]; 4]; SECTORS]; RINGS * TIERS];
         for (lane, centre) in (block * LANES..centres.len()).take(LANES).enumerate() {
-            let frame = frame(centres, centre);
+            let frame = centres.frame(centre);
             for (ring, cells) in rows.as_flattened_mut().chunks_mut(stations.len()).enumerate() {
                 let radius = INNERMOST * STEP.powi(2 * ring as i32);
                 for (cell, station) in cells.iter_mut().zip(&stations) {
@@ -103,8 +100,7 @@ struct NearestGrid {
 
 impl NearestGrid {
     fn new(points: &[Vec3]) -> Self {
-        let (low, high) =
-            points.iter().fold((points[0], points[0]), |(low, high), p| (low.inf(p), high.sup(p)));
+        let (low, high) = corners(points.iter().copied());
         let voxel = VOXEL.max((high - low).max() / MOST_ACROSS);
         let origin = low.add_scalar(-voxel * (SPLAT + 1) as f32);
         let counts: [usize; 3] =

@@ -5,7 +5,6 @@ use shapeprint_mesh::Groups;
 
 use super::{
     charts::PART_SAMPLES,
-    field::frame,
     growth::Guess,
     landmarks::{Landmarks, Pin},
     resized::{Layer, Resized},
@@ -17,10 +16,11 @@ use crate::{
         contacts::{self, Costs, Site},
         deformation::{Deformation, Pull, Springs},
         fit::Fit,
-        level::{Level, Vec3},
+        level::Level,
         nearest::nearest_both_ways,
         pairing::Pairing,
     },
+    vec3::Vec3,
 };
 
 /// How far a pull is felt: at first, later, and on the fine level.
@@ -177,8 +177,7 @@ impl<'a> Fitter<'a> {
             let to = self.whole.atlas.samples[anchor.target as usize] as usize;
             let [cos, sin] = DIRECTIONS[anchor.turn as usize];
             let turn = nalgebra::Matrix3::new(cos, -sin, 0.0, sin, cos, 0.0, 0.0, 0.0, 1.0);
-            let turn =
-                frame(&self.whole.coarse, to) * turn * frame(&original.coarse, from).transpose();
+            let turn = self.whole.coarse.frame(to) * turn * original.coarse.frame(from).transpose();
             let offset = coarse.level.points[vertex] / *scale - original.coarse.points[from];
             let point = self.whole.coarse.points[to] + turn * offset * guess.scale;
             let normal = turn * coarse.level.normals[vertex];

@@ -9,7 +9,8 @@ use super::{
 };
 use crate::{
     Matchable,
-    dense::{deformation::Pull, level::Vec3, voting::Anchor},
+    dense::{deformation::Pull, voting::Anchor},
+    vec3::Vec3,
 };
 
 /// Each sample answers to so many of the nearest landmarks.

@@ -96,7 +96,7 @@ impl Likeness {
 /// The part's readings around a sample, on rings that are one step of scale apart.
 fn rings(part: &Matchable, sample: usize, sizes: &Sizes, stations: &[Station]) -> Vec<Vec<Probe>> {
     let (level, centre) = (&part.coarse, part.atlas.samples[sample] as usize);
-    let (frame, innermost) = (field::frame(level, centre), field::INNERMOST / sizes.scale(0));
+    let (frame, innermost) = (level.frame(centre), field::INNERMOST / sizes.scale(0));
     let count = 2 * RINGS + sizes.count() - 2;
     let radii: Vec<_> = (0..count).map(|ring| innermost * STEP.powi(ring as i32)).collect();
     let mut nearest = vec![(f32::INFINITY, 0); count * stations.len()];

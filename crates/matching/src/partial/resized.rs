@@ -6,10 +6,11 @@ use super::{bridges::bridge, charts::bearing};
 use crate::{
     Error, Matchable,
     dense::{
-        level::{Level, Vec3, laplacian, unit},
+        level::{Level, laplacian},
         matchable::{COARSE_VERTICES, FINE_VERTICES, reduce},
         relief::relief,
     },
+    vec3::{Vec3, unit},
 };
 
 /// Fewer vertices than this cannot keep the outline of a part.

@@ -9,7 +9,8 @@ use super::{fit::Placed, resized::Resized};
 use crate::{
     Error, Matchable,
     animation::{Hint, Located, Surfel, locate},
-    dense::level::{Level, Vec3, unit},
+    dense::level::Level,
+    vec3::{Vec3, unit},
 };
 
 /// The mean of the normals of one view is at least this long.

@@ -75,6 +75,20 @@ fn takes_are_joined_across_cuts_to_another_side_and_pose() {
 }
 
 #[test]
+fn a_starfish_is_followed_through_a_take_but_not_guessed_across_a_cut() {
+    let starfish = Creature::new(Species::Starfish, &Default::default()).unwrap();
+    let motion = starfish.motion(&[71, 72, 73, 74], 4);
+    let options = ScanOptions { coordinates: Coordinates::Random, ..Default::default() };
+    let scans = scan_animation(&motion, &options).unwrap();
+    let scans = [0, 1, 2, 3, 4, 10, 11, 12].map(|frame| scans[frame].clone());
+    let found = reconstruct(&clouds(&scans), &Default::default()).unwrap();
+    let omissions: Vec<_> =
+        found.frames.iter().map(|frame| frame.as_ref().err().copied()).collect();
+    assert_eq!(omissions, [&[None; 5][..], &[Some(Omission::Ambiguous); 3]].concat());
+    assert!(score(&found, &scans).error.unwrap() < 0.04);
+}
+
+#[test]
 fn a_take_of_the_other_side_alone_is_left_out_not_laid_on_the_first() {
     let motion = Creature::new(Species::Cat, &Default::default()).unwrap().motion(&[71, 72, 73], 4);
     let scans = scan_animation(&motion, &ScanOptions::default()).unwrap();

@@ -12,12 +12,9 @@ use super::{
     warps::{AFFINE, Template},
 };
 use crate::{
-    dense::{
-        level::{Vec3, unit},
-        nearest::nearest_both_ways,
-        pairing::Pairing,
-    },
+    dense::{nearest::nearest_both_ways, pairing::Pairing},
     morphometrics::nearest_turn,
+    vec3::{Vec3, unit},
 };
 
 /// The gaps count as so many independent measurements against the prior of the warp.

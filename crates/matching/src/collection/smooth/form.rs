@@ -6,7 +6,7 @@ use shapeprint_mesh::{Edges, Frame, Mesh, Motion, Point, surface_normals};
 
 use crate::{
     Error,
-    dense::level::{Vec3, unit},
+    vec3::{Vec3, unit},
 };
 
 /// The number of samples at each level.

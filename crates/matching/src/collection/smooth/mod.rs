@@ -16,11 +16,12 @@ pub use warper::Trial;
 use warper::Warper;
 
 use super::{
-    Collection, CollectionMethod, CollectionOptions, Member, consensus::Place, network::median,
+    Collection, CollectionMethod, CollectionOptions, Member, consensus::Place,
     pairs::by_typicality, rounding::Rounding, template::member,
 };
 use crate::{
     Error, Matchable, Mirror,
+    median::{lower_median, median},
     morphometrics::{mean_of, similarity},
     transfer::links,
 };
@@ -63,7 +64,7 @@ pub fn register(
     if is_unsuited(&first)? {
         return Ok(None);
     }
-    let is_sided = median(first[1..].iter().map(|trial| trial.symmetry).collect()) < SIDED;
+    let is_sided = median(first[1..].iter().map(|trial| trial.symmetry)) < SIDED;
     let share = match options.mirror {
         Mirror::Allowed => EXPECTED_MIRROR,
         Mirror::Forbidden if !options.check_sides => 0.0,
@@ -120,9 +121,9 @@ fn collect(
 
 fn without_strangers(mut trials: Vec<Trial>) -> Vec<Trial> {
     // Of an even number, the lower median, so that one of two can be a stranger.
-    let usual = -median(trials.iter().map(|trial| -trial.cost).collect());
+    let usual = lower_median(trials.iter().map(|trial| trial.cost));
     trials.retain(|trial| trial.cost <= STRANGE.max(STRANGE_TIMES * usual));
-    let relief = median(trials.iter().map(|trial| trial.relief).collect());
+    let relief = median(trials.iter().map(|trial| trial.relief));
     trials.retain(|trial| relief < LEAST_RELIEF || trial.relief >= PLAIN * relief);
     trials
 }

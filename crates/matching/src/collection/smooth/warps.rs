@@ -9,7 +9,7 @@ use ndarray::{Array2, s};
 use shapeprint_mesh::plane_across;
 
 use super::form::{Form, Site};
-use crate::dense::level::Vec3;
+use crate::vec3::Vec3;
 
 /// The first functions are 1, x, y and z.
 pub const AFFINE: usize = 4;
