@@ -27,9 +27,11 @@ const STEADY_SWEEP: f32 = 0.12;
 /// So many other placements are fitted, this many radians from the pose and from each other.
 const RIVALS: usize = 3;
 const TURNED: f32 = 0.45;
-/// A rival must have this many times the pose's doubt to be ruled out, and at least this much. The
-/// frames that follow have shaped the model in the pose's favour.
+/// A rival must have this many times the pose's doubt to be ruled out, since the frames that follow
+/// have shaped the model in the pose's favour.
 const RULED_OUT: f32 = 2.2;
+/// One whose rigid misfit is within this of the pose's must also have this much doubt.
+const CLOSE_CALL: f32 = 0.15;
 const LEAST_RULED_OUT: f32 = 0.65;
 
 /// The placed frames outside the longest stretch in which each is surely tied to the one before.
@@ -41,7 +43,7 @@ pub fn ambiguous_frames(sequence: &Sequence, scans: &[Scan]) -> Vec<usize> {
     let pace = median(strides.iter().filter_map(|stride| stride.sweep));
     let judge = |(step, stride): (&Step, &Stride)| match stride.runs_on(pace) {
         true => Tie::Sure,
-        false if step.has_rival() => Tie::Open,
+        false if step.has_rival(stride) => Tie::Open,
         false if step.to - step.from > 1 => Tie::Unrivalled,
         false => Tie::Sure,
     };
@@ -102,7 +104,7 @@ impl Step<'_> {
     }
 
     /// Whether the object fits the second frame about as well when it is turned another way.
-    fn has_rival(&self) -> bool {
+    fn has_rival(&self, stride: &Stride) -> bool {
         let (model, scans @ [_, scan]) = (&self.sequence.model_without(self.to, 0.0), self.scans());
         let [before, after] = self.poses(model);
         let (posed, witnesses) = (model.posed(&before), self.sequence.witnesses_of(model, self.to));
@@ -113,14 +115,16 @@ impl Step<'_> {
 
         let own = common_motion(model, &before, &after);
         let is_turned = |a: &Rigid, b: &Rigid| a.rotation.angle_to(&b.rotation) > TURNED;
-        let mut starts = vec![own];
-        for (_, motion) in settled {
-            if starts.len() <= RIVALS && starts.iter().all(|other| is_turned(other, &motion)) {
-                starts.push(motion);
+        let mut starts = vec![(stride.misfit, own)];
+        for (misfit, motion) in settled {
+            if starts.len() <= RIVALS && starts.iter().all(|(_, other)| is_turned(other, &motion)) {
+                starts.push((misfit, motion));
             }
         }
-        let limit = LEAST_RULED_OUT.max(RULED_OUT * doubt(model, scan, &after, &witnesses));
-        let is_rival = |motion: &Rigid| {
+        let limit = RULED_OUT * doubt(model, scan, &after, &witnesses);
+        let is_rival = |(misfit, motion): &(f32, Rigid)| {
+            let is_close = *misfit < stride.misfit + CLOSE_CALL;
+            let limit = if is_close { limit.max(LEAST_RULED_OUT) } else { limit };
             let start = moved(&before, motion);
             let pose = Tracker { model, scan }.bend(&start, &start).pose;
             is_turned(&own, &common_motion(model, &before, &pose))
