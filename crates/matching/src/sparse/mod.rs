@@ -138,8 +138,11 @@ impl SparseMatcher {
             }
             SparseMethod::Ransac | SparseMethod::Planned => vec![Vec::new(); hands.len()],
         };
+        let planned = if self.options.method == SparseMethod::Planned { plan::PLANS } else { 0 };
         let trial = |number: usize, handedness, prepared: &Vec<Vec<Landmark>>| {
             let landmarks = prepared.get(number).cloned().unwrap_or_else(|| {
+                // The draws are greediest at first, so they start anew after the plans.
+                let number = number.checked_sub(planned).unwrap_or(number);
                 let mut random =
                     Pcg64::seed_from_u64(self.options.seed.rotate_left(32) ^ number as u64);
                 self.search_forward(number, handedness, &mut random)
