@@ -3,21 +3,22 @@ use rayon::prelude::*;
 use super::{
     Alignable, Motion,
     cuts::{halving, side_across},
+    fans::{Fans, Near},
     probes::{Gap, Probe, Side, View},
 };
-use crate::{Closest, Groups, Mesh, Point, Triangle, Vector, proximity::offset_to};
+use crate::{Point, Triangle, Vector, proximity::offset_to};
 
 /// The result may exceed the truth by this factor, plus [`PRECISION`] of the radius.
 const EXCESS: f64 = 1.02;
 const PRECISION: f64 = 1e-5;
+/// The share of that which a rough bound may use, so that equal surfaces still measure about zero.
+const ROUGH: f64 = 0.05;
 /// A vertex this many times beyond the limit shows well enough where the shapes differ.
 const PLAINLY_BEYOND: f64 = 8.0;
 /// The vertices or triangles that one task takes, and the tasks that run before they share what
 /// they found. Both are fixed, so the result is the same on any number of threads.
 const BATCH: usize = 256;
 const WAVE: usize = 16;
-/// The most triangles that are looked at round one vertex.
-const MOST_OF_FAN: usize = 32;
 
 /// The Hausdorff distance between `fixed` and `moving` under `motion`: how far a point of either
 /// can be from the other, in the fixed shape's units.
@@ -28,8 +29,8 @@ const MOST_OF_FAN: usize = 32;
 /// This is branch and bound, as in Tang, Lee and Kim, *Interactive Hausdorff distance computation
 /// for general polygonal models* (2009). Distance to a triangle is convex, so over a polygon it is
 /// greatest at a corner. Unlike the paper, a polygon is cut along the sides of its closest triangle,
-/// which settles different triangulations of one surface without endless halving. Most
-/// triangles need no search of their own, since what is closest to their corners settles them.
+/// which settles different triangulations of one surface without endless halving. Any near
+/// triangle gives a bound, so where the shapes lie close, walks on the surface replace most searches.
 pub fn largest_deviation(moving: &Alignable, fixed: &Alignable, motion: &Motion) -> f64 {
     widest_gap(moving, fixed, motion, f64::INFINITY).distance
 }
@@ -54,14 +55,20 @@ pub(super) fn widest_gap(
     Gap { distance: distance.unwrap_or(f64::INFINITY), ..bracket.found }
 }
 
-/// What lies near a vertex on the other shape.
+/// A near vertex of the other shape, and the distance to it in the fixed shape's units.
 #[derive(Clone, Copy)]
 struct Landing {
-    /// A near vertex, and the distance to it in the fixed shape's units.
     vertex: u32,
     gap: f64,
-    /// The closest element, if it was sought.
-    element: Option<u32>,
+}
+
+/// From one shape to the other.
+struct Way<'a> {
+    side: Side,
+    view: &'a View<'a>,
+    back: &'a Motion,
+    /// Of the other shape.
+    fans: Fans<'a>,
 }
 
 /// The widest gap found, and a bound on the pieces that are settled. Its methods give `None` if
@@ -76,18 +83,26 @@ struct Bracket {
 impl Bracket {
     /// Settles both shapes, unless it finds a gap beyond `limit`.
     fn close(&mut self, views: &[View; 2], limit: f64) -> Option<()> {
-        let counts = views.each_ref().map(|view| view.from.mesh().positions().len());
-        let ours = self.land(views, Side::Moving, &vec![None; counts[0]], limit)?;
-        let mut returns = vec![None::<Landing>; counts[1]];
+        let way = |side: Side| {
+            let (view, back) = (&views[side as usize], &views[1 - side as usize].motion);
+            Way { side, view, back, fans: Fans::new(view.to.mesh()) }
+        };
+        let forth = way(Side::Moving);
+        let ours = self.land(&forth, |_| None, limit)?;
+        if self.found.distance > PLAINLY_BEYOND * limit {
+            return Some(());
+        }
+        let mut returns = vec![None::<Landing>; forth.view.to.mesh().positions().len()];
         for (vertex, there) in (0..).zip(&ours) {
             let known = &mut returns[there.vertex as usize];
             if known.is_none_or(|known| there.gap < known.gap) {
-                *known = Some(Landing { vertex, gap: there.gap, element: None });
+                *known = Some(Landing { vertex, gap: there.gap });
             }
         }
-        let theirs = self.land(views, Side::Fixed, &returns, limit)?;
-        self.cover(views, Side::Moving, &ours, limit)?;
-        self.cover(views, Side::Fixed, &theirs, limit)
+        let back = way(Side::Fixed);
+        let theirs = self.land(&back, |vertex| returns[vertex], limit)?;
+        self.cover(&forth, &ours, limit)?;
+        self.cover(&back, &theirs, limit)
     }
 
     /// A piece that is nowhere farther than this is settled.
@@ -95,13 +110,17 @@ impl Bracket {
         EXCESS * self.found.distance + self.precision
     }
 
+    /// The same for a bound that does not come from the closest triangle.
+    fn rough_goal(&self) -> f64 {
+        self.found.distance + ROUGH * self.precision
+    }
+
     /// Whether a piece that is nowhere farther than `bound` needs no more work.
-    fn settles(&mut self, bound: f64) -> bool {
-        let is_settled = bound <= self.goal();
-        if is_settled {
+    fn settles(&mut self, bound: f64, goal: f64) -> bool {
+        if bound <= goal {
             self.ceiling = self.ceiling.max(bound);
         }
-        is_settled
+        bound <= goal
     }
 
     /// Takes `step` for each number below `count`. The results are whole unless a gap beyond `limit`
@@ -138,101 +157,90 @@ impl Bracket {
         Some(results)
     }
 
-    /// Measures at a point that has been carried over to the other shape.
-    fn visit(&mut self, views: &[View; 2], side: Side, point: &Point) -> Option<Closest> {
-        let (view, back) = (&views[side as usize], &views[1 - side as usize].motion);
+    /// Measures at a point that has been carried over to the other shape, and gives the closest
+    /// triangle there; or one that is plainly near enough, if a walk from `start` leads to one.
+    fn visit(&mut self, way: &Way, start: Option<Triangle>, point: &Point) -> Option<Near> {
+        let Way { side, view, back, fans } = way;
+        let walked = start.map(|start| fans.walk(start, point));
+        if let Some(near) =
+            walked.filter(|near| near.distance * view.unit < 0.5 * self.rough_goal())
+        {
+            return Some(near);
+        }
         let closest = view.closest(point, self.goal() / view.unit)?;
         let distance = closest.distance * view.unit;
         if distance > self.found.distance {
-            self.found = Gap { distance, at: Probe::on_feature(side, back.apply(point)) };
+            self.found = Gap { distance, at: Probe::on_feature(*side, back.apply(point)) };
         }
-        Some(closest)
+        Some(Near { triangle: view.to.mesh().element(closest.element), distance: closest.distance })
     }
 
-    /// Settles every vertex of one side. One whose `known` landing is near enough needs no search.
+    /// Settles every vertex of one side. A landing that is `known` spares the search.
     fn land(
         &mut self,
-        views: &[View; 2],
-        side: Side,
-        known: &[Option<Landing>],
+        way: &Way,
+        known: impl Fn(usize) -> Option<Landing> + Sync,
         limit: f64,
     ) -> Option<Vec<Landing>> {
-        let view = &views[side as usize];
-        let (ours, theirs) = (view.from.mesh().positions(), view.to.mesh());
+        let view = way.view;
+        let (ours, theirs) = (view.from.mesh().positions(), view.to.mesh().positions());
         self.in_waves(ours.len(), PLAINLY_BEYOND * limit, |own, number| {
-            if let Some(landing) = known[number].filter(|landing| own.settles(landing.gap)) {
-                return Some(landing);
+            let known = known(number);
+            if known.is_some_and(|landing| own.settles(landing.gap, own.rough_goal())) {
+                return known;
             }
             let point = view.motion.apply(&ours[number]);
-            let Closest { element, weights, .. } = own.visit(views, side, &point)?;
-            let corners = theirs.element(element).into_iter().zip(weights);
-            let (vertex, _) = corners.max_by(|a, b| a.1.total_cmp(&b.1))?;
-            let gap = (theirs.positions()[vertex as usize] - point).norm() * view.unit;
-            Some(Landing { vertex, gap, element: Some(element) })
+            let near = own.visit(way, known.map(|known| way.fans.beside(known.vertex)), &point)?;
+            own.ceiling = own.ceiling.max(near.distance * view.unit);
+            let landing = |vertex: u32| Landing {
+                vertex,
+                gap: (theirs[vertex as usize] - point).norm() * view.unit,
+            };
+            near.triangle.map(landing).into_iter().min_by(|a, b| a.gap.total_cmp(&b.gap))
         })
     }
 
     /// Settles every triangle of one side.
-    fn cover(
-        &mut self,
-        views: &[View; 2],
-        side: Side,
-        landings: &[Landing],
-        limit: f64,
-    ) -> Option<()> {
-        if self.found.distance > limit {
-            return Some(());
-        }
-        let view = &views[side as usize];
-        let (ours, theirs) = (view.from.mesh(), view.to.mesh());
-        let fans = fans(theirs);
+    fn cover(&mut self, way: &Way, landings: &[Landing], limit: f64) -> Option<()> {
+        let (view, ours) = (way.view, way.view.from.mesh());
         let settle = |own: &mut Self, number: usize| {
             let triangle = &ours.triangles()[number];
             let [a, b, c] = triangle.map(|corner| landings[corner as usize]);
             // If the three landings span a piece of surface, every blend of the corners is as near
             // to the same blend of those.
-            let holds_all =
-                |other: &Triangle| other.contains(&b.vertex) && other.contains(&c.vertex);
-            let widest = a.gap.max(b.gap).max(c.gap);
-            if widest <= own.goal()
-                && fans.of(a.vertex as usize).iter().take(MOST_OF_FAN).any(holds_all)
+            if way.fans.spans([a.vertex, b.vertex, c.vertex])
+                && own.settles(a.gap.max(b.gap).max(c.gap), own.rough_goal())
             {
-                own.settles(widest);
                 return Some(());
             }
-            let piece = ours.corners(triangle).map(|corner| view.motion.apply(&corner));
-            for element in [a, b, c].iter().filter_map(|landing| landing.element) {
-                let (reach, _) = farthest(&theirs.corners(&theirs.element(element)), &piece)?;
-                if own.settles(reach * view.unit) {
-                    return Some(());
-                }
-            }
-            own.divide(views, side, piece.to_vec(), limit)
+            let polygon = ours.corners(triangle).map(|corner| view.motion.apply(&corner));
+            own.divide(way, polygon.to_vec(), way.fans.beside(a.vertex), limit)
         };
         self.in_waves(ours.triangles().len(), limit, settle).map(drop)
     }
 
-    /// Cuts a polygon until each piece is settled by its closest triangle.
+    /// Cuts a polygon until each piece is settled by a triangle near it.
     fn divide(
         &mut self,
-        views: &[View; 2],
-        side: Side,
+        way: &Way,
         polygon: Vec<Point>,
+        start: Triangle,
         limit: f64,
     ) -> Option<()> {
-        let (view, mut pieces) = (&views[side as usize], vec![polygon]);
-        while let Some(piece) = pieces.pop().filter(|_| self.found.distance <= limit) {
+        let (view, mut pieces) = (way.view, vec![(polygon, start)]);
+        while let Some((piece, start)) = pieces.pop().filter(|_| self.found.distance <= limit) {
             let spokes: Vector = piece.iter().map(|corner| corner - piece[0]).sum();
-            let closest = self.visit(views, side, &(piece[0] + spokes / piece.len() as f64))?;
-            let target = view.to.mesh().corners(&view.to.mesh().element(closest.element));
+            let middle = piece[0] + spokes / piece.len() as f64;
+            let near = self.visit(way, Some(start), &middle)?.triangle;
+            let target = view.to.mesh().corners(&near);
             let (reach, corner) = farthest(&target, &piece)?;
             if reach * view.unit > self.goal() {
-                self.visit(views, side, &corner)?;
+                self.visit(way, Some(near), &corner)?;
             }
-            if !self.settles(reach * view.unit) {
+            if !self.settles(reach * view.unit, self.goal()) {
                 let margin = 0.25 * self.precision / view.unit;
                 let plane = side_across(&target, &piece, margin).or_else(|| halving(&piece))?;
-                pieces.extend(plane.cut(&piece));
+                pieces.extend(plane.cut(&piece).map(|part| (part, near)));
             }
         }
         Some(())
@@ -243,10 +251,4 @@ impl Bracket {
 fn farthest(triangle: &[Point; 3], piece: &[Point]) -> Option<(f64, Point)> {
     let reach = |corner: &Point| (offset_to(triangle, corner).0.norm(), *corner);
     piece.iter().map(reach).max_by(|a, b| a.0.total_cmp(&b.0))
-}
-
-/// The triangles at each vertex.
-fn fans(mesh: &Mesh) -> Groups<Triangle> {
-    let corners = mesh.triangles().iter().flat_map(|&own| own.map(|corner| (corner, own)));
-    Groups::new(mesh.positions().len(), corners)
 }

@@ -2,6 +2,7 @@
 
 mod cuts;
 mod deviation;
+mod fans;
 mod icp;
 mod motion;
 mod probes;
