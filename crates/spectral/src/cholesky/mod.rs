@@ -3,7 +3,6 @@
 mod elimination;
 mod ldlt;
 mod matrix;
-
 mod schedule;
 mod substitution;
 mod tree;
