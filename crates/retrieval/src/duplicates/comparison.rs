@@ -2,6 +2,7 @@
 
 use shapeprint_mesh::{
     AlignOptions, Alignable, Alignment, Alignments, Handedness, Motion, Size, largest_deviation,
+    remnants,
 };
 
 use super::{
@@ -109,7 +110,14 @@ impl<'a> Comparison<'a> {
 
     /// Whether the verdict is a reflection. Ruling one out spares proving that two copies are alike.
     pub fn is_mirrored(&self) -> bool {
-        (self.may_be_simplified || self.sized(Handedness::Mirrored).is_some())
+        let has_mirrored_remnant = || {
+            let mut shapes = [self.moving, self.fixed].map(|shape| &shape.alignable);
+            shapes.sort_by_key(|shape| shape.mesh().positions().len());
+            let found = remnants(shapes[0], shapes[1]);
+            found.first().is_some_and(|best| best.motion.rotation.determinant() < 0.0)
+        };
+        ((self.may_be_simplified && has_mirrored_remnant())
+            || self.sized(Handedness::Mirrored).is_some())
             && self.verdict().is_some_and(|found| found.is_mirrored())
     }
 

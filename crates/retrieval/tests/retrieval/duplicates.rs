@@ -2,7 +2,9 @@ use std::{fs, path::PathBuf};
 
 use approx::assert_relative_eq;
 use shapeprint_mesh::{Colouring, Mesh, Point, Rgb, Vector, primitives};
-use shapeprint_retrieval::{DuplicateOptions, Duplicates, Index, Tolerance, find_duplicates};
+use shapeprint_retrieval::{
+    DuplicateOptions, Duplicates, Index, Subject, Tolerance, find_duplicates,
+};
 use shapeprint_samples::{
     Transformation::{self, *},
     machine_parts, transform,
@@ -34,10 +36,10 @@ fn find(shapes: &[(&str, Mesh)]) -> Duplicates {
     found
 }
 
-fn indexed_groups(folder: &TempDir) -> Vec<Vec<String>> {
+fn indexed(folder: &TempDir) -> Index {
     let mut index = Index::open_or_create(folder.path().join("index")).unwrap();
     index.update(&[folder.path()], &Default::default()).unwrap();
-    index.duplicates(&DuplicateOptions::default()).unwrap().groups
+    index
 }
 
 fn rod(diameter: f64, segments: u32) -> Mesh {
@@ -240,6 +242,18 @@ fn a_simplified_copy_is_grouped_unless_it_was_also_edited() {
 }
 
 #[test]
+fn a_search_marks_the_mirror_image_of_a_simplified_copy_and_not_the_copy() {
+    let coarser = changed(&rock(), Remesh { ratio: 0.75 });
+    let shapes = [("other.ply", changed(&coarser, Mirror)), ("same.ply", coarser)];
+    let (folder, query) = (write(&shapes).0, rock());
+    let index = indexed(&folder);
+    let mut hits = index.searcher(None).unwrap().search(&query, 2).unwrap();
+    hits.sort_by(|a, b| a.name.cmp(&b.name));
+    let marks = index.mirror_images(Subject::Shape((&query).into()), &hits).unwrap();
+    assert_eq!(marks, [true, false]);
+}
+
+#[test]
 fn splitting_edges_does_not_hide_an_edit() {
     let grouped = |beyond: f64| {
         let shifted = |p: &Point| Point::new(p.x, p.y + 0.012 * f64::from(p.x > beyond), p.z);
@@ -254,7 +268,7 @@ fn many_copies_in_two_triangulations_are_one_group() {
     let names = Vec::from_iter((0..60).map(|file| format!("{file:02}.ply")));
     let meshes = (0..).map(|file| screw(3.0, 9.0, [20, 32][file % 2]));
     let (folder, _) = write(&names.iter().map(String::as_str).zip(meshes).collect::<Vec<_>>());
-    assert_eq!(indexed_groups(&folder), [names]);
+    assert_eq!(indexed(&folder).duplicates(&Default::default()).unwrap().groups, [names]);
 }
 
 #[test]
@@ -270,7 +284,10 @@ fn the_graph_finds_a_finer_copy_among_look_alikes() {
     let names = Vec::from_iter((1..=40).map(|file| format!("{file:02}.ply")));
     let stones = names.iter().map(String::as_str).zip((1..).map(|number| stone(number, 3)));
     let (folder, _) = write(&Vec::from_iter(stones.chain([("fine.ply", stone(17, 4))])));
-    assert_eq!(indexed_groups(&folder), [["17.ply", "fine.ply"]]);
+    assert_eq!(
+        indexed(&folder).duplicates(&Default::default()).unwrap().groups,
+        [["17.ply", "fine.ply"]]
+    );
 }
 
 #[cfg(unix)]
