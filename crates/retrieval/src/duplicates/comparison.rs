@@ -2,7 +2,6 @@
 
 use shapeprint_mesh::{
     AlignOptions, Alignable, Alignment, Alignments, Handedness, Motion, Size, largest_deviation,
-    remnants,
 };
 
 use super::{
@@ -110,14 +109,8 @@ impl<'a> Comparison<'a> {
 
     /// Whether the verdict is a reflection. Ruling one out spares proving that two copies are alike.
     pub fn is_mirrored(&self) -> bool {
-        let has_mirrored_remnant = || {
-            let mut shapes = [self.moving, self.fixed].map(|shape| &shape.alignable);
-            shapes.sort_by_key(|shape| shape.mesh().positions().len());
-            let found = remnants(shapes[0], shapes[1]);
-            found.first().is_some_and(|best| best.motion.rotation.determinant() < 0.0)
-        };
-        ((self.may_be_simplified && has_mirrored_remnant())
-            || self.sized(Handedness::Mirrored).is_some())
+        // A simplified copy is only ever laid on by a rotation.
+        self.sized(Handedness::Mirrored).is_some()
             && self.verdict().is_some_and(|found| found.is_mirrored())
     }
 

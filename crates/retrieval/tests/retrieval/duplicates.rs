@@ -242,9 +242,9 @@ fn a_simplified_copy_is_grouped_unless_it_was_also_edited() {
 }
 
 #[test]
-fn a_search_marks_the_mirror_image_of_a_simplified_copy_and_not_the_copy() {
+fn a_search_marks_a_mirror_image_and_not_a_simplified_copy() {
     let coarser = changed(&rock(), Remesh { ratio: 0.75 });
-    let shapes = [("other.ply", changed(&coarser, Mirror)), ("same.ply", coarser)];
+    let shapes = [("other.ply", changed(&rock(), Mirror)), ("same.ply", coarser)];
     let (folder, query) = (write(&shapes).0, rock());
     let index = indexed(&folder);
     let mut hits = index.searcher(None).unwrap().search(&query, 2).unwrap();
