@@ -1,7 +1,7 @@
 use ndarray::ArrayView2;
 use rayon::prelude::*;
 
-use crate::{Error, Metric, error::require, scan::LIMIT};
+use crate::{Error, Metric, Scanner, error::require};
 
 /// What counts as dense.
 #[derive(Debug, Clone, Copy, PartialEq)]
@@ -23,13 +23,8 @@ pub struct DbscanOptions {
 pub fn dbscan(rows: ArrayView2<f32>, options: &DbscanOptions) -> Result<Vec<Option<u32>>, Error> {
     let &DbscanOptions { radius, least_neighbours, metric } = options;
     require(radius >= 0.0, "radius", radius, "0 or more")?;
-    if let Some(((row, column), &value)) =
-        rows.indexed_iter().find(|(_, v)| v.is_nan() || v.abs() > LIMIT)
-    {
-        return Err(Error::OutOfRange { row, column, value });
-    }
-    let rows: Vec<Vec<f32>> = rows.outer_iter().map(|row| row.to_vec()).collect();
-    let distance = |a: usize, b: usize| metric.distance(&rows[a], &rows[b]);
+    let rows = Scanner::new(rows.to_owned(), metric)?;
+    let distance = |a: usize, b: usize| metric.distance(rows.row(a as u32), rows.row(b as u32));
     let is_core = |&row: &usize| {
         let near = (0..rows.len()).filter(|&other| distance(row, other) <= radius);
         near.take(least_neighbours).count() == least_neighbours

@@ -1,6 +1,8 @@
 use approx::assert_relative_eq;
 use ndarray::{Array2, Axis, array};
-use shapeprint_vectors::{DbscanOptions, DiffusionMapOptions, Metric, dbscan, diffusion_map};
+use shapeprint_vectors::{
+    DbscanOptions, DiffusionMapOptions, Error, Metric, dbscan, diffusion_map,
+};
 
 use crate::random_rows;
 
@@ -19,7 +21,8 @@ fn dbscan_follows_chains_of_cores_and_gives_a_rim_to_the_nearest() {
     backwards.invert_axis(Axis(0));
     let expected = [None].into_iter().chain([0, 0, 0, 0, 0, 1, 1, 1, 1, 1].map(Some));
     assert_eq!(dbscan(backwards, &DENSITY).unwrap(), expected.collect::<Vec<_>>());
-    assert!(dbscan(array![[f32::NAN]].view(), &DENSITY).is_err());
+    let error = dbscan(array![[0.0, 0.0], [2e15, 0.0]].t(), &DENSITY);
+    assert_eq!(error, Err(Error::OutOfRange { row: 0, column: 1, value: 2e15 }));
 }
 
 #[test]
@@ -39,5 +42,6 @@ fn a_diffusion_map_keeps_the_distances_between_random_walks() {
         let expected = (between(&walks, a, b) / &degrees).sum() * degrees.sum();
         assert_relative_eq!(between(&map, a, b).sum(), expected, epsilon = 1e-4);
     }
-    assert!(diffusion_map(array![[0.0, -1.0], [1.0, 0.0]].view(), &options).is_err());
+    let error = diffusion_map(array![[0.0, -1.0], [1.0, 0.0]].view(), &options).unwrap_err();
+    assert!(error.to_string().starts_with("`distance` is -1"), "{error}");
 }
