@@ -3,7 +3,7 @@ use ndarray::{Array2, array};
 use shapeprint_assignment::{AuctionOptions, Error, linear_assignment, sparse_assignment};
 use sprs::{CsMat, TriMat};
 
-use crate::{matched, pairings, random_table};
+use crate::{assert_refused, matched, pairings, random_table};
 
 fn finite_entries(costs: &Array2<f64>) -> CsMat<f64> {
     let mut entries = TriMat::new(costs.dim());
@@ -69,11 +69,13 @@ fn products_are_least_in_opposite_orders() {
 #[test]
 fn bad_costs_are_named() {
     for bad in [f64::NAN, f64::NEG_INFINITY, 1e300] {
-        let error = linear_assignment(array![[0.0, 1.0], [bad, 2.0]].view()).unwrap_err();
-        assert!(error.to_string().contains("row 1, column 0"), "{error}");
+        assert_refused(linear_assignment(array![[0.0, 1.0], [bad, 2.0]].view()), "row 1, column 0");
     }
     let costs = finite_entries(&array![[1.0]]);
-    assert!(sparse_assignment(costs.view(), &AuctionOptions::new(f64::INFINITY)).is_err());
-    let endless = AuctionOptions { tolerance: 0.0, ..AuctionOptions::new(2.0) };
-    assert!(sparse_assignment(costs.view(), &endless).is_err());
+    let with = |options| sparse_assignment(costs.view(), &options);
+    assert_refused(with(AuctionOptions::new(f64::INFINITY)), "unmatched_cost is inf");
+    assert_refused(
+        with(AuctionOptions { tolerance: 0.0, ..AuctionOptions::new(2.0) }),
+        "tolerance is 0",
+    );
 }

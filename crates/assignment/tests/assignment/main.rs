@@ -26,3 +26,9 @@ fn pairings(sources: usize, targets: u32) -> Vec<Vec<Option<u32>>> {
 fn matched(targets: &[Option<u32>]) -> impl Iterator<Item = [usize; 2]> {
     targets.iter().enumerate().filter_map(|(source, &target)| Some([source, target? as usize]))
 }
+
+#[track_caller]
+fn assert_refused<T>(result: Result<T, shapeprint_assignment::Error>, cause: &str) {
+    let Err(error) = result else { panic!("accepted, in spite of {cause:?}") };
+    assert!(error.to_string().contains(cause), "{error}");
+}

@@ -6,7 +6,7 @@ use shapeprint_assignment::{
 };
 use sprs::CsMat;
 
-use crate::{matched, pairings, random_table};
+use crate::{assert_refused, matched, pairings, random_table};
 
 const METHODS: [Method; 4] = [Method::Spectral, Method::Rrwm, Method::Ipfp, Method::LocalSearch];
 
@@ -201,20 +201,20 @@ fn bad_problems_are_refused() {
 
     let candidates = || Candidates::all(2, 2).unwrap();
     let not_a_number = Pairs::Callback(&|_, _| f64::NAN);
-    assert!(Problem::new(candidates(), vec![0.0; 3], not_a_number).is_err());
+    assert_refused(Problem::new(candidates(), vec![0.0; 3], not_a_number), "scores are 3 × 1");
     let problem = Problem::new(candidates(), vec![0.0; 4], not_a_number).unwrap();
     for method in METHODS {
         assert!(matches!(problem.solve(&using(method)), Err(Error::NotFinite { .. })));
     }
-    assert!(problem.improve(&[Some(0), None], &Options::default()).is_err());
+    assert_refused(problem.improve(&[Some(0), None], &Options::default()), "finite number");
     assert_eq!(problem.score(&[Some(1), Some(1)]), Err(Error::BadMatch { pair: [1, 1] }));
     assert_eq!(problem.score(&[Some(5), None]), Err(Error::BadMatch { pair: [0, 5] }));
 
     let (points, options) = (random_table(3, 2, 0), Options::default());
     for width in [0.0, -1.0, f64::NAN, f64::INFINITY] {
-        assert!(match_points(points.view(), points.view(), width, &options).is_err());
+        assert_refused(match_points(points.view(), points.view(), width, &options), "width is");
     }
     let (small, large) = (random_table(2, 2, 0), random_table(3, 3, 0));
-    assert!(place_facilities(large.view(), small.view(), &options).is_err());
-    assert!(place_facilities((-&small).view(), large.view(), &options).is_err());
+    assert_refused(place_facilities(large.view(), small.view(), &options), "3 facilities");
+    assert_refused(place_facilities((-&small).view(), large.view(), &options), "the flows hold -");
 }

@@ -4,7 +4,7 @@ use approx::assert_abs_diff_eq;
 use ndarray::{Array1, Array2, Axis, array, concatenate, s};
 use shapeprint_bof::{Dictionary, Error, OmpOptions, Penalty, pool};
 
-use crate::{directions, random_rows, with_threads};
+use crate::{assert_refused, directions, random_rows, with_threads};
 
 /// Sums of decaying exponentials, like heat kernel signatures: all nearly parallel.
 fn curves(count: usize, seed: u64) -> Array2<f64> {
@@ -26,7 +26,7 @@ fn breach(atoms: &Array2<f64>, rows: &Array2<f64>, penalty: Penalty) -> f64 {
             (slope - penalty.l1 * value.signum()).abs()
         }
     };
-    codes.iter().zip(&slopes).map(breach).fold(0.0, f64::max)
+    codes.iter().zip(&slopes).map(breach).max_by(|a, b| a.partial_cmp(b).unwrap()).unwrap()
 }
 
 #[test]
@@ -160,17 +160,11 @@ fn bad_input_is_named() {
     assert!(
         errors.iter().all(|error| matches!(error, Error::OutOfRange { row: 1, column: 0, .. }))
     );
-    assert!(matches!(
-        dictionary.lasso(directions(1, 3, 0).view(), penalty),
-        Err(Error::Mismatch { .. })
-    ));
+    assert_refused(dictionary.lasso(directions(1, 3, 0).view(), penalty), "2 columns, found 3");
     for l1 in [-1.0, f64::NAN] {
-        assert!(matches!(
-            dictionary.lasso(dictionary.atoms(), Penalty::lasso(l1)),
-            Err(Error::Invalid { .. })
-        ));
+        assert_refused(dictionary.lasso(dictionary.atoms(), Penalty::lasso(l1)), "the penalty l1");
     }
-    assert!(matches!(Dictionary::new(Array2::<f32>::ones((5000, 1))), Err(Error::Invalid { .. })));
+    assert_refused(Dictionary::new(Array2::<f32>::ones((5000, 1))), "atoms is 5000");
     let overflow =
         Dictionary::new(array![[1e-30_f32]]).unwrap().lasso(array![[1e30]].view(), penalty);
     assert_eq!(overflow, Err(Error::Unsolved { row: 0 }));

@@ -6,7 +6,7 @@ use shapeprint_bof::{
     learn_dictionary, supervise_dictionary,
 };
 
-use crate::{directions, random_rows, with_threads};
+use crate::{assert_refused, directions, random_rows, with_threads};
 
 /// A large `l2` frees codes from having to rebuild what is not wanted of a row.
 const PENALTY: Penalty = Penalty { l1: 0.1, l2: 3.0 };
@@ -62,8 +62,8 @@ fn learning_refuses_rows_that_cannot_give_the_atoms() {
         learn_dictionary(rows.view(), &DictionaryOptions::new(atoms, Penalty::lasso(l1)))
     };
     assert_eq!(learn(9, 0.1).unwrap_err(), Error::TooFewRows { words: 9, distinct: 2 });
-    assert!(matches!(learn(0, 0.1), Err(Error::Invalid { .. })));
-    assert!(matches!(learn(2, 2.0), Err(Error::Invalid { .. })));
+    assert_refused(learn(0, 0.1), "atoms is 0");
+    assert_refused(learn(2, 2.0), "the penalty l1 is 2");
     assert_eq!(learn(2, 0.1).unwrap().atoms().sum_axis(Axis(0)), array![1.0, 1.0]);
 }
 

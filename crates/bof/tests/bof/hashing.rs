@@ -2,7 +2,7 @@ use approx::assert_relative_eq;
 use ndarray::{Array2, ArrayView1, array, s};
 use shapeprint_bof::{Error, HashOptions, Hasher, Whitening};
 
-use crate::{random_rows, with_threads};
+use crate::{assert_refused, random_rows, with_threads};
 
 /// Row i is of group i % 10. Only the last 10 columns tell groups apart, and the first 6 are loud.
 fn noisy_groups(rows: usize, seed: u64) -> (Array2<f64>, Vec<usize>) {
@@ -63,16 +63,17 @@ fn what_cannot_be_hashed_is_refused() {
         Hasher::fit(rows.view(), groups, &HashOptions { bits, seed: 0 })
     };
     let rows = array![[0.0, 1.0], [1.0, 0.0], [2.0, 2.0]];
-    assert!(matches!(fit(&rows, &[7, 7, 7], 8), Err(Error::Invalid { .. })));
-    assert!(matches!(
+    assert_refused(fit(&rows, &[7, 7, 7], 8), "groups that differ is 1");
+    assert_refused(
         fit(&Array2::from_elem((4, 2), 0.1), &[0, 0, 0, 1], 8),
-        Err(Error::Invalid { .. })
-    ));
-    assert!(matches!(fit(&rows, &[0, 1, 1], 0), Err(Error::Invalid { .. })));
-    assert!(matches!(fit(&rows, &[0, 1], 8), Err(Error::Mismatch { .. })));
+        "groups that differ is 1",
+    );
+    assert_refused(fit(&rows, &[0, 1, 1], 0), "bits is 0");
+    assert_refused(fit(&rows, &[0, 1], 8), "expected 3 groups, found 2");
     let spoilt = array![[0.0, 1.0], [1.0, f64::NAN]];
     assert!(matches!(fit(&spoilt, &[0, 1], 8), Err(Error::OutOfRange { row: 1, column: 1, .. })));
 
     let hasher = fit(&rows, &[0, usize::MAX, 5], 8).unwrap();
-    assert!(hasher.codes(spoilt.view()).is_err() && hasher.codes(rows.t()).is_err());
+    assert_refused(hasher.codes(spoilt.view()), "row 1, column 1 is NaN");
+    assert_refused(hasher.codes(rows.t()), "expected 2 columns, found 3");
 }

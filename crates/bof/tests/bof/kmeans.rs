@@ -2,7 +2,7 @@ use approx::assert_relative_eq;
 use ndarray::{Array2, Axis, array, s};
 use shapeprint_bof::{Error, KMeansOptions, kmeans};
 
-use crate::{random_rows, squared_distance, with_threads};
+use crate::{assert_refused, random_rows, squared_distance, with_threads};
 
 #[test]
 fn ends_at_a_fixed_point_of_lloyds_iteration() {
@@ -73,9 +73,9 @@ fn bad_input_is_named() {
         let result = kmeans(Array2::<f32>::zeros(shape).view(), &one);
         assert!(matches!(result, Err(Error::Empty { .. })));
     }
-    for options in [KMeansOptions::new(0), KMeansOptions { tolerance: f64::NAN, ..one }] {
-        assert!(matches!(kmeans(array![[1.0]].view(), &options), Err(Error::Invalid { .. })));
-    }
+    let with = |options| kmeans(array![[1.0]].view(), &options);
+    assert_refused(with(KMeansOptions::new(0)), "words is 0");
+    assert_refused(with(KMeansOptions { tolerance: f64::NAN, ..one }), "tolerance is NaN");
 }
 
 #[test]

@@ -29,3 +29,9 @@ fn squared_distance(a: ArrayView1<f64>, b: ArrayView1<f64>) -> f64 {
 fn with_threads<T: Send>(threads: usize, job: impl FnOnce() -> T + Send) -> T {
     rayon::ThreadPoolBuilder::new().num_threads(threads).build().unwrap().install(job)
 }
+
+#[track_caller]
+fn assert_refused<T>(result: Result<T, shapeprint_bof::Error>, cause: &str) {
+    let Err(error) = result else { panic!("accepted, in spite of {cause:?}") };
+    assert!(error.to_string().contains(cause), "{error}");
+}

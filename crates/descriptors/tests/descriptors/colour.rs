@@ -10,25 +10,25 @@ use shapeprint_descriptors::{
 use shapeprint_mesh::{
     Colouring, Components, Material, Materials, Mesh, Point, Texture, primitives,
 };
-use shapeprint_spectral::{PreparedShape, ShapeOptions};
+use shapeprint_spectral::PreparedShape;
+
+use crate::{
+    assert_refused,
+    shapes::{cloud, euclidean, painted, prepare, unwelded},
+};
 
 /// A square of side 1 whose triangles share no vertex, with black and white stripes across x.
 fn striped_soup(cells: u32, stripes: usize) -> Mesh {
-    let square = primitives::square(cells);
-    let least = square.bounds().unwrap().min;
-    let corners = square.triangles().iter().flat_map(|t| square.corners(t));
-    let corners: Vec<Point> = corners.map(|p| (p - least).into()).collect();
-    let uvs: Vec<_> = corners.iter().map(|p| [p.x as f32, p.y as f32]).collect();
+    let soup = unwelded(&primitives::square(cells));
+    let uvs: Vec<_> = soup.positions().iter().map(|p| [p.x as f32, p.y as f32]).collect();
     let pixels = (0..stripes).map(|stripe| [255 * (stripe % 2) as u8; 3]).collect();
     let texture = Some(Arc::new(Texture::new(stripes, 1, pixels).unwrap()));
-    let count = square.triangles().len() as u32;
     let materials = Materials {
         palette: vec![Material { name: "stripes".into(), diffuse: [255, 0, 0], texture }],
-        of_triangle: vec![0; count as usize],
+        of_triangle: vec![0; soup.triangles().len()],
         corner_uvs: Some(uvs.as_chunks().0.to_vec()),
     };
-    let soup = Mesh::new(corners, (0..count).map(|t| [3 * t, 3 * t + 1, 3 * t + 2]).collect());
-    soup.unwrap().with_colouring(Colouring::Materials(materials)).unwrap()
+    soup.with_colouring(Colouring::Materials(materials)).unwrap()
 }
 
 #[test]
@@ -76,10 +76,8 @@ fn detail_below_the_resolution_mixes_as_light_does() {
 #[test]
 fn shapes_without_colour_or_area_are_refused() {
     let points = vec![Point::origin(), Point::new(1.0, 0.0, 0.0), Point::new(2.0, 0.0, 0.0)];
-    let colours = vec![[255, 0, 0], [0, 9, 0], [3, 4, 200]];
-    let painted = |mesh: Mesh| mesh.with_colouring(Colouring::Vertex(colours.clone())).unwrap();
-    let line = painted(Mesh::new(points, vec![[0, 1, 2]]).unwrap());
-    assert!(ColouredSurface::new(&line, 100).unwrap_err().to_string().contains("area"));
+    let line = painted(&Mesh::new(points, vec![[0, 1, 2]]).unwrap(), |p| p.x > 0.0);
+    assert_refused(ColouredSurface::new(&line, 100), "area");
     assert!(matches!(ColouredSurface::new(&primitives::cube(1), 100), Err(Error::NoColour)));
 }
 
@@ -87,12 +85,7 @@ fn shapes_without_colour_or_area_are_refused() {
 fn egg(scale: f64) -> PreparedShape {
     let egg =
         primitives::sphere(3).map_positions(|p| Point::new(3.0 * p.x, p.y, 0.8 * p.z) * scale);
-    PreparedShape::new(&egg.unwrap(), &ShapeOptions { eigenpairs: 21, ..Default::default() })
-        .unwrap()
-}
-
-fn gap(a: &[f32], b: &[f32]) -> f32 {
-    a.iter().zip(b).map(|(a, b)| (a - b).powi(2)).sum::<f32>().sqrt()
+    prepare(&egg.unwrap(), 21)
 }
 
 #[test]
@@ -103,11 +96,12 @@ fn palettes_of_flat_colours_are_as_far_apart_as_a_gaussian_kernel_says() {
     assert!(grey.layout.iter().all(|value| value.abs() < 1e-9));
     for a in [5.0_f32, 20.0, 60.0] {
         let expected = (2.0 - 2.0 * (-0.5 * (a / 66.0 / 0.3).powi(2)).exp()).sqrt();
-        let found = gap(&flat([50.0, a.into(), 0.0]).palette, &grey.palette);
+        let found = euclidean(&flat([50.0, a.into(), 0.0]).palette, &grey.palette);
         assert_abs_diff_eq!(found, expected, epsilon = 0.2 * expected);
     }
-    assert!(appearance(&shape, &[[50.0; 3]]).is_err());
-    assert!(appearance(&shape, &vec![[f64::NAN; 3]; shape.mesh().positions().len()]).is_err());
+    assert_refused(appearance(&shape, &[[50.0; 3]]), "`number of colours` is 1");
+    let spoilt = vec![[f64::NAN; 3]; shape.mesh().positions().len()];
+    assert_refused(appearance(&shape, &spoilt), "`L*` is NaN");
 }
 
 #[test]
@@ -120,23 +114,22 @@ fn grain_and_layout_ignore_exposure_and_units_but_see_arrangement() {
     };
     let tips = painted(1.0, 1.0, |x| x.abs() > 1.3);
     let brighter = painted(1e-6, 1.2, |x| x.abs() > 1.3);
-    assert!(gap(&tips.grain, &brighter.grain) + gap(&tips.layout, &brighter.layout) < 1e-3);
-    assert!(gap(&tips.palette, &brighter.palette) > 0.1);
+    assert!(
+        euclidean(&tips.grain, &brighter.grain) + euclidean(&tips.layout, &brighter.layout) < 1e-3
+    );
+    assert!(euclidean(&tips.palette, &brighter.palette) > 0.1);
 
     let belt = painted(1.0, 1.0, |x| x.abs() < 1.3);
     let opposite: Vec<_> = belt.layout.iter().map(|value| -value).collect();
-    assert!(gap(&tips.layout, &belt.layout) > 10.0 * gap(&tips.layout, &opposite));
+    assert!(euclidean(&tips.layout, &belt.layout) > 10.0 * euclidean(&tips.layout, &opposite));
     let stripes = painted(1.0, 1.0, |x| (6.0 * x).sin() > 0.0);
-    assert!(gap(&tips.grain, &stripes.grain) > 0.2);
+    assert!(euclidean(&tips.grain, &stripes.grain) > 0.2);
 }
 
 #[test]
 fn a_large_cloud_is_thinned_with_its_colours() {
-    let ball = primitives::sphere(4);
-    let colours = ball.positions().iter().map(|p| [if p.x > 0.0 { 255 } else { 0 }; 3]).collect();
-    let cloud = Mesh::point_cloud(ball.positions().to_vec()).unwrap();
-    let cloud = cloud.with_colouring(Colouring::Vertex(colours)).unwrap();
-    let thinned = ColouredSurface::new(&cloud, 200).unwrap();
+    let points = painted(&cloud(&primitives::sphere(4)), |p| p.x > 0.0);
+    let thinned = ColouredSurface::new(&points, 200).unwrap();
     assert_eq!(thinned.colours.len(), 200);
     for (position, colour) in thinned.mesh.positions().iter().zip(&thinned.colours) {
         assert!(position.x.abs() < 0.3 || (colour[0] - 50.0) * position.x.signum() > 49.9);

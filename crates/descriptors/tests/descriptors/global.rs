@@ -8,7 +8,12 @@ use ndarray::{Array2, array};
 use rand::{Rng, SeedableRng, seq::SliceRandom};
 use rand_pcg::Pcg64Mcg;
 use shapeprint_descriptors::{Error, global::*};
-use shapeprint_mesh::{Mesh, Point, Vector, primitives, sample_surface, subdivide};
+use shapeprint_mesh::{Mesh, Point, Vector, primitives, subdivide};
+
+use crate::{
+    assert_refused,
+    shapes::{euclidean, sampled},
+};
 
 type Describe = fn(&Mesh) -> Result<Vec<f32>, Error>;
 type Distance = fn(&[f32], &[f32]) -> f32;
@@ -28,11 +33,6 @@ const ALL: [(&str, Describe, Distance, f32); 17] = descriptors![
     gedt aligned_distance 0.01, shd euclidean 0.01, depth_buffer aligned_distance 0.01,
     light_field light_field_distance 0.5
 ];
-
-fn euclidean(a: &[f32], b: &[f32]) -> f32 {
-    assert_eq!(a.len(), b.len());
-    a.iter().zip(b).map(|(a, b)| (a - b).powi(2)).sum::<f32>().sqrt()
-}
 
 fn mesh(positions: &[[f64; 3]], triangles: &[[u32; 3]]) -> Mesh {
     Mesh::new(positions.iter().map(|&p| p.into()).collect(), triangles.to_vec()).unwrap()
@@ -70,11 +70,6 @@ fn soup(shape: &Mesh) -> Mesh {
     Mesh::new([corners.as_flattened(), &[Point::new(90.0, 0.0, 0.0)]].concat(), triangles).unwrap()
 }
 
-fn cloud(shape: &Mesh, count: usize) -> Mesh {
-    let samples = sample_surface(shape, count, 3).unwrap();
-    Mesh::point_cloud(samples.iter().map(|sample| sample.position).collect()).unwrap()
-}
-
 /// The mean of a distribution from 0 to `limit`, raised to `power`.
 fn moment(signature: &[f32], limit: f64, power: i32) -> f64 {
     let value = |bin: usize| (bin as f64 + 0.5) / signature.len() as f64 * limit;
@@ -103,7 +98,8 @@ fn signatures_ignore_motion_units_mirroring_winding_and_numbering() {
             let other = describe(&unlike).unwrap();
             let apart = distance(&original, &other);
             assert_eq!(apart, distance(&other, &original));
-            if gaps.iter().any(|&gap| gap > tolerance) || (number == 0 && apart < 3.0 * tolerance) {
+            let is_alike = gaps.iter().all(|&gap| gap <= tolerance);
+            if !is_alike || (number == 0 && apart < 3.0 * tolerance) {
                 failures.push(format!("{name}, shape {number}: {gaps:?} against {apart}"));
             }
         }
@@ -113,7 +109,7 @@ fn signatures_ignore_motion_units_mirroring_winding_and_numbering() {
 
 #[test]
 fn a_point_cloud_resembles_its_surface() {
-    let shapes = [cloud(&bent_ring(), 30_000), bent_ring(), block([1.0, 0.6, 0.3])];
+    let shapes = [sampled(&bent_ring(), 30_000, 3), bent_ring(), block([1.0, 0.6, 0.3])];
     for (name, describe, distance, _) in ALL {
         if name.ends_with("egi") {
             assert!(matches!(describe(&shapes[0]), Err(Error::NoSurface)));
@@ -146,7 +142,8 @@ fn awkward_shapes_get_unit_signatures_or_a_stated_error() {
             match describe(shape) {
                 Ok(signature) => {
                     let length = signature.iter().map(|value| value * value).sum::<f32>();
-                    assert!(length.is_finite() && length > 0.999, "{name}, {kind}: {length}");
+                    let most = if name == "light_field" { f32::MAX } else { 1.001 };
+                    assert!((0.999..most).contains(&length), "{name}, {kind}: {length}");
                 }
                 Err(Error::NoSurface) => {
                     assert!(name.ends_with("egi") && kind.starts_with("points"))
@@ -286,11 +283,26 @@ fn bad_options_and_signatures_are_refused() {
         depth_buffer(&cube, &DepthBufferOptions { frequencies: 65, ..Default::default() }),
         light_field(&cube, &LightFieldOptions { resolution: 0 }),
     ];
-    assert!(errors.iter().all(|error| matches!(error, Err(Error::OutOfRange { .. }))));
+    let names = [
+        "bins",
+        "points",
+        "rounds",
+        "degrees",
+        "resolution",
+        "shells",
+        "frequencies",
+        "resolution",
+    ];
+    for (error, expected) in errors.into_iter().zip(names) {
+        assert!(
+            matches!(error, Err(Error::OutOfRange { name, .. }) if name == expected),
+            "{error:?}"
+        );
+    }
     let ball = [Ball { centre: Point::origin(), radius: f64::NAN }];
-    assert!(local_shells(&cube, &ball, &Default::default()).is_err());
-    assert!(local_shd(&cube, &ball, &Default::default()).is_err());
-    assert!(harmonic_coefficients(&[], array![[1.0]].view(), 4).is_err());
+    assert_refused(local_shells(&cube, &ball, &Default::default()), "`radius` is NaN");
+    assert_refused(local_shd(&cube, &ball, &Default::default()), "`radius` is NaN");
+    assert_refused(harmonic_coefficients(&[], array![[1.0]].view(), 4), "`columns` is 1");
     assert_eq!(aligned_distance(&[0.0; 64], &[0.0; 128]), f32::INFINITY);
     assert_eq!(light_field_distance(&[], &[]), f32::INFINITY);
 }

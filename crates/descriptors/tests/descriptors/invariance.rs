@@ -5,11 +5,7 @@ use ndarray::{Array2, Axis, s};
 use shapeprint_descriptors::{local::*, *};
 use shapeprint_mesh::{Mesh, Point, Vector, primitives};
 
-use crate::{
-    egg,
-    local::{cloud, painted, roofed},
-    prepare,
-};
+use crate::shapes::{cloud, egg, painted, prepare, roofed};
 
 #[derive(Debug, Clone, Copy, PartialEq)]
 enum Kind {

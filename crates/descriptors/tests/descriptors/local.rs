@@ -9,27 +9,7 @@ use shapeprint_mesh::{
     Colouring, Material, Materials, Mesh, Point, Texture, primitives, sample_surface,
 };
 
-use crate::{assert_close, egg, in_file_units, prepare};
-
-pub fn cloud(mesh: &Mesh) -> Mesh {
-    Mesh::point_cloud(mesh.positions().to_vec()).unwrap()
-}
-
-/// Black or white at each vertex.
-pub fn painted(mesh: &Mesh, is_white: impl Fn(&Point) -> bool) -> Mesh {
-    let colours = mesh.positions().iter().map(|point| [255 * u8::from(is_white(point)); 3]);
-    mesh.clone().with_colouring(Colouring::Vertex(colours.collect())).unwrap()
-}
-
-/// A box with a pyramid on top. Heights of opposite sign give surfaces with the same edge lengths.
-pub fn roofed(height: f64) -> Mesh {
-    let raise = |p: &Point| {
-        let rise = (1.0 - 2.5 * (p.x - 0.5).abs().max((p.y - 0.5).abs())).max(0.0);
-        let roof = if p.z == 1.0 { height * rise } else { 0.0 };
-        Point::new(1.3 * p.x + 0.2 * p.y * p.y, p.y, 0.7 * p.z + roof)
-    };
-    primitives::cube(10).map_positions(raise).unwrap()
-}
+use crate::shapes::{assert_close, cloud, egg, in_file_units, painted, prepare, roofed};
 
 fn gap(a: ArrayView1<f64>, b: ArrayView1<f64>) -> f64 {
     (&a - &b).abs().sum()

@@ -6,15 +6,14 @@ use approx::assert_abs_diff_eq;
 use nalgebra::Rotation3;
 use ndarray::{Array1, Array2, Axis, array};
 use shapeprint_descriptors::{Error, ShapeComplex, phog::*};
-use shapeprint_mesh::{Colouring, Mesh, Point, primitives};
+use shapeprint_mesh::{Mesh, Point, primitives};
 use shapeprint_persistence::Sweep;
 use shapeprint_vectors::Metric;
 
-/// Black where `is_dark`, and white elsewhere.
-fn painted(mesh: &Mesh, is_dark: impl Fn(&Point) -> bool) -> Mesh {
-    let colours = mesh.positions().iter().map(|p| if is_dark(p) { [0; 3] } else { [255; 3] });
-    mesh.clone().with_colouring(Colouring::Vertex(colours.collect())).unwrap()
-}
+use crate::{
+    assert_refused,
+    shapes::{cloud, painted},
+};
 
 fn on(shape: &Mesh, values: impl IntoIterator<Item = f64>) -> Result<ShapeComplex, Error> {
     ShapeComplex::new(shape, Array1::from_iter(values).insert_axis(Axis(1)).view())
@@ -50,20 +49,20 @@ fn the_mean_distance_on_a_unit_sphere_is_a_quarter_circle() {
 
 #[test]
 fn each_path_across_a_border_pays_the_colour_weight() {
-    let surface = Surface::new(&painted(&primitives::sphere(3), |p| p.z > 0.01), 1280).unwrap();
+    let surface = Surface::new(&painted(&primitives::sphere(3), |p| p.z <= 0.01), 1280).unwrap();
     let pole = surface.mesh().positions().iter().position(|p| p.z < -0.98).unwrap();
     let at_pole = |weight| Hybrid::new(&surface, weight).unwrap().values[pole];
     assert_abs_diff_eq!(at_pole(0.0), FRAC_PI_2 / (4.0 * PI).sqrt(), epsilon = 0.02);
     // Where colour outweighs all else, the distance is the weight times the change of lightness.
     assert_abs_diff_eq!(at_pole(1000.0), 500.0, epsilon = 40.0);
-    assert!(Hybrid::new(&surface, f64::NAN).is_err());
+    assert_refused(Hybrid::new(&surface, f64::NAN), "`colour_weight` is NaN");
 }
 
 #[test]
 fn bands_are_counted_where_a_histogram_would_tie() {
     for bands in [2, 3] {
-        let is_dark = |p: &Point| ((1.0 + p.z).min(1.999) * f64::from(bands)) % 2.0 < 1.0;
-        let surface = Surface::new(&painted(&primitives::sphere(4), is_dark), 5000).unwrap();
+        let is_white = |p: &Point| ((1.0 + p.z).min(1.999) * f64::from(bands)) % 2.0 >= 1.0;
+        let surface = Surface::new(&painted(&primitives::sphere(4), is_white), 5000).unwrap();
         let colour = Photometric::new(&surface).unwrap();
         assert_abs_diff_eq!(colour.tone[0], 50.0, epsilon = 3.0);
         for diagram in &colour.scales[0].channels[0] {
@@ -74,11 +73,11 @@ fn bands_are_counted_where_a_histogram_would_tie() {
 
 #[test]
 fn the_parts_ignore_placement_and_units_and_see_what_they_should() {
-    let spotted = painted(&egg(), |p| (3.0 * p.x).sin() * p.y > 0.2);
+    let spotted = painted(&egg(), |p| (3.0 * p.x).sin() * p.y <= 0.2);
     let turn = Rotation3::from_euler_angles(1.0, 2.0, 3.0);
     let moved = spotted.map_positions(|p| turn * p * 1e-4).unwrap();
-    let ring = painted(&primitives::torus(20), |p| p.x > 0.0);
-    let shapes = [spotted, moved, painted(&egg(), |p| p.x > 0.0), ring];
+    let ring = painted(&primitives::torus(20), |p| p.x <= 0.0);
+    let shapes = [spotted, moved, painted(&egg(), |p| p.x <= 0.0), ring];
     let surfaces = shapes.map(|shape| Surface::new(&shape, 1200).unwrap());
     let gaps = |vectors: [Vec<f32>; 4]| {
         vectors.each_ref().map(|v| Metric::Manhattan.distance(&vectors[0], v))
@@ -106,8 +105,7 @@ fn a_shape_without_colour_has_a_geometric_part_only() {
     assert!(matches!(Hybrid::new(&plain, 1.0), Err(Error::NoColour)));
     let coloured = Surface::new(&painted(&egg(), |p| p.y > 0.0), 300).unwrap();
     assert_eq!(Geometric::new(&plain).unwrap(), Geometric::new(&coloured).unwrap());
-    let cloud = Mesh::point_cloud(egg().positions().to_vec()).unwrap();
-    assert!(matches!(Surface::new(&cloud, 300), Err(Error::NoSurface)));
+    assert!(matches!(Surface::new(&cloud(&egg()), 300), Err(Error::NoSurface)));
 }
 
 #[test]
@@ -143,9 +141,8 @@ fn vertices_at_one_place_are_welded_only_if_their_values_agree() {
     assert_eq!(found(5.0, 7.0), (vec![[0.0, never], [2.0, never]], Some([2, 3])));
     assert_eq!(found(never, -never), (vec![[-never, never], [0.0, never]], Some([3, 2])));
 
-    let cloud = Mesh::point_cloud(corners.to_vec()).unwrap();
-    let shape = on(&cloud, [4.0, 4.0, 3.0, 1.0, 4.0, 4.0, 4.0]).unwrap();
+    let shape = on(&cloud(&bow), [4.0, 4.0, 3.0, 1.0, 4.0, 4.0, 4.0]).unwrap();
     let diagram = shape.diagram(0, Sweep::Superlevel).unwrap();
     assert_eq!((shape.originals.len(), diagram.points), (7, vec![[4.0, -never]]));
-    assert!(shape.diagram(1, Sweep::Sublevel).is_err());
+    assert_refused(shape.diagram(1, Sweep::Sublevel), "expected 2 columns, found 1");
 }

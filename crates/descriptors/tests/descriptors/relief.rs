@@ -9,7 +9,10 @@ use shapeprint_descriptors::{inner_radii, prominences, relief};
 use shapeprint_mesh::{Mesh, Point, Vector, primitives};
 use shapeprint_spectral::robust_laplacian;
 
-use crate::{copies, egg, prepare};
+use crate::{
+    assert_refused,
+    shapes::{cloud, copies, egg, prepare},
+};
 
 #[test]
 fn inner_radii_are_the_least_that_any_point_allows() {
@@ -28,16 +31,15 @@ fn nothing_limits_a_ball_under_a_plane() {
     let square = primitives::square(3);
     let radii = inner_radii(square.positions(), &square.vertex_normals(), 0.1).unwrap();
     assert_eq!(radii, [f64::INFINITY; 16]);
-    assert!(inner_radii(square.positions(), &[], 0.1).is_err());
+    assert_refused(inner_radii(square.positions(), &[], 0.1), "`number of normals` is 0");
 }
 
 #[test]
 fn relief_of_a_sphere_has_its_closed_form_as_mesh_and_as_cloud() {
     let sphere = primitives::sphere(4);
-    let cloud = Mesh::point_cloud(sphere.positions().to_vec()).unwrap();
     let radius = (4.0 * PI).sqrt().recip();
     // The normals of a cloud are slightly off, which shrinks the balls.
-    for (shape, epsilon) in [(sphere, 0.01), (cloud, 0.1)] {
+    for (shape, epsilon) in [(cloud(&sphere), 0.1), (sphere, 0.01)] {
         let table = relief(&prepare(&shape, 1)).unwrap();
         for (part, steps) in table.axis_chunks_iter(Axis(1), 4).zip([1, 3, 8]) {
             // Positions and normals are eigenfunctions, with eigenvalue 8π at an area of 1.
@@ -75,5 +77,5 @@ fn prominences_are_measured_from_passes_and_within_pieces() {
     let values = Array1::from_iter(mesh.positions().iter().map(height));
     let laplacian = robust_laplacian(&mesh).unwrap();
     assert_eq!(prominences(&laplacian, values.view()).unwrap(), [8.5, 4.0, 2.0, 1.0, 0.25]);
-    assert!(prominences(&laplacian, (values * f64::NAN).view()).is_err());
+    assert_refused(prominences(&laplacian, (values * f64::NAN).view()), "`value` is NaN");
 }

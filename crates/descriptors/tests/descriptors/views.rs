@@ -4,7 +4,12 @@ use nalgebra::Rotation3;
 use rand::{Rng, SeedableRng, seq::SliceRandom};
 use rand_pcg::Pcg64;
 use shapeprint_descriptors::views::{ViewBasis, ViewHistograms, view_distance, view_invariants};
-use shapeprint_mesh::{Mesh, Point, Vector, primitives, sample_surface, subdivide};
+use shapeprint_mesh::{Mesh, Point, Vector, primitives, subdivide};
+
+use crate::{
+    assert_refused,
+    shapes::{euclidean, sampled},
+};
 
 /// One soup of the given boxes, each a corner and a size.
 fn boxes(boxes: &[([f64; 3], [f64; 3])]) -> Mesh {
@@ -116,8 +121,7 @@ fn a_point_cloud_finds_its_mesh() {
     let shapes = collection();
     let fitted = Fitted::on(&shapes);
     for (number, shape) in shapes.iter().enumerate() {
-        let samples = sample_surface(&disguised(shape, 1), 20_000, 0).unwrap();
-        let cloud = Mesh::point_cloud(samples.iter().map(|s| s.position).collect()).unwrap();
+        let cloud = sampled(&disguised(shape, 1), 20_000, 0);
         assert!(
             fitted.ratio(&cloud, number) < 0.9,
             "shape {number}: {:?}",
@@ -141,8 +145,6 @@ fn a_basis_from_two_shapes_or_none_tells_new_ones_apart() {
 #[test]
 fn the_distance_is_symmetric_and_bounded_below_by_the_invariants() {
     let signatures = Fitted::on(&collection()).signatures;
-    let euclidean =
-        |a: &[f32], b: &[f32]| a.iter().zip(b).map(|(a, b)| (a - b).powi(2)).sum::<f32>().sqrt();
     for a in &signatures {
         for b in &signatures {
             let distance = view_distance(a, b);
@@ -177,7 +179,7 @@ fn flat_thin_and_scattered_shapes_are_told_apart() {
     }
     for points in [0, 5] {
         let nothing = Mesh::point_cloud(vec![Point::origin(); points]).unwrap();
-        assert!(ViewHistograms::new(&nothing).is_err());
+        assert_refused(ViewHistograms::new(&nothing), "no extent");
     }
 }
 

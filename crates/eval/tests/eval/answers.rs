@@ -1,4 +1,4 @@
-use shapeprint_eval::{Answers, Labels};
+use shapeprint_eval::Answers;
 
 const SHAPES: [&str; 7] = [
     "tables/oak.obj",
@@ -74,17 +74,4 @@ fn what_could_be_misread_is_refused_with_its_line() {
         let error = Answers::parse(text, "t.csv").unwrap_err().to_string();
         assert!(error.starts_with("t.csv: ") && error.contains(message), "{text}: {error}");
     }
-}
-
-#[test]
-fn one_table_gives_styles_and_types() {
-    let folder = tempfile::tempdir().unwrap();
-    let path = folder.path().join("t.csv");
-    std::fs::write(&path, "File;Class;Style;Type\na.obj;x;Ming;bed\n").unwrap();
-    let class =
-        |heading| Some(Labels::read_column(&path, heading).unwrap()?.entries()[0].class.clone());
-    assert_eq!(
-        ["style", "type", "colour"].map(class),
-        [Some("Ming".into()), Some("bed".into()), None]
-    );
 }

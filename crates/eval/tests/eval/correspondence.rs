@@ -1,20 +1,14 @@
-use std::{fs, path::Path};
-
 use approx::assert_relative_eq;
 use shapeprint_eval::{
-    Error, Numbering, coverage, distortion, error_curves_svg, geodesic_errors, read_map,
+    Numbering, coverage, distortion, error_curves_svg, geodesic_errors, read_map,
     read_vertex_pairs, read_vts,
 };
+
+use crate::read;
 
 /// Vertices on a line, `spacing` apart.
 fn along_line(spacing: f64) -> impl Fn(&[[u32; 2]]) -> Vec<f64> {
     move |pairs| pairs.iter().map(|&[a, b]| f64::from(a.abs_diff(b)) * spacing).collect()
-}
-
-fn read<T>(text: &str, reader: impl Fn(&Path) -> Result<T, Error>) -> Result<T, String> {
-    let file = tempfile::NamedTempFile::new().unwrap();
-    fs::write(&file, text).unwrap();
-    reader(file.path()).map_err(|error| error.to_string())
 }
 
 fn pairs(text: &str) -> Result<Vec<[u32; 2]>, String> {
@@ -36,18 +30,22 @@ fn errors_are_over_the_root_of_the_area_and_unmatched_points_never_count_as_righ
 
 #[test]
 fn a_truth_beyond_the_map_or_a_bad_distance_is_refused() {
-    let map = [Some(0)];
-    assert!(geodesic_errors(&map, &[[1, 0]], 1.0, along_line(1.0)).is_err());
-    assert!(geodesic_errors(&map, &[], 1.0, along_line(1.0)).is_err());
-    assert!(geodesic_errors(&map, &[[0, 0]], 0.0, along_line(1.0)).is_err());
-    assert!(geodesic_errors(&map, &[[0, 0]], 1.0, |_| vec![f64::NAN]).is_err());
+    for (truth, area, spacing, cause) in [
+        (&[[1, 0]][..], 1.0, 1.0, "the truth names vertex 1"),
+        (&[], 1.0, 1.0, "no true pairs"),
+        (&[[0, 0]], 0.0, 1.0, "an area of 0"),
+        (&[[0, 0]], 1.0, f64::NAN, "none negative or NaN"),
+    ] {
+        let error = geodesic_errors(&[Some(0)], truth, area, along_line(spacing)).unwrap_err();
+        assert!(error.to_string().contains(cause), "{error}");
+    }
 }
 
 #[test]
 fn coverage_counts_each_reached_vertex_once_by_its_area() {
     let areas = [1.0, 3.0, 4.0];
     assert_eq!(coverage(&[Some(1), Some(1), None], &areas).unwrap(), 0.375);
-    assert!(coverage(&[Some(3)], &areas).is_err());
+    assert!(coverage(&[Some(3)], &areas).unwrap_err().to_string().contains("vertex 3 of 3"));
 }
 
 #[test]
@@ -100,5 +98,5 @@ fn vts_files_count_from_one_and_maps_from_zero() {
     assert_eq!(read("3\n1\n", |path| read_vts(path, 3)).unwrap(), [2, 0]);
     assert!(read("0\n", |path| read_vts(path, 3)).unwrap_err().contains("numbered from 1"));
     assert_eq!(read("2\n-1\n0\n", |path| read_map(path, 3)).unwrap(), [Some(2), None, Some(0)]);
-    assert!(read("-2\n", |path| read_map(path, 3)).is_err());
+    assert!(read("-2\n", |path| read_map(path, 3)).unwrap_err().contains("line 1: "));
 }

@@ -1,6 +1,6 @@
-use std::fs;
+use shapeprint_eval::{Labels, read_text};
 
-use shapeprint_eval::Labels;
+use crate::read;
 
 pub fn pairs(labels: &Labels) -> Vec<(&str, &str)> {
     labels.entries().iter().map(|label| (label.name.as_str(), label.class.as_str())).collect()
@@ -71,16 +71,30 @@ fn an_unclear_table_is_refused_with_the_cause() {
 
 #[test]
 fn files_are_decoded_by_their_byte_order_mark() {
-    let folder = tempfile::tempdir().unwrap();
-    let path = folder.path().join("l.txt");
     let text = "\u{feff}name\tclass\r\na.off\tcafé\r\nb.off\tcafé\r\nc.off\tdesk\r\n";
     let utf16 = |bytes: fn(u16) -> [u8; 2]| text.encode_utf16().flat_map(bytes).collect();
     for bytes in [text.as_bytes().to_vec(), utf16(u16::to_le_bytes), utf16(u16::to_be_bytes)] {
-        fs::write(&path, bytes).unwrap();
-        assert_eq!(pairs(&Labels::read(&path).unwrap()), CLEAN);
+        assert_eq!(pairs(&read(bytes, |path| Labels::read(path)).unwrap()), CLEAN);
     }
-    fs::write(&path, b"name,class\r\na.off,caf\xe9\r\n").unwrap();
-    assert!(Labels::read(&path).unwrap_err().to_string().contains("line 2: not UTF-8"));
+    let latin1 = read(b"name,class\r\na.off,caf\xe9\r\n", |path| Labels::read(path));
+    assert!(latin1.unwrap_err().contains("line 2: not UTF-8"));
+    assert_eq!(read("\u{feff}a\r\nb\rc\n", |path| read_text(path)).unwrap(), "a\nb\nc\n");
+}
+
+#[test]
+fn one_table_gives_styles_and_types() {
+    let class = |heading| {
+        let text = "File;Class;Style;Type\na.obj;x;Ming;bed\n";
+        Some(
+            read(text, |path| Labels::read_column(path, heading)).unwrap()?.entries()[0]
+                .class
+                .clone(),
+        )
+    };
+    assert_eq!(
+        ["style", "type", "colour"].map(class),
+        [Some("Ming".into()), Some("bed".into()), None]
+    );
 }
 
 #[test]

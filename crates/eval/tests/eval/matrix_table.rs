@@ -1,17 +1,12 @@
 //! Distance matrices with names, as we write them and as spreadsheets save them again.
 
-use std::fs;
-
 use ndarray::{Array2, array};
 use shapeprint_eval::{read_matrix_table, write_matrix_table};
 
 const PLAIN: &str = "name,a.off,b.off\na.off,0,1.5\nb.off,2.5,0\n";
 
 fn read(bytes: impl AsRef<[u8]>) -> Result<(Vec<String>, Array2<f64>), String> {
-    let folder = tempfile::tempdir().unwrap();
-    let path = folder.path().join("d.csv");
-    fs::write(&path, bytes).unwrap();
-    read_matrix_table(path).map_err(|error| error.to_string())
+    crate::read(bytes, |path| read_matrix_table(path))
 }
 
 #[test]
@@ -50,8 +45,8 @@ fn a_spreadsheet_may_save_it_in_its_own_way() {
 #[test]
 fn a_damaged_table_is_refused_with_the_place_and_the_cause() {
     for (text, cause) in [
-        (String::new(), "d.csv: expected a row of names"),
-        ("0,1,2\n1,0,3\n2,3,0\n".into(), "d.csv: expected a row of names"),
+        (String::new(), "t.csv: expected a row of names"),
+        ("0,1,2\n1,0,3\n2,3,0\n".into(), "t.csv: expected a row of names"),
         (PLAIN.replace("b.off,2", "c.off,2"), "line 3: expected the row of \"b.off\""),
         (PLAIN.replace(",2.5", ""), "line 3: 1 distances for 2 names"),
         (PLAIN.replace("2.5", ""), "line 3: \"\" is not a number"),

@@ -4,9 +4,7 @@ use ndarray::{Axis, array};
 use shapeprint_eval::NumberTable;
 
 fn read(text: &str) -> Result<NumberTable, String> {
-    let file = tempfile::NamedTempFile::new().unwrap();
-    std::fs::write(&file, text).unwrap();
-    NumberTable::read(&file).map_err(|error| error.to_string())
+    crate::read(text, |path| NumberTable::read(path))
 }
 
 #[test]

@@ -1,7 +1,10 @@
 use ndarray::{Array2, ArrayViewMut1};
-use shapeprint_eval::{Error, GroundTruth, TierImage, class_scores_svg, evaluate, tier_images_svg};
+use shapeprint_eval::{
+    Error, GroundTruth, TierImage, class_scores_svg, evaluate, precision_recall_svg,
+    tier_images_svg,
+};
 
-use crate::scores::truth;
+use crate::scores::{by_number, truth};
 
 fn on_a_line(places: &[f64]) -> Array2<f64> {
     Array2::from_shape_fn((places.len(), places.len()), |(a, b)| (places[a] - places[b]).abs())
@@ -46,4 +49,14 @@ fn a_class_plot_puts_the_easiest_class_first() {
     assert!(svg.find(">b<").unwrap() < svg.find(">a<").unwrap());
     // The axis runs from 33 to 473.
     assert!(svg.contains("M473.0 57m") && svg.contains("M179.7 75m"), "{svg}");
+}
+
+#[test]
+fn a_plot_draws_each_curve_and_keeps_names_as_text() {
+    let evaluation = evaluate(by_number(6).view(), &truth("aaabbb")).unwrap();
+    let [perfect, poor] = [0, 1].map(|class| &evaluation.classes[class].1.curve);
+    let svg = precision_recall_svg(&[("<script>&\0", perfect), ("poor", poor)]);
+    assert!(svg.contains(">&lt;script&gt;&amp;\u{fffd}</text>"));
+    // The axes span 60 to 500 across and 360 to 20 up; the curves end at precision 1 and 0.4.
+    assert!(svg.contains(r#"points="280.0,20.0 "#) && svg.contains(r#" 500.0,224.0" "#));
 }

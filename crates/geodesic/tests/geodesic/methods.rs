@@ -113,9 +113,7 @@ fn tangles_give_distances_between_the_straight_line_and_the_edges() {
     for seed in 0..120 {
         let shape = tangle(seed);
         let source = shape.triangles()[0][0];
-        let [edges, exact] =
-            [Edges(Links::Edges), Exact].map(|m| geodesic_distances(&shape, &[source], m));
-        let (edges, Ok(exact)) = (edges.unwrap(), exact) else { continue };
+        let [edges, exact] = [Edges(Links::Edges), Exact].map(|m| distances(&shape, &[source], m));
         let floor = straight(&shape, source as usize);
         for (vertex, &distance) in exact.iter().enumerate() {
             assert!(floor[vertex] - 1e-9 <= distance && distance <= edges[vertex] + 1e-9);

@@ -67,7 +67,8 @@ fn a_model_finds_its_texture_in_the_archive_and_nothing_outside() {
     assert_eq!(read(path.join("obj_textured.obj")).unwrap(), ordinary("obj_textured.obj"));
 
     fs::write(folder.path().join("outside.off"), TRIANGLE).unwrap();
-    assert!(read(path.join("../outside.off")).is_err());
+    let refusal = read(path.join("../outside.off")).unwrap_err().to_string();
+    assert!(refusal.ends_with("no such file in the archive"), "{refusal}");
 }
 
 #[test]
@@ -102,7 +103,7 @@ fn bombs_and_damage_are_refused_and_cost_no_other_member() {
     let names = listing(&path);
     assert!(names[1].contains("broken.zip: damaged archive"), "{names:?}");
     assert!(names[2].contains("nested more than 4 deep"), "{names:?}");
-    assert!(read(path.join("sound.off")).is_ok());
+    assert_eq!(read(path.join("sound.off")).unwrap().area(), 0.5);
 
     let mut flipped = zipped(&[("a.off", TRIANGLE)]);
     flipped[40] ^= 1;

@@ -12,21 +12,8 @@ const PLY_CORNERS: &str = "ply\nformat ascii 1.0\nelement vertex 3\n\
     property float x\nproperty float y\nproperty float z\n";
 
 #[track_caller]
-fn assert_is_cube(name: &str) {
-    let (mesh, cube) = (ordinary(name), ordinary("off_plain.off"));
-    assert_eq!((mesh.positions(), mesh.triangles()), (cube.positions(), cube.triangles()));
-}
-
-#[track_caller]
 fn assert_is_triangle(mesh: &Mesh) {
     assert_eq!((coordinates(mesh), mesh.triangles()), (CORNERS.to_vec(), &[[0, 1, 2]][..]));
-}
-
-#[test]
-fn uv_seams_and_flat_normals_split_no_vertex() {
-    assert_is_cube("obj_uv_seams_v_vt_vn.obj");
-    assert_is_cube("obj_flat_normals_v__vn.obj");
-    assert_is_cube("ply_face_texcoord_lists.ply");
 }
 
 #[test]
@@ -45,27 +32,15 @@ fn reading_neither_merges_nor_drops_vertices() {
 }
 
 #[test]
-fn groups_and_materials_share_one_vertex_list() {
-    assert_is_cube("obj_several_groups.obj");
-    assert_is_cube("obj_two_materials_space_in_mtl_name.obj");
-}
-
-#[test]
 fn vertices_keep_their_order_whatever_the_order_of_first_use() {
     let mesh = parse("obj", format!("f 3 1 2\n{OBJ_CORNERS}"));
     assert_eq!((coordinates(&mesh), mesh.triangles()), (CORNERS.to_vec(), &[[2, 0, 1]][..]));
 }
 
 #[test]
-fn a_file_without_faces_is_a_point_cloud_and_one_without_vertices_an_error() {
-    assert!(ordinary("obj_points_only.obj").is_point_cloud());
+fn an_obj_without_vertices_or_with_free_form_surfaces_is_refused() {
     assert_refused("obj", "# nothing\n", "no vertices");
     assert_refused("obj", format!("{OBJ_CORNERS}surf 0 1 0 1 1 2 3\n"), "line 4: free-form");
-}
-
-#[test]
-fn counts_glued_to_the_off_keyword_are_accepted() {
-    assert_is_cube("off_modelnet_fused_header.off");
 }
 
 #[test]
@@ -79,9 +54,7 @@ fn a_binary_ply_body_starts_after_exactly_one_line_end() {
 }
 
 #[test]
-fn an_ascii_ply_body_is_a_stream_of_numbers() {
-    assert_is_cube("ply_ascii_blank_lines_tabs.ply");
-    assert_is_cube("ply_ascii_row_over_two_lines.ply");
+fn an_ascii_ply_body_may_not_hold_more_than_its_header_declares() {
     assert_refused(
         "ply",
         format!("{PLY_CORNERS}end_header\n{}", "1 2 3 4\n".repeat(3)),
@@ -104,9 +77,7 @@ fn a_binary_stl_may_start_with_solid_and_have_bytes_to_spare() {
 }
 
 #[test]
-fn wrapped_lines_and_empty_slashes_are_accepted() {
-    assert_is_cube("obj_line_continuation.obj");
-    assert_is_cube("obj_empty_slashes.obj");
+fn a_backslash_wraps_obj_data_but_not_comments_or_names() {
     assert_is_triangle(&parse(
         "obj",
         format!("# C:\\\ng C:\\\n{OBJ_CORNERS}vn 0 \\\r\n0 1\nf 1\\\n2 3#"),

@@ -42,12 +42,12 @@ fn a_truncated_file_is_never_read_as_a_smaller_surface() {
     for file in written_by_others().iter().filter(|file| !file.ends_with("torus.off")) {
         let bytes = fs::read(file).unwrap();
         for length in (0..bytes.len()).step_by(7) {
-            let cut = shapeprint_mesh_io::read_alone(&bytes[..length], file);
-            // Text that ends after its points, or inside its last number, shows no sign of it.
-            let is_whole = |mesh: &shapeprint_mesh::Mesh| {
-                mesh.is_point_cloud() || mesh.triangles().len() == torus.triangles().len()
-            };
-            assert!(cut.ok().is_none_or(|model| is_whole(&model.mesh)), "{file:?} at {length}");
+            let Ok(cut) = shapeprint_mesh_io::read_alone(&bytes[..length], file) else { continue };
+            // VTK may end after its points. Text that ends inside its last number shows no sign of it.
+            let is_vtk_cloud = cut.mesh.is_point_cloud() && file.extension().unwrap() == "vtk";
+            let is_whole = cut.mesh.triangles().len() == torus.triangles().len();
+            assert!(is_whole || is_vtk_cloud && !cut.warnings.is_empty(), "{file:?} at {length}");
+            assert_eq!(cut.mesh.positions().len(), torus.positions().len(), "{file:?} at {length}");
         }
     }
 }

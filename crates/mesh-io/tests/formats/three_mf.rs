@@ -3,7 +3,6 @@
 use std::fs;
 
 use approx::assert_relative_eq;
-use shapeprint_mesh::Mesh;
 use shapeprint_mesh_io::{ReadOptions, Unit, read_with};
 
 use crate::{
@@ -19,18 +18,13 @@ const TETRAHEDRON: &str = r#"<mesh><vertices><vertex x="0" y="0" z="0"/><vertex 
     <triangle v1="0" v2="2" v3="1" p1="1"/><triangle v1="0" v2="1" v3="3"/>
     <triangle v1="1" v2="2" v3="3"/><triangle v1="0" v2="3" v3="2"/></triangles></mesh>"#;
 
-pub fn model(attributes: &str, resources: &str, build: &str) -> String {
+fn model(attributes: &str, resources: &str, build: &str) -> String {
     let resources = resources.replace("MESH", TETRAHEDRON);
     format!("<model {attributes}><resources>{resources}</resources><build>{build}</build></model>")
 }
 
-pub fn package(root: impl AsRef<[u8]>, others: &[(&str, &[u8])]) -> Vec<u8> {
+fn package(root: impl AsRef<[u8]>, others: &[(&str, &[u8])]) -> Vec<u8> {
     zipped(&[&[("_rels/.rels", RELATIONS), ("3D/3dmodel.model", root.as_ref())], others].concat())
-}
-
-fn volume(mesh: &Mesh) -> f64 {
-    let corners = mesh.triangles().iter().map(|triangle| mesh.corners(triangle));
-    corners.map(|[a, b, c]| a.coords.cross(&b.coords).dot(&c.coords) / 6.0).sum()
 }
 
 #[test]
@@ -60,7 +54,7 @@ fn each_different_object_of_a_plate_is_a_file_with_its_scale_and_unit() {
         names.iter().map(|name| plate.join(name)).zip([1e6, 8.0, 1.0]).chain(whole)
     {
         let model = read_with(path, &ReadOptions::default()).unwrap();
-        assert_relative_eq!(volume(&model.mesh) * 6.0, sixths, max_relative = 1e-12);
+        assert_relative_eq!(model.mesh.volume() * 6.0, sixths, max_relative = 1e-12);
         assert_eq!(model.unit, Some(Unit::Centimetre));
     }
 }
@@ -120,7 +114,7 @@ fn slices_and_prusa_modifiers_are_no_part_of_the_shape() {
     let blocked = root.replace("</vertices><triangles>", blocker);
     let mesh = parse("3mf", package(blocked, &[("Metadata/Slic3r_PE_model.config", settings)]));
     assert_eq!(mesh, parse("3mf", package(root, &[])));
-    assert_relative_eq!(volume(&mesh), 1.0 / 6.0);
+    assert_relative_eq!(mesh.volume(), 1.0 / 6.0);
 }
 
 #[test]

@@ -105,9 +105,14 @@ fn a_failed_write_leaves_the_folder_as_it_was() {
         Err(std::io::Error::other("disk full"))
     });
     assert_eq!(error.unwrap_err().to_string(), format!("{}: disk full", path.display()));
-    assert!(write(&path, &ordinary("xyz_plain.xyz")).is_err());
-    for name in ["a.glb", "a.txt", "absent/a.obj"] {
-        assert!(write(folder.path().join(name), &ordinary("obj_textured.obj")).is_err());
+    for (name, model, cause) in [
+        ("a.stl", "xyz_plain.xyz", "STL cannot hold a point cloud"),
+        ("a.glb", "obj_textured.obj", "can be read but not written"),
+        ("a.txt", "obj_textured.obj", "unsupported extension"),
+        ("absent/a.obj", "obj_textured.obj", "a.obj: "),
+    ] {
+        let refusal = write(folder.path().join(name), &ordinary(model)).unwrap_err().to_string();
+        assert!(refusal.contains(cause), "{refusal}");
     }
     assert_eq!(fs::read_to_string(&path).unwrap(), "old");
     assert_eq!(names_in(folder.path()), ["a.stl"]);

@@ -7,7 +7,10 @@ use shapeprint_mesh::{
     remnants, sample_surface, simplify, subdivide,
 };
 
-use crate::shapes::{PLACEMENTS, placed, random, random_vector, scrambled, soup, tangle};
+use crate::{
+    assert_refused,
+    shapes::{PLACEMENTS, cloud, placed, random, scrambled, soup},
+};
 
 fn deviation(a: &Mesh, b: &Mesh) -> f64 {
     let [a, b] = [a, b].map(|shape| Alignable::new(shape).unwrap());
@@ -23,48 +26,6 @@ fn twisted() -> Mesh {
 fn dented(mesh: &Mesh, vertex: usize, depth: f64) -> Mesh {
     let (at, inward) = (mesh.positions()[vertex], -mesh.vertex_normals()[vertex]);
     mesh.map_positions(|p| if *p == at { p + inward * depth } else { *p }).unwrap()
-}
-
-#[test]
-fn no_point_of_any_triangle_is_closer_than_the_closest() {
-    let mut random = random(1);
-    for mesh in (0..12).map(tangle).chain([torus(6)]).filter(|mesh| !mesh.is_point_cloud()) {
-        let proximity = Proximity::new(mesh.clone());
-        for _ in 0..100 {
-            let query = Point::from(random_vector(&mut random) * 3.0);
-            let found = proximity.closest(&query).unwrap();
-            let corners = mesh.corners(&mesh.triangles()[found.element as usize]);
-            let blend = (0..3).map(|i| corners[i].coords * f64::from(found.weights[i]));
-            assert_relative_eq!(blend.sum::<Vector>(), found.position.coords, epsilon = 1e-6);
-            assert!(found.weights.iter().all(|&weight| weight >= 0.0));
-            // The condition for the least distance to a convex set.
-            let outward = query - found.position;
-            assert!(corners.iter().all(|c| (c - found.position).dot(&outward) < 1e-12));
-            let alone = mesh.triangles().iter().map(|t| {
-                let single = Mesh::new(mesh.corners(t).to_vec(), vec![[0, 1, 2]]).unwrap();
-                Proximity::new(single).closest(&query).unwrap().distance
-            });
-            assert_eq!(alone.fold(f64::INFINITY, f64::min), found.distance);
-            assert_eq!(proximity.closest_within(&query, 0.999 * found.distance), None);
-        }
-    }
-}
-
-#[test]
-fn closest_points_hold_at_any_scale_in_clouds_and_far_away() {
-    let mut random = random(2);
-    for placement @ (scale, offset) in PLACEMENTS {
-        let points = placed(&torus(9), placement).positions().to_vec();
-        let proximity = Proximity::new(Mesh::point_cloud(points.clone()).unwrap());
-        for reach in [0.5, 2.0, 1e7] {
-            let query = Point::from([offset; 3]) + random_vector(&mut random) * reach * scale;
-            let least = points.iter().map(|p| (p - query).norm()).fold(f64::INFINITY, f64::min);
-            assert_eq!(proximity.closest(&query).unwrap().distance, least);
-        }
-        assert_eq!(proximity.closest(&Point::from([f64::NAN; 3])), None);
-    }
-    let empty = Proximity::new(Mesh::point_cloud(Vec::new()).unwrap());
-    assert_eq!(empty.closest(&Point::origin()), None);
 }
 
 #[test]
@@ -129,7 +90,6 @@ fn icp_recovers_a_motion_and_a_scale() {
 #[test]
 fn copies_align_however_ambiguous_their_axes() {
     let mut random = random(3);
-    let cloud = |mesh: &Mesh| Mesh::point_cloud(mesh.positions().to_vec()).unwrap();
     let line = Mesh::point_cloud([0.0, 1.0, 5.0].map(|x| Point::new(x, 0.0, 0.0)).to_vec());
     let mut shapes = vec![twisted(), cube(1), square(2), sphere(2), torus(9), line.unwrap()];
     for plain in [cube(9), sphere(3), torus(20), square(12)] {
@@ -166,12 +126,16 @@ fn a_brick_has_four_alignments_and_bad_input_is_refused() {
     let brick = cube(1).map_positions(|p| Point::new(p.x, 2.0 * p.y, 3.0 * p.z)).unwrap();
     let brick = Alignable::new(&brick).unwrap();
     assert_eq!(Alignments::new(&brick, &brick, &AlignOptions::within(1e-3)).unwrap().count(), 4);
-    assert!(Alignments::new(&brick, &brick, &AlignOptions::within(f64::NAN)).is_err());
-    for scale in [0.0, 1e200] {
-        assert!(Alignable::new(&cube(1).map_positions(|p| p * scale).unwrap()).is_err());
+    let vague = AlignOptions::within(f64::NAN);
+    assert_refused(Alignments::new(&brick, &brick, &vague), "the largest deviation is NaN");
+    for (sides, cause) in [
+        ([0.0; 3], "no extent"),
+        ([1e200; 3], "the shape's radius"),
+        ([1.0, 1e-12, 1e-12], "area is 0"),
+    ] {
+        let block = cube(1).map_positions(|p| p.coords.component_mul(&Vector::from(sides)).into());
+        assert_refused(Alignable::new(&block.unwrap()), cause);
     }
-    let needle = cube(1).map_positions(|p| Point::new(p.x, 1e-12 * p.y, 1e-12 * p.z)).unwrap();
-    assert!(Alignable::new(&needle).is_err());
     let lost = Motion { scale: f64::NAN, ..Motion::identity() };
     assert_eq!(largest_deviation(&brick, &brick, &lost), f64::INFINITY);
 }

@@ -1,6 +1,9 @@
 use shapeprint_mesh::{Colouring, Error, Materials, Texture, primitives::square};
 
-use crate::shapes::{shaded, textured};
+use crate::{
+    assert_refused,
+    shapes::{shaded, textured},
+};
 
 #[test]
 fn textures_start_at_the_bottom_and_repeat() {
@@ -33,5 +36,5 @@ fn colour_that_does_not_fit_is_refused() {
     let materials = Materials { palette: Vec::new(), of_triangle: vec![0, 0], corner_uvs: None };
     assert!(message(Colouring::Materials(materials)).contains("material 0 out of range"));
     assert_eq!(Texture::new(0, 5, Vec::new()), Err(Error::EmptyTexture));
-    assert!(Texture::new(usize::MAX, 2, vec![[0; 3]]).is_err());
+    assert_refused(Texture::new(usize::MAX, 2, vec![[0; 3]]), "pixels, expected");
 }

@@ -1,15 +1,11 @@
 use approx::assert_abs_diff_eq;
 use shapeprint_mesh::{
-    Mesh, Point, Vector, curvatures,
+    Error, Mesh, Point, Vector, curvatures,
     primitives::{sphere, square, torus},
     repair, surface_normals,
 };
 
-use crate::shapes::{random, random_vector, tangle};
-
-fn cloud(mesh: &Mesh) -> Mesh {
-    Mesh::point_cloud(mesh.positions().to_vec()).unwrap()
-}
+use crate::shapes::{cloud, random, random_vector, tangle};
 
 #[test]
 fn a_torus_has_its_closed_form_as_a_mesh_and_as_a_cloud() {
@@ -51,11 +47,14 @@ fn a_flat_sheet_has_none_even_at_its_border() {
 #[test]
 fn untidy_shapes_get_finite_values_and_a_line_an_error() {
     for mesh in (0..40).map(tangle) {
-        for shape in [repair(&mesh).mesh, cloud(&mesh), mesh] {
-            let found = curvatures(&shape).into_iter().flatten();
-            assert!(found.map(|c| c.mean() + c.gaussian).all(f64::is_finite));
+        for shape in [&repair(&mesh).mesh, &cloud(&mesh), &mesh] {
+            match curvatures(shape) {
+                Ok(found) => assert!(found.iter().all(|c| (c.mean() + c.gaussian).is_finite())),
+                Err(error) => assert_eq!(mesh.area(), 0.0, "{error}"),
+            }
         }
     }
     let line = (0..30).map(|i| Point::from(Vector::new(1.0, 2.0, 3.0) * f64::from(i)));
-    assert!(curvatures(&Mesh::point_cloud(line.collect()).unwrap()).is_err());
+    let line = Mesh::point_cloud(line.collect()).unwrap();
+    assert_eq!(curvatures(&line), Err(Error::NoArea { area: 0.0 }));
 }

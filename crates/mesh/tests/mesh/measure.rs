@@ -17,7 +17,7 @@ fn bad_coordinates_and_indices_are_located() {
     );
     positions[2500].z = f64::NAN;
     assert_eq!(Mesh::point_cloud(positions), Err(Error::NotFinite { vertex: 2500 }));
-    assert!(cube(1).map_positions(|p| p * f64::INFINITY).is_err());
+    assert_eq!(cube(1).map_positions(|p| p * f64::INFINITY), Err(Error::NotFinite { vertex: 0 }));
 }
 
 #[test]

@@ -5,15 +5,10 @@ use shapeprint_mesh::{
     primitives::{cube, sphere, square, torus},
 };
 
-fn block(corner: [f64; 3], sides: [f64; 3]) -> Mesh {
-    let place = |p: &Point| Point::from(corner) + p.coords.component_mul(&Vector::from(sides));
-    cube(2).map_positions(place).unwrap()
-}
+use crate::shapes::{cloud, joined};
 
-fn together(a: &Mesh, b: &Mesh) -> Mesh {
-    let later = b.triangles().iter().map(|t| t.map(|v| v + a.positions().len() as u32));
-    let triangles = a.triangles().iter().copied().chain(later).collect();
-    Mesh::new([a.positions(), b.positions()].concat(), triangles).unwrap()
+fn block(sides: [f64; 3]) -> Mesh {
+    cube(2).map_positions(|p| p.coords.component_mul(&Vector::from(sides)).into()).unwrap()
 }
 
 /// Turned, moved and rounded as an STL file would be.
@@ -25,18 +20,15 @@ fn posed(shape: &Mesh, turn: u32) -> Mesh {
 
 #[test]
 fn known_dimensions_are_found_in_any_pose() {
-    let angle = together(&block([0.0; 3], [50.0, 3.0, 20.0]), &block([0.0; 3], [3.0, 35.0, 20.0]));
-    let cross = together(
-        &block([0.0, 22.0, 0.0], [60.0, 6.0, 8.0]),
-        &block([27.0, 0.0, 0.0], [6.0, 50.0, 8.0]),
-    );
+    let angle = joined(&block([50.0, 3.0, 20.0]), &block([3.0, 35.0, 20.0]), [0.0; 3]);
+    let cross = joined(&block([60.0, 6.0, 8.0]), &block([6.0, 50.0, 8.0]), [27.0, -22.0, 0.0]);
     let corners = [[0.0; 3], [4.0, 0.0, 0.0], [0.0, 3.0, 0.0]].map(Point::from).to_vec();
     let line = Mesh::point_cloud((0..5).map(|i| Point::new(0.0, i.into(), 0.0)).collect()).unwrap();
     let cases = [
         ("cube", cube(3), [1.0; 3]),
-        ("cloud", Mesh::point_cloud(cube(3).positions().to_vec()).unwrap(), [1.0; 3]),
-        ("sheet", block([0.0; 3], [200.0, 199.0, 0.5]), [200.0, 199.0, 0.5]),
-        ("bar", block([0.0; 3], [5.0, 900.0, 5.0]), [900.0, 5.0, 5.0]),
+        ("cloud", cloud(&cube(3)), [1.0; 3]),
+        ("sheet", block([200.0, 199.0, 0.5]), [200.0, 199.0, 0.5]),
+        ("bar", block([5.0, 900.0, 5.0]), [900.0, 5.0, 5.0]),
         ("angle", angle, [50.0, 35.0, 20.0]),
         ("cross", cross, [60.0, 50.0, 8.0]),
         ("square", square(9), [1.0, 1.0, 0.0]),
@@ -46,8 +38,8 @@ fn known_dimensions_are_found_in_any_pose() {
     for (case, shape, expected) in cases {
         for turn in 0..12 {
             let sides = OrientedBox::around(&posed(&shape, turn)).unwrap().sides;
-            let error = (Vector::from(sides) - Vector::from(expected)).amax();
-            assert!(error < 1e-5 * expected[0], "{case}, turn {turn}: {sides:?}");
+            let is_right = |i: usize| (sides[i] - expected[i]).abs() < 1e-5 * expected[0];
+            assert!((0..3).all(is_right), "{case}, turn {turn}: {sides:?}");
         }
     }
 }
@@ -76,17 +68,17 @@ fn a_free_form_is_held_about_as_tightly_as_by_any_rotation() {
 
 #[test]
 fn the_enclosed_volume_knows_cavities_seams_and_holes() {
-    let outer = block([0.0; 3], [3.0; 3]);
+    let outer = block([3.0; 3]);
     let with = |triangles: Vec<[u32; 3]>| Mesh::new(outer.positions().to_vec(), triangles).unwrap();
-    let inverted = |corner| block(corner, [-1.0, 1.0, 1.0]);
+    let inverted = block([-1.0, 1.0, 1.0]);
     let mut stray = outer.triangles().to_vec();
     stray[5].reverse();
     let cases = [
-        (together(&outer, &inverted([2.0, 1.0, 1.0])), 26.0),
-        (together(&outer, &inverted([9.0, 1.0, 1.0])), 28.0),
-        (together(&outer, &outer), 27.0),
+        (joined(&outer, &inverted, [2.0, 1.0, 1.0]), 26.0),
+        (joined(&outer, &inverted, [9.0, 1.0, 1.0]), 28.0),
+        (joined(&outer, &outer, [0.0; 3]), 27.0),
         (with(stray), 27.0),
-        (inverted([0.0; 3]), 1.0),
+        (inverted, 1.0),
     ];
     for (shape, expected) in cases {
         assert_relative_eq!(enclosed_volume(&shape).unwrap(), expected, epsilon = 1e-9);

@@ -1,7 +1,12 @@
 use approx::assert_relative_eq;
-use shapeprint_mesh::{Defects, Edges, Mesh, Point, primitives::cube, refine, subdivide};
+use shapeprint_mesh::{
+    Defects, Edges, Mesh, Point, primitives::cube, refine, split_edges, subdivide,
+};
 
-use crate::shapes::{assert_shaded, assert_u_equals_x, placed, shaded, tangle, textured};
+use crate::{
+    assert_refused,
+    shapes::{assert_shaded, assert_u_equals_x, placed, shaded, tangle, textured},
+};
 
 fn longest_edge(mesh: &Mesh) -> f64 {
     let at = |v: u32| mesh.positions()[v as usize];
@@ -20,6 +25,23 @@ fn refining_a_plank_keeps_it_closed_and_meets_the_length() {
 }
 
 #[test]
+fn only_the_chosen_edges_are_halved_and_the_surface_stays_closed() {
+    let block = cube(2);
+    let is_chosen = |&[a, b]: &[u32; 2]| (a + b) % 3 != 0;
+    let chosen = Edges::new(&block).ends().iter().filter(|ends| is_chosen(ends)).count();
+    let split = split_edges(&block, is_chosen).unwrap();
+    assert_eq!(split.positions().len(), block.positions().len() + chosen);
+    assert!(
+        !Edges::new(&split)
+            .ends()
+            .iter()
+            .any(|ends| ends.iter().all(|&v| v < 26) && is_chosen(ends))
+    );
+    assert_eq!(Defects::new(&split), Defects::default());
+    assert_relative_eq!(split.volume(), 1.0, epsilon = 1e-12);
+}
+
+#[test]
 fn the_budget_holds_and_is_used() {
     let count = refine(&cube(1), 0.0, 5000).unwrap().triangles().len();
     assert!((1250..=5000).contains(&count));
@@ -28,7 +50,7 @@ fn the_budget_holds_and_is_used() {
         assert!(fine.triangles().len() <= 1000);
         assert_relative_eq!(fine.area(), mesh.area(), epsilon = 1e-9);
     }
-    assert!(refine(&cube(1), f64::NAN, 100).is_err());
+    assert_refused(refine(&cube(1), f64::NAN, 100), "edge length is NaN");
 }
 
 #[test]

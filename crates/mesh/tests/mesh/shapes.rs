@@ -21,6 +21,10 @@ pub fn placed(mesh: &Mesh, (scale, offset): (f64, f64)) -> Mesh {
     mesh.map_positions(|p| rotation * p * scale + Vector::repeat(offset)).unwrap()
 }
 
+pub fn cloud(mesh: &Mesh) -> Mesh {
+    Mesh::point_cloud(mesh.positions().to_vec()).unwrap()
+}
+
 pub fn soup(mesh: &Mesh) -> Mesh {
     let corners = mesh.triangles().iter().flat_map(|t| mesh.corners(t)).collect();
     let triangles = (0..mesh.triangles().len() as u32).map(|t| [3 * t, 3 * t + 1, 3 * t + 2]);

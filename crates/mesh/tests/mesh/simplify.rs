@@ -169,12 +169,10 @@ fn a_small_mesh_is_unchanged_and_bad_options_are_refused() {
     let (block, defaults) = (shaded(&cube(1)), SimplifyOptions::to_triangles(12));
     assert_eq!(to(&block, 12).mesh, block);
     let error = |options| simplify(&block, &options).unwrap_err();
-    assert!(matches!(error(SimplifyOptions::to_triangles(0)), Error::BadOption { .. }));
-    assert!(matches!(
-        error(SimplifyOptions { evenness: f64::NAN, ..defaults }),
-        Error::BadOption { .. }
-    ));
+    assert!(error(SimplifyOptions::to_triangles(0)).to_string().contains("triangles is 0"));
+    let uneven = SimplifyOptions { evenness: f64::NAN, ..defaults };
+    assert!(error(uneven).to_string().starts_with("evenness is NaN"));
     let weighted = |weights| error(SimplifyOptions { vertex_weights: Some(weights), ..defaults });
-    assert!(matches!(weighted(&[1.0]), Error::WrongLength { .. }));
+    assert!(matches!(weighted(&[1.0]), Error::WrongLength { found: 1, expected: 8, .. }));
     assert_eq!(weighted(&[-1.0; 8]), Error::BadWeight { vertex: 0, weight: -1.0 });
 }

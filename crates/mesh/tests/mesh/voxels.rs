@@ -1,6 +1,9 @@
-use rand::{Rng, SeedableRng};
-use rand_pcg::Pcg64Mcg;
 use shapeprint_mesh::{Mesh, Point, primitives, voxelise};
+
+use crate::{
+    assert_refused,
+    shapes::{random, random_vector},
+};
 
 fn every_voxel(side: usize) -> impl Iterator<Item = [usize; 3]> {
     (0..side.pow(3)).map(move |index| [index / side / side, index / side % side, index % side])
@@ -24,9 +27,9 @@ fn touches(mut polygon: Vec<Point>, centre: Point, half_width: f64) -> bool {
 
 #[test]
 fn voxels_are_those_in_which_clipping_leaves_some_of_the_triangle() {
-    let mut random = Pcg64Mcg::seed_from_u64(1);
+    let mut random = random(1);
     for round in 0..300 {
-        let mut point = || Point::from([(); 3].map(|()| random.random_range(-1.3..1.3)));
+        let mut point = || Point::from(random_vector(&mut random) * 1.3);
         let (anchor, size) = (point(), [0.1, 0.4, 2.0][round % 3]);
         let mut corners = [(); 3].map(|()| anchor + point().coords * size);
         match round % 5 {
@@ -53,8 +56,8 @@ fn a_cube_becomes_a_hollow_block() {
 
 #[test]
 fn distances_match_brute_force_within_reach() {
-    let mut random = Pcg64Mcg::seed_from_u64(2);
-    let points = (0..9).map(|_| Point::from([(); 3].map(|()| random.random_range(-1.0..1.0))));
+    let mut random = random(2);
+    let points = (0..9).map(|_| random_vector(&mut random).into());
     let cloud = Mesh::point_cloud(points.collect()).unwrap();
     let grid = voxelise(&cloud, Point::origin(), 1.0, 13).unwrap();
     assert_eq!(grid.marked().count(), 9);
@@ -81,8 +84,15 @@ fn interpolation_reproduces_a_linear_function() {
 
 #[test]
 fn bad_grids_are_refused() {
-    for (x, half_width, side) in [(0.0, 1.0, 1), (0.0, 1.0, 257), (0.0, 0.0, 8), (f64::NAN, 1.0, 8)]
-    {
-        assert!(voxelise(&primitives::cube(1), Point::new(x, 0.0, 0.0), half_width, side).is_err());
+    for (x, half_width, side, cause) in [
+        (0.0, 1.0, 1, "side of a voxel grid is 1,"),
+        (0.0, 1.0, 257, "side of a voxel grid is 257"),
+        (0.0, 0.0, 8, "is 0,"),
+        (f64::NAN, 1.0, 8, "is NaN"),
+    ] {
+        assert_refused(
+            voxelise(&primitives::cube(1), Point::new(x, 0.0, 0.0), half_width, side),
+            cause,
+        );
     }
 }

@@ -132,7 +132,9 @@ fn amendments_are_searched_like_the_rest_and_saved_apart() {
         let present = || (0..points.len() as u32).filter(|item| !gone.contains(item));
         let has_changed = |&item: &u32| atlas.neighbours(item) != amended.atlas.neighbours(item);
         assert_eq!(present().filter(has_changed).collect::<Vec<_>>(), amended.relisted);
-        assert!(amended.relisted.len() < 150 && amended.atlas.lists() == atlas.lists());
+        assert!(
+            (6..150).contains(&amended.relisted.len()) && amended.atlas.lists() == atlas.lists()
+        );
 
         let path = folder.path().join(round.to_string());
         let mut out = SectionWriter::new(fs::File::create(&path).unwrap());
@@ -206,12 +208,15 @@ fn files_are_equal_at_any_thread_count_and_damage_causes_no_panic() {
     };
     assert!(recalls(&map(&bytes).unwrap(), &metric)[0] >= 0.99);
     assert!(map(&bytes[..bytes.len() - 8]).is_none() && map(&[]).is_none());
+    let mut opened = 0;
     for part in 0..40 {
         let mut damaged = bytes.clone();
         damaged[part * bytes.len() / 40..][..bytes.len() / 40].fill(0x7f);
         if let Some((rows, atlas)) = map(&damaged) {
             let found = atlas.nearest(&rows, &metric, &points[0], None, 50);
             assert!(found.iter().all(|other| other.index < 900));
+            opened += 1;
         }
     }
+    assert!(opened > 20, "{opened}");
 }

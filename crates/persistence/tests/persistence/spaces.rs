@@ -55,7 +55,8 @@ fn a_slice_tells_how_far_along_its_line_a_value_is_reached() {
         [[4.0, 5.0], [4.0, 0.0], [0.0, 7.0]].map(|values| slice.at(values)),
         [3.0, 3.0, 4.0]
     );
-    assert!(Slice::through(&[0.0; 2], &[1.0, 0.0]).is_err());
+    let level = Slice::through(&[0.0; 2], &[1.0, 0.0]);
+    assert!(matches!(level, Err(Error::BadOption { name: "direction", .. })));
 }
 
 #[test]

@@ -15,7 +15,8 @@ fn landscapes_are_the_sorted_tents() {
     let expected = array![[1., 2., 2., 2., 1., 1., 2.], [0., 0., 1., 1., 0., 0., 0.], [0.; 7]];
     assert_eq!(found, Ok(expected));
     assert_eq!(landscapes(&[], &options).unwrap().sum(), 0.0);
-    assert!(landscapes(&[], &LandscapeOptions { range: [1.0, 1.0], ..options }).is_err());
+    let narrow = landscapes(&[], &LandscapeOptions { range: [1.0, 1.0], ..options });
+    assert!(matches!(narrow, Err(Error::BadOption { name: "range", .. })));
 }
 
 #[test]

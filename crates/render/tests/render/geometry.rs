@@ -147,12 +147,20 @@ fn impossible_requests_are_refused() {
     let vast =
         Mesh::point_cloud(vec![Point::new(f64::MAX, 0.0, 0.0), Point::new(f64::MIN, 0.0, 0.0)]);
     assert_eq!(Scene::new(&vast.unwrap()).unwrap_err(), Error::Overflow);
-    assert!(Renderer::new(0, 1).is_err() && Renderer::new(1, usize::MAX).is_err());
+    assert!(matches!(Renderer::new(0, 1), Err(Error::ImageSize { pixels: 0, .. })));
+    assert!(matches!(
+        Renderer::new(1, usize::MAX),
+        Err(Error::ImageSize { pixels: usize::MAX, .. })
+    ));
     let (origin, x, y) = (Point::origin(), Vector::x(), Vector::y());
-    for (side, up, radius) in
-        [(x * 0.0, y, 1.0), (x, -x, 1.0), (x, y * f64::NAN, 1.0), (x, y, f64::NAN)]
-    {
-        assert!(Camera::new(origin, side, up, radius).is_err());
+    for (side, up, radius, wrong) in [
+        (x * 0.0, y, 1.0, "side"),
+        (x, -x, 1.0, "up"),
+        (x, y * f64::NAN, 1.0, "up"),
+        (x, y, f64::NAN, "radius"),
+    ] {
+        let camera = Camera::new(origin, side, up, radius);
+        assert!(matches!(camera, Err(Error::Camera(cause)) if cause.starts_with(wrong)), "{wrong}");
     }
     let sphere = primitives::sphere(0);
     let (scene, mut renderer) = (Scene::new(&sphere).unwrap(), Renderer::new(64, 64).unwrap());

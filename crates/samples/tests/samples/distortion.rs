@@ -2,6 +2,8 @@ use approx::assert_relative_eq;
 use shapeprint_mesh::{Colouring, Edges, Mesh, Point, primitives};
 use shapeprint_samples::{Distortion, Transformation, Transformed, transform};
 
+use crate::assert_refused;
+
 fn distorted(mesh: &Mesh, kind: Distortion, strength: u8) -> Transformed {
     transform(mesh, &[kind.at(strength, mesh).unwrap()], 5).unwrap()
 }
@@ -81,14 +83,16 @@ fn degenerate_shapes_give_a_valid_map_or_an_error() {
         Mesh::new(points.clone(), vec![[0, 1, 2]]),
         Mesh::new(points, vec![[0, 0, 1]]),
     ];
+    let mut maps = 0;
     for shape in shapes.map(Result::unwrap) {
         for kind in Distortion::all() {
             let Ok(copy) = transform(&shape, &[kind.at(5, &shape).unwrap()], 0) else { continue };
             assert_eq!(copy.vertex_map.len(), shape.positions().len(), "{kind}");
             assert!(copy.vertex_map.iter().all(|&v| (v as usize) < copy.mesh.positions().len()));
+            maps += 1;
         }
-        assert!(
-            Distortion::Holes.at(0, &shape).is_err() && Distortion::Cloud.at(6, &shape).is_err()
-        );
+        assert_refused(Distortion::Holes.at(0, &shape), "the strength is 0");
+        assert_refused(Distortion::Cloud.at(6, &shape), "the strength is 6");
     }
+    assert!(maps >= Distortion::all().count(), "{maps}");
 }

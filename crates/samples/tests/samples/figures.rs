@@ -2,6 +2,8 @@
 
 use shapeprint_samples::{FigureOptions, figures};
 
+use crate::assert_refused;
+
 #[test]
 fn poses_share_a_build_but_not_a_mesh() {
     let options = FigureOptions { individuals: 3, poses: 3, variation: 0.3, ..Default::default() };
@@ -18,5 +20,5 @@ fn poses_share_a_build_but_not_a_mesh() {
     }
     let fewer = figures(&FigureOptions { individuals: 2, poses: 1, ..options }).unwrap();
     assert_eq!(fewer, [all[0].clone(), all[3].clone()]);
-    assert!(figures(&FigureOptions { variation: f64::NAN, ..options }).is_err());
+    assert_refused(figures(&FigureOptions { variation: f64::NAN, ..options }), "variation is NaN");
 }

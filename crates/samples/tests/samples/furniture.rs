@@ -3,6 +3,8 @@ use std::collections::HashSet;
 use shapeprint_mesh::{Components, Defects};
 use shapeprint_samples::{FurnitureKind, FurnitureOptions, FurnitureStyle, Placement, furniture};
 
+use crate::assert_refused;
+
 #[test]
 fn every_solid_is_closed_and_wound_outward_and_every_triangle_has_a_part() {
     for piece in furniture(&FurnitureOptions::default()).unwrap() {
@@ -44,5 +46,5 @@ fn a_piece_depends_on_its_seed_and_number_alone() {
     let moved = first(&FurnitureOptions { placement: Placement::Arbitrary, ..table.clone() });
     assert_eq!(moved.parts, first(&table).parts);
     assert_ne!(moved.mesh, first(&table).mesh);
-    assert!(furniture(&FurnitureOptions { count: 0, ..table }).is_err());
+    assert_refused(furniture(&FurnitureOptions { count: 0, ..table }), "count is 0");
 }

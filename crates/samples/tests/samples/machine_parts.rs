@@ -26,7 +26,10 @@ fn parts_are_closed_solids_whose_size_does_not_depend_on_the_tessellation() {
 
 #[test]
 fn a_bent_bracket_is_measured_along_its_legs() {
-    for part in machine_parts(70, 1).unwrap().iter().filter(|part| part.family() == "bracket") {
+    let mut brackets = machine_parts(70, 1).unwrap();
+    brackets.retain(|part| part.family() == "bracket");
+    assert!(!brackets.is_empty());
+    for part in brackets {
         let mesh = part.mesh(24).unwrap();
         let mut drawn: [f64; 3] = mesh.bounds().unwrap().extent().into();
         drawn.sort_by(|a, b| b.total_cmp(a));
@@ -37,7 +40,11 @@ fn a_bent_bracket_is_measured_along_its_legs() {
 
 #[test]
 fn only_chiral_parts_differ_from_their_mirror_images() {
-    for part in machine_parts(28, 2).unwrap() {
+    let parts = machine_parts(28, 2).unwrap();
+    assert!(
+        parts.iter().any(|part| part.is_chiral()) && !parts.iter().all(|part| part.is_chiral())
+    );
+    for part in parts {
         let mesh = part.mesh(24).unwrap();
         let mirrored = mesh.map_positions(|p| Point::new(-p.x, p.y, p.z)).unwrap();
         let fit = align(&mirrored, &mesh, &AlignOptions::within(0.005 * mesh.radius())).unwrap();

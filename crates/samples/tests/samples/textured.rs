@@ -3,8 +3,11 @@ use std::collections::BTreeMap;
 use approx::assert_abs_diff_eq;
 use shapeprint_mesh::{Colouring, Mesh, Rgb, primitives};
 use shapeprint_samples::{
-    Canvas, Creature, Error, Pattern, Species, Transformation, recapture, transform,
+    Canvas, Creature, Error, PaintedOptions, Pattern, Species, Transformation, painted_creatures,
+    recapture, transform,
 };
+
+use crate::assert_refused;
 
 fn colours(mesh: &Mesh) -> &[Rgb] {
     let Some(Colouring::Vertex(colours)) = mesh.colouring() else { panic!("no vertex colours") };
@@ -65,5 +68,18 @@ fn recapturing_is_seeded_and_changes_light_within_its_limits() {
     // 0.72 stops in all are a factor of 1.255 in level.
     assert!(colours(&copy).as_flattened().iter().all(|level| (79..=126).contains(level)));
     assert!(shares(&copy).len() > 1);
-    assert!(recapture(&ball, f64::NAN, 1).is_err());
+    assert_refused(recapture(&ball, f64::NAN, 1), "the strength is NaN");
+}
+
+#[test]
+fn every_species_is_painted_in_a_pose_of_its_own() {
+    let options = PaintedOptions { poses: 2, patterns: vec![Pattern::Spots], ..Default::default() };
+    let all = painted_creatures(&options).unwrap();
+    assert_eq!(all.len(), 2 * Species::ALL.len());
+    for ([first, second], species) in all.as_chunks().0.iter().zip(Species::ALL) {
+        let class = format!("{}/spots", species.name());
+        assert_eq!([&first.class, &second.class], [&class; 2]);
+        assert!(first.name != second.name && first.mesh.positions() != second.mesh.positions());
+        assert!(shares(&first.mesh).len() > 1);
+    }
 }

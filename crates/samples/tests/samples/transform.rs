@@ -3,6 +3,8 @@ use nalgebra::Matrix3;
 use shapeprint_mesh::{Colouring, Components, Mesh, primitives, repair};
 use shapeprint_samples::{Transformation::*, transform};
 
+use crate::assert_refused;
+
 #[test]
 fn the_matrix_and_the_map_lead_to_each_vertex_and_its_colour() {
     let ring = primitives::torus(6);
@@ -61,7 +63,11 @@ fn remeshing_changes_the_triangles_and_keeps_the_solid() {
 
 #[test]
 fn amounts_out_of_range_are_refused() {
-    for step in [Scale { factor: 0.0 }, Noise { deviation: f64::NAN }, Remesh { ratio: 1e9 }] {
-        assert!(transform(&primitives::cube(1), &[step], 0).is_err(), "{step:?}");
+    for (step, cause) in [
+        (Scale { factor: 0.0 }, "the scale is 0"),
+        (Noise { deviation: f64::NAN }, "the noise is NaN"),
+        (Remesh { ratio: 1e9 }, "the remeshing ratio is"),
+    ] {
+        assert_refused(transform(&primitives::cube(1), &[step], 0), cause);
     }
 }

@@ -12,6 +12,8 @@ use shapeprint_spectral::{
 };
 use sprs::{CsMat, TriMat};
 
+use crate::with_threads;
+
 type Matrix = CsMat<f64>;
 
 /// Sums the entries, each off-diagonal one with its mirror image.
@@ -42,8 +44,9 @@ fn options(count: usize) -> EigenOptions {
     EigenOptions { count, ..Default::default() }
 }
 
+/// The largest magnitude, or NaN if there is one.
 fn largest<'a>(values: impl IntoIterator<Item = &'a f64>) -> f64 {
-    values.into_iter().fold(0.0, |most, value| most.max(value.abs()))
+    values.into_iter().map(|value| value.abs()).max_by(f64::total_cmp).unwrap()
 }
 
 /// Solves, and checks the values against `exact` and the vectors against the matrices.
@@ -251,8 +254,7 @@ fn units_do_not_matter() {
 fn the_result_is_the_same_at_any_thread_count_and_storage_order() {
     let laplacian = cotangent_laplacian(&primitives::torus(60)).unwrap();
     let solve = |threads, stiffness: &Matrix| {
-        let pool = rayon::ThreadPoolBuilder::new().num_threads(threads).build().unwrap();
-        pool.install(|| {
+        with_threads(threads, || {
             lowest_eigenpairs(stiffness.view(), laplacian.mass_matrix().view(), &options(20))
                 .unwrap()
         })
@@ -327,8 +329,8 @@ fn wide_supernodes_are_factored_alike_at_any_thread_count() {
         let matrix = &graph(size, links.filter(|(i, j, _)| i != j)) + &Matrix::eye(size);
         let exact = Array2::from_shape_fn((size, 3), |(i, j)| ((i * 13 + j * 7) % 10) as f64);
         let [alone, shared] = [1, 3].map(|threads| {
-            let pool = rayon::ThreadPoolBuilder::new().num_threads(threads).build().unwrap();
-            pool.install(|| Cholesky::new(matrix.view())?.solve((&matrix * &exact).view())).unwrap()
+            with_threads(threads, || Cholesky::new(matrix.view())?.solve((&matrix * &exact).view()))
+                .unwrap()
         });
         assert!(alone == shared);
         assert!(largest(&(alone - exact)) < 1e-10);

@@ -122,6 +122,4 @@ fn what_has_no_answer_is_refused() {
         let error = eigenvalues(&shape, &options).unwrap_err().to_string();
         assert!(error.contains(message), "{error}");
     }
-    let error = heat_kernel(&potato(1), 0, -1e300).unwrap_err().to_string();
-    assert!(error.starts_with("`time` is -1e300,"), "{error}");
 }

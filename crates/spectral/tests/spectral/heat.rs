@@ -135,6 +135,8 @@ fn bad_times_sources_and_values_are_refused() {
             Err(Error::BadOption { name: "time", .. })
         ));
     }
+    let error = heat_kernel(&potato(1), 0, -1e300).unwrap_err().to_string();
+    assert!(error.starts_with("`time` is -1e300,"), "{error}");
     let flow = HeatFlow::new(&laplacian, 1.0).unwrap();
     assert!(matches!(flow.kernel(61), Err(Error::VertexOutOfRange { vertex: 61, .. })));
     let refusal = |values: Array2<f64>| flow.diffuse(values.view()).unwrap_err().to_string();
@@ -149,11 +151,11 @@ fn any_number_of_columns_flows_as_the_closed_form_says_on_a_large_shuffled_ring(
     const SIZE: usize = 10_007;
     let vertex = |step: usize| step * 4099 % SIZE;
     let edges: Vec<_> = (0..SIZE).map(|step| (vertex(step), vertex(step + 1), 1.0)).collect();
-    let ring = shapeprint_spectral::graph_laplacian(SIZE, &edges).unwrap();
+    let ring = graph_laplacian(SIZE, &edges).unwrap();
     // The first time takes products, and the second solves.
     for (time, width) in [(30.0, 3), (30.0, 13), (1e5, 3), (1e5, 9)] {
         let angle = |column: usize| std::f64::consts::TAU * (column + 1) as f64 / SIZE as f64;
-        let mut waves = ndarray::Array2::zeros((SIZE, width));
+        let mut waves = Array2::zeros((SIZE, width));
         for (step, column) in (0..SIZE).flat_map(|step| (0..width).map(move |c| (step, c))) {
             waves[[vertex(step), column]] = (angle(column) * step as f64).cos();
         }

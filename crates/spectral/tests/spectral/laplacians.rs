@@ -7,7 +7,7 @@ use rand_pcg::Pcg64;
 use shapeprint_mesh::{Mesh, Point, Vector, primitives};
 use shapeprint_spectral::*;
 
-use crate::shapes::*;
+use crate::{shapes::*, with_threads};
 
 fn cloud_laplacian(mesh: &Mesh) -> Laplacian {
     point_cloud_laplacian(mesh, &CloudOptions::default()).unwrap()
@@ -289,20 +289,13 @@ fn bad_input_is_refused_with_its_cause() {
 #[test]
 fn laplacians_are_the_same_at_any_thread_count() {
     let shape = potato(6);
-    let on = |threads| {
-        let pool = rayon::ThreadPoolBuilder::new().num_threads(threads).build().unwrap();
-        pool.install(|| (robust_laplacian(&shape).unwrap(), cloud_laplacian(&shape)))
+    assert!(shape.triangles().len() > 70_000);
+    let all = || {
+        [
+            cotangent_laplacian(&shape).unwrap(),
+            robust_laplacian(&shape).unwrap(),
+            cloud_laplacian(&shape),
+        ]
     };
-    assert!(on(1) == on(3));
-}
-
-#[test]
-fn a_large_matrix_is_the_same_at_any_thread_count() {
-    let mesh = primitives::torus(110);
-    assert!(mesh.triangles().len() > 70_000);
-    let [alone, shared] = [1, 2].map(|threads| {
-        let pool = rayon::ThreadPoolBuilder::new().num_threads(threads).build().unwrap();
-        pool.install(|| cotangent_laplacian(&mesh).unwrap())
-    });
-    assert!(alone == shared);
+    assert!(with_threads(1, all) == with_threads(3, all));
 }

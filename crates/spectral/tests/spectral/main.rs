@@ -6,3 +6,7 @@ mod heat;
 mod laplacians;
 mod shapes;
 mod spectra;
+
+fn with_threads<T: Send>(threads: usize, job: impl FnOnce() -> T + Send) -> T {
+    rayon::ThreadPoolBuilder::new().num_threads(threads).build().unwrap().install(job)
+}

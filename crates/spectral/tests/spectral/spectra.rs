@@ -174,7 +174,9 @@ fn projection_uses_the_mass_so_that_reconstruction_returns_the_function() {
     let coordinates = Array2::from_shape_fn((240, 3), |(v, axis)| shape.positions()[v][axis]);
     let restored = found.reconstruct(found.project(coordinates.view()).unwrap().view()).unwrap();
     assert!((restored - &coordinates).iter().all(|error| error.abs() < 1e-8));
-    assert!(found.project(coordinates.t()).is_err());
+    assert!(
+        found.project(coordinates.t()).unwrap_err().to_string().contains("3 rows, expected 240")
+    );
 }
 
 #[test]

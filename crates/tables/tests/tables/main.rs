@@ -2,7 +2,8 @@
 
 use std::{fs, io, path::Path};
 
-use shapeprint_tables::{Format, Row, Table, read_rows};
+use ndarray::array;
+use shapeprint_tables::{Format, Row, Table, numpy, read_rows};
 
 fn read(path: &Path) -> io::Result<Vec<Row>> {
     read_rows(path)?.collect()
@@ -67,9 +68,20 @@ fn a_file_cut_short_is_refused() {
 }
 
 #[test]
+fn a_plain_array_comes_back_by_rows_and_a_list_is_no_matrix() {
+    let file = tempfile::NamedTempFile::new().unwrap();
+    let saved_as = |shape: &[usize]| {
+        numpy::write_npy(fs::File::create(&file).unwrap(), shape, -1..5_i32).unwrap();
+        numpy::read_matrix(file.path())
+    };
+    assert_eq!(saved_as(&[2, 3]).unwrap(), array![[-1.0, 0.0, 1.0], [2.0, 3.0, 4.0]]);
+    assert_eq!(saved_as(&[6]).unwrap_err().to_string(), "an array of shape [6], not a matrix");
+}
+
+#[test]
 fn an_array_past_the_limit_is_refused_by_its_size() {
     let file = tempfile::NamedTempFile::new().unwrap();
     file.as_file().set_len((16 << 30) + 1).unwrap();
-    let error = shapeprint_tables::numpy::read_array(file.path()).unwrap_err();
+    let error = numpy::read_array(file.path()).unwrap_err();
     assert!(error.to_string().ends_with("more than the limit of 16 GiB"), "{error}");
 }

@@ -1,7 +1,7 @@
 use std::sync::atomic::{AtomicUsize, Ordering::Relaxed};
 
 use ndarray::Axis;
-use shapeprint_vectors::{Metric, Neighbour, NeighbourGraph, Scanner};
+use shapeprint_vectors::{Error, Metric, Neighbour, NeighbourGraph, Scanner};
 
 use crate::{random_rows, with_threads};
 
@@ -62,7 +62,7 @@ fn stored_lists_are_checked() {
     let graph = NeighbourGraph::of_rows(&points(&[0, 1, 2, 3]), 2).unwrap();
     let restore = |lists: &[Neighbour]| NeighbourGraph::from_lists(4, 2, lists.into());
     assert_eq!(restore(graph.lists()).as_ref(), Ok(&graph));
-    assert!(restore(&graph.lists()[1..]).is_err());
+    assert!(matches!(restore(&graph.lists()[1..]), Err(Error::Mismatch { found: 7, .. })));
     let damages: [fn(&mut [Neighbour]); 4] = [
         |lists| lists[2].index = 1,
         |lists| lists[2].index = 4,

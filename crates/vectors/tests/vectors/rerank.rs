@@ -61,7 +61,7 @@ fn an_outside_query_is_ranked_as_if_it_had_been_indexed() {
 }
 
 #[test]
-fn a_copy_comes_first_and_gets_its_original_s_ranking() {
+fn a_copy_comes_first_and_gets_the_ranking_of_its_original() {
     let scanner = Scanner::new(random_rows(400, 6, 4), Metric::Euclidean).unwrap();
     let graph = NeighbourGraph::of_rows(&scanner, Reranking::NEIGHBOURS).unwrap();
     let search = |query: &[f32], itself| {

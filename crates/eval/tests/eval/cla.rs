@@ -1,39 +1,6 @@
-use std::fs;
+//! The classification files of the Princeton Shape Benchmark.
 
-use ndarray::{array, s};
-use shapeprint_eval::{
-    Labels, evaluate, evaluate_matrix_file, precision_recall_svg, read_matrix, write_matrix,
-};
-
-use crate::scores::{by_number, truth};
-
-#[test]
-fn a_matrix_is_little_endian_rows() {
-    let mut bytes = Vec::new();
-    write_matrix(&mut bytes, array![[0.0, 2.0], [1.0, 0.0]].t()).unwrap();
-    assert_eq!(bytes, [0, 0, 0, 0, 0, 0, 0x80, 0x3f, 0, 0, 0, 0x40, 0, 0, 0, 0]);
-}
-
-#[test]
-fn a_matrix_file_scores_like_its_matrix_and_must_have_the_right_size() {
-    let folder = tempfile::tempdir().unwrap();
-    let path = folder.path().join("d.matrix");
-    let mut distances = by_number(7).mapv(|d| d as f32);
-    distances[[2, 0]] = f32::INFINITY;
-    let mut bytes = Vec::new();
-    write_matrix(&mut bytes, distances.slice(s![..3, ..])).unwrap();
-    write_matrix(&mut bytes, distances.slice(s![3.., ..])).unwrap();
-    fs::write(&path, &bytes).unwrap();
-    assert_eq!(read_matrix(&path).unwrap(), distances);
-    let classes = truth("abababa");
-    let expected = evaluate(distances.view(), &classes).unwrap();
-    assert_eq!(evaluate_matrix_file(&path, &classes).unwrap(), expected);
-
-    let message = evaluate_matrix_file(&path, &truth("ababab")).unwrap_err().to_string();
-    assert!(message.contains("d.matrix: the matrix is 7 × 7"), "{message}");
-    fs::write(&path, &bytes[..100 + 1]).unwrap();
-    assert!(read_matrix(&path).unwrap_err().to_string().contains("101 bytes are not a square"));
-}
+use shapeprint_eval::Labels;
 
 const CLA: &str = "PSB 1\n3 3\n\nseat 0 0\n\nchair seat 2\n7\n3\n\n-1 0 1\n5\n";
 
@@ -74,16 +41,6 @@ fn names_with_spaces_survive_a_cla_file() {
     let again = Labels::parse(&labels.to_cla().unwrap(), "a.cla").unwrap();
     assert_eq!(again.match_names(&names).truth.shapes(), [0, 2, 1]);
     assert!(Labels::from_pairs([("a", "x y"), ("b", "x_y")]).to_cla().is_err());
-}
-
-#[test]
-fn a_plot_draws_each_curve_and_keeps_names_as_text() {
-    let evaluation = evaluate(by_number(6).view(), &truth("aaabbb")).unwrap();
-    let [perfect, poor] = [0, 1].map(|class| &evaluation.classes[class].1.curve);
-    let svg = precision_recall_svg(&[("<script>&\0", perfect), ("poor", poor)]);
-    assert!(svg.contains(">&lt;script&gt;&amp;\u{fffd}</text>"));
-    // The axes span 60 to 500 across and 360 to 20 up; the curves end at precision 1 and 0.4.
-    assert!(svg.contains(r#"points="280.0,20.0 "#) && svg.contains(r#" 500.0,224.0" "#));
 }
 
 #[test]
