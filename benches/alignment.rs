@@ -17,7 +17,7 @@ fn alignment(criterion: &mut Criterion) {
         for (name, deviation) in [("exact", 0.0), ("noisy", 0.002)] {
             let moving = transform(&fixed, &[Noise { deviation }, Rigid], 0).unwrap().mesh;
             group.bench_function(name, |b| {
-                b.iter(|| align_rigidly(&moving, &fixed, &RigidOptions::default()))
+                b.iter(|| align_rigidly(&moving, &fixed, &RigidOptions::default()).unwrap())
             });
         }
     }

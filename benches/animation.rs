@@ -13,7 +13,7 @@ fn animation(criterion: &mut Criterion) {
         let scans = scan_animation(&giraffe.motion(&[1, 2, 3], steps), &options).unwrap();
         let frames: Vec<_> = scans.into_iter().map(|scan| scan.mesh).collect();
         group.bench_function(format!("{} frames, {resolution} pixels across", frames.len()), |b| {
-            b.iter(|| reconstruct(&frames, &Default::default()))
+            b.iter(|| reconstruct(&frames, &Default::default()).unwrap())
         });
     }
 }

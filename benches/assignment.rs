@@ -15,7 +15,7 @@ fn linear(criterion: &mut Criterion) {
     for size in [100, 1000] {
         let costs = Array2::from_shape_simple_fn((size, size), || random.random());
         group.bench_function(format!("dense, {size}"), |b| {
-            b.iter(|| linear_assignment(costs.view()))
+            b.iter(|| linear_assignment(costs.view()).unwrap())
         });
     }
     for size in [5000, 50_000] {
@@ -24,7 +24,7 @@ fn linear(criterion: &mut Criterion) {
             entries.add_triplet(entry / 16, random.random_range(0..size), random.random());
         }
         let (costs, options) = (entries.to_csr(), AuctionOptions::new(10.0));
-        let solve = || sparse_assignment(costs.view(), &options);
+        let solve = || sparse_assignment(costs.view(), &options).unwrap();
         group.bench_function(format!("sparse, {size}"), |b| b.iter(solve));
     }
 }
@@ -37,7 +37,7 @@ fn quadratic(criterion: &mut Criterion) {
         let target = source.map(|value| value + 0.02 * random.random::<f64>());
         for method in [Method::Spectral, Method::Rrwm, Method::Ipfp, Method::LocalSearch] {
             let options = Options { method, ..Options::default() };
-            let solve = || match_points(source.view(), target.view(), 0.1, &options);
+            let solve = || match_points(source.view(), target.view(), 0.1, &options).unwrap();
             group.bench_function(format!("{method:?}, {size}"), |b| b.iter(solve));
         }
     }

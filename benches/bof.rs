@@ -13,14 +13,14 @@ fn benchmarks() {
     let options = KMeansOptions { max_rounds: 25, tolerance: 0.0, ..KMeansOptions::new(64) };
     for count in [10_000, 100_000] {
         criterion.bench_function(&format!("kmeans/{count}"), |bencher| {
-            bencher.iter(|| kmeans(rows.slice(s![..count, ..]), &options));
+            bencher.iter(|| kmeans(rows.slice(s![..count, ..]), &options).unwrap());
         });
     }
     let shape = rows.slice(s![..5000, ..]);
     let vocabulary = kmeans(shape, &options).expect("the rows are distinct").vocabulary;
     for (name, how) in [("hard", Quantisation::Hard), ("soft", Quantisation::Soft { sigma: 0.3 })] {
         criterion.bench_function(&format!("bag/{name}"), |bencher| {
-            bencher.iter(|| vocabulary.bag(shape, None, how));
+            bencher.iter(|| vocabulary.bag(shape, None, how).unwrap());
         });
     }
 }

@@ -23,11 +23,11 @@ fn parts(criterion: &mut Criterion) {
         let mut group = criterion.benchmark_group(format!("{vertices} vertices"));
         group.sample_size(10);
         group.bench_function("whole", |b| {
-            b.iter(|| match_shapes(&source, &whole, &Default::default()))
+            b.iter(|| match_shapes(&source, &whole, &Default::default()).unwrap())
         });
         for (name, share) in [("half", None), ("half of known size", Some(0.5))] {
             let options = PartOptions { share, ..Default::default() };
-            group.bench_function(name, |b| b.iter(|| match_part(&half, &whole, &options)));
+            group.bench_function(name, |b| b.iter(|| match_part(&half, &whole, &options).unwrap()));
         }
     }
 }

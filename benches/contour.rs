@@ -31,12 +31,12 @@ fn benchmarks() {
     for samples in [100, 1000] {
         let pair = contours(2, samples);
         criterion.bench_function(&format!("contour/match/{samples}"), |bencher| {
-            bencher.iter(|| Matching::unmirrored(&pair[0], &pair[1]));
+            bencher.iter(|| Matching::unmirrored(&pair[0], &pair[1]).unwrap());
         });
     }
     let group = contours(20, 100);
     criterion.bench_function("contour/group/20", |bencher| {
-        bencher.iter(|| GroupMatching::new(&group, &GroupOptions::default()));
+        bencher.iter(|| GroupMatching::new(&group, &GroupOptions::default()).unwrap());
     });
 
     let signatures: Vec<_> = outlines.iter().map(signature).collect();

@@ -19,14 +19,18 @@ fn regions(criterion: &mut Criterion) {
     group.sample_size(10);
     group.bench_function("describe one", |b| b.iter(|| describe(0)));
     for search in [NeighbourSearch::Scan, NeighbourSearch::CoverTree] {
-        let lists = || NeighbourLists::new(&shapes, 8, search);
+        let lists = || NeighbourLists::new(&shapes, 8, search).unwrap();
         group.bench_function(format!("8 neighbours, {search:?}"), |b| b.iter(lists));
     }
     let matcher = Matcher::new(&collection, &MatchOptions::default()).unwrap();
-    group.bench_function("top 10", |b| b.iter(|| matcher.query(&shapes[0], Some(0)).search(10)));
+    group.bench_function("top 10", |b| {
+        b.iter(|| matcher.query(&shapes[0], Some(0)).search(10).unwrap())
+    });
     let part = Part::fragment(&samples[0].mesh, &basis).unwrap();
     let surface = |shape: usize| anyhow::Ok(samples[shape].mesh.clone());
-    group.bench_function("top 10 by part", |b| b.iter(|| part.search(&shapes, 10, surface)));
+    group.bench_function("top 10 by part", |b| {
+        b.iter(|| part.search(&shapes, 10, surface).unwrap())
+    });
 }
 
 criterion_group!(benches, regions);

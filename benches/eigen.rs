@@ -1,5 +1,4 @@
 //! The eigensolver as the mesh and the number of pairs grow, and the Cholesky solver.
-#![allow(missing_docs, reason = "criterion's macros define public items")]
 
 use criterion::{Criterion, criterion_group, criterion_main};
 use ndarray::Array2;

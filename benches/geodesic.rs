@@ -13,9 +13,9 @@ fn edge_paths(criterion: &mut Criterion) {
             let paths = EdgePaths::new(&mesh, links).unwrap();
             let sources = paths.farthest_points(64, 0).unwrap().vertices;
             group.bench_function("prepare", |b| b.iter(|| EdgePaths::new(&mesh, links)));
-            group.bench_function("one source", |b| b.iter(|| paths.distances(&[0])));
+            group.bench_function("one source", |b| b.iter(|| paths.distances(&[0]).unwrap()));
             group.bench_function("64 farthest points", |b| b.iter(|| paths.farthest_points(64, 0)));
-            group.bench_function("table of 64", |b| b.iter(|| paths.table(&sources)));
+            group.bench_function("table of 64", |b| b.iter(|| paths.table(&sources).unwrap()));
         }
     }
 }
@@ -29,7 +29,7 @@ fn methods(criterion: &mut Criterion) {
             let geodesics = Geodesics::new(&mesh, method).unwrap();
             let sources = geodesics.farthest_points(8, 0).unwrap();
             group.bench_function("prepare", |b| b.iter(|| Geodesics::new(&mesh, method)));
-            group.bench_function("table of 8", |b| b.iter(|| geodesics.table(&sources)));
+            group.bench_function("table of 8", |b| b.iter(|| geodesics.table(&sources).unwrap()));
         }
     }
 }

@@ -16,7 +16,7 @@ fn descriptors(criterion: &mut Criterion) {
         group.bench_function("distance transform", |b| b.iter(|| grid.squared_distances(13)));
         for method in princeton::all() {
             let fitted = method.fit(&[]).unwrap();
-            group.bench_function(method.name(), |b| b.iter(|| fitted.describe(&mesh)));
+            group.bench_function(method.name(), |b| b.iter(|| fitted.describe(&mesh).unwrap()));
         }
     }
 }

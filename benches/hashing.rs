@@ -17,14 +17,16 @@ fn benchmarks() {
     let fit = || Hasher::fit(rows.view(), &groups, &HashOptions::default());
     criterion.bench_function("hash/fit", |bencher| bencher.iter(fit));
     let hasher = fit().expect("the groups differ");
-    criterion.bench_function("hash/codes", |bencher| bencher.iter(|| hasher.codes(rows.view())));
+    criterion.bench_function("hash/codes", |bencher| {
+        bencher.iter(|| hasher.codes(rows.view()).unwrap())
+    });
 
     for (count, words) in [(1_000_000, 1), (100_000, 16)] {
         let codes = Array2::from_shape_simple_fn((count, words), || random.random());
         let scanner = HammingScanner::new(codes.view()).expect("the size is usable");
         let query = codes.row(0).to_vec();
         criterion.bench_function(&format!("hamming/{count}x{}", 64 * words), |bencher| {
-            bencher.iter(|| scanner.nearest(&query, 10));
+            bencher.iter(|| scanner.nearest(&query, 10).unwrap());
         });
     }
 
@@ -32,7 +34,7 @@ fn benchmarks() {
     for kind in Distortion::all() {
         let change = kind.at(5, &ball).expect("5 is a strength");
         criterion.bench_function(&format!("damage/{kind}"), |bencher| {
-            bencher.iter(|| transform(&ball, &[change], 0));
+            bencher.iter(|| transform(&ball, &[change], 0).unwrap());
         });
     }
 }

@@ -1,7 +1,5 @@
 //! The local descriptors and the bag of pairs, on a small and a ten times larger input.
 
-#![allow(missing_docs, reason = "criterion's macros define undocumented functions")]
-
 use criterion::{BenchmarkId, Criterion, criterion_group, criterion_main};
 use shapeprint_bof::pool_pairs;
 use shapeprint_descriptors::{local, scale_invariant_hks, stable_points};

@@ -17,7 +17,7 @@ fn dense(criterion: &mut Criterion) {
             ("zoom out", MatchOptions { method: DenseMethod::ZoomOut, ..Default::default() }),
             ("one to one", MatchOptions { sharing: Sharing::OneToOne, ..Default::default() }),
         ] {
-            group.bench_function(name, |b| b.iter(|| source.match_to(&target, &options)));
+            group.bench_function(name, |b| b.iter(|| source.match_to(&target, &options).unwrap()));
         }
     }
 }

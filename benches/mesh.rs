@@ -21,14 +21,16 @@ fn whole_mesh(criterion: &mut Criterion) {
         group.bench_function("repair", |b| b.iter(|| repair(&mesh)));
         group.bench_function("repair a soup", |b| b.iter(|| repair(&soup)));
         group.bench_function("defects", |b| b.iter(|| Defects::new(&mesh)));
-        group.bench_function("simplify to 10%", |b| b.iter(|| simplify(&mesh, &tenth)));
+        group.bench_function("simplify to 10%", |b| b.iter(|| simplify(&mesh, &tenth).unwrap()));
         group.bench_function("refine a cube", |b| {
-            b.iter(|| refine(&primitives::cube(1), 0.0, triangles))
+            b.iter(|| refine(&primitives::cube(1), 0.0, triangles).unwrap())
         });
         group.bench_function("30 neighbours", |b| {
             b.iter(|| nearest_neighbours(mesh.positions(), 30))
         });
-        group.bench_function("10000 samples", |b| b.iter(|| sample_surface(&mesh, 10_000, 0)));
+        group.bench_function("10000 samples", |b| {
+            b.iter(|| sample_surface(&mesh, 10_000, 0).unwrap())
+        });
     }
 }
 

@@ -19,7 +19,7 @@ fn network(criterion: &mut Criterion) {
         .map(|precision| Network::load(folder.path(), precision).unwrap());
     for network in &networks {
         let name = format!("two blocks on 12 views, {:?}", network.precision());
-        criterion.bench_function(&name, |timer| timer.iter(|| network.tokens(&views)));
+        criterion.bench_function(&name, |timer| timer.iter(|| network.tokens(&views).unwrap()));
     }
 
     let shapes = [ring, cube(1)].map(|shape| ViewFeatures::of_shape(&networks[0], &shape).unwrap());

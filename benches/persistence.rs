@@ -17,9 +17,11 @@ fn diagrams(criterion: &mut Criterion) {
         let height: Vec<f64> = mesh.positions().iter().map(|point| point.x).collect();
         let noise = (0..count).map(|_| random.random()).collect();
         for (name, values) in [("height", height), ("noise", noise)] {
-            group.bench_function(format!("{name}, 0"), |b| b.iter(|| surface.diagram(&values, up)));
+            group.bench_function(format!("{name}, 0"), |b| {
+                b.iter(|| surface.diagram(&values, up).unwrap())
+            });
             group.bench_function(format!("{name}, all"), |b| {
-                b.iter(|| surface.diagrams(&values, up))
+                b.iter(|| surface.diagrams(&values, up).unwrap())
             });
         }
     }
@@ -34,10 +36,12 @@ fn distances(criterion: &mut Criterion) {
         });
         let mut group = criterion.benchmark_group(format!("{count} points"));
         group.sample_size(10);
-        group.bench_function("hausdorff", |b| b.iter(|| hausdorff(&first, &second)));
-        group.bench_function("bottleneck", |b| b.iter(|| bottleneck(&first, &second)));
+        group.bench_function("hausdorff", |b| b.iter(|| hausdorff(&first, &second).unwrap()));
+        group.bench_function("bottleneck", |b| b.iter(|| bottleneck(&first, &second).unwrap()));
         let options = Default::default();
-        group.bench_function("wasserstein", |b| b.iter(|| wasserstein(&first, &second, &options)));
+        group.bench_function("wasserstein", |b| {
+            b.iter(|| wasserstein(&first, &second, &options).unwrap())
+        });
     }
 }
 

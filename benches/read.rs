@@ -1,7 +1,5 @@
 //! Reading each format, from a small file and a large one.
 
-#![allow(missing_docs, reason = "criterion's macros define public functions")]
-
 use criterion::{BenchmarkId, Criterion, Throughput, criterion_group, criterion_main};
 use shapeprint_mesh::primitives;
 use shapeprint_mesh_io::{read, write};

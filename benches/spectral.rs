@@ -1,7 +1,5 @@
 //! Laplacians, heat flow and spectral descriptors, on a small and a large mesh.
 
-#![allow(missing_docs, reason = "criterion's macros define undocumented functions")]
-
 use criterion::{BenchmarkId, Criterion, criterion_group, criterion_main};
 use ndarray::Array2;
 use rand::{Rng, SeedableRng};

@@ -17,8 +17,10 @@ fn colour(criterion: &mut Criterion) {
         let shape = PreparedShape::new(&surface.mesh, &options).unwrap();
         let fitted = AnyMethod::new(Textured::default()).fit(std::slice::from_ref(&mesh)).unwrap();
         group.bench_function("coloured surface", |b| b.iter(|| ColouredSurface::new(&mesh, 3000)));
-        group.bench_function("appearance", |b| b.iter(|| appearance(&shape, &surface.colours)));
-        group.bench_function("textured", |b| b.iter(|| fitted.describe(&mesh)));
+        group.bench_function("appearance", |b| {
+            b.iter(|| appearance(&shape, &surface.colours).unwrap())
+        });
+        group.bench_function("textured", |b| b.iter(|| fitted.describe(&mesh).unwrap()));
     }
 }
 

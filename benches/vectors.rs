@@ -25,10 +25,10 @@ fn benchmarks() {
         for metric in [Metric::Euclidean, Metric::Manhattan] {
             let scanner = Scanner::new(rows.clone(), metric).expect("the rows are in range");
             criterion.bench_function(&format!("scan/{metric:?}/one/{size}"), |bencher| {
-                bencher.iter(|| scanner.nearest(scanner.row(0), 10));
+                bencher.iter(|| scanner.nearest(scanner.row(0), 10).unwrap());
             });
             criterion.bench_function(&format!("scan/{metric:?}/hundred/{size}"), |bencher| {
-                bencher.iter(|| scanner.nearest_batch(queries, 10));
+                bencher.iter(|| scanner.nearest_batch(queries, 10).unwrap());
             });
         }
         let scanner = Scanner::new(rows, Metric::Euclidean).expect("the rows are in range");
@@ -41,6 +41,7 @@ fn benchmarks() {
                 bencher.iter(|| {
                     how.within(Reach::Near)
                         .apply(&mut found.clone(), None, |item| graph.neighbours(item))
+                        .unwrap()
                 });
             });
         }
