@@ -60,13 +60,3 @@ fn an_index_is_never_taken_for_a_shape_or_a_matrix() {
     assert_eq!(folder.json("eval i.csv")["micro"]["queries"], 6);
     folder.refuses(2, "eval i.csv --plot ./p.svg --tiers p.svg", "its own file");
 }
-
-#[test]
-fn convert_writes_a_point_cloud_back_to_its_format() {
-    let folder = Folder::new();
-    folder.write("a.xyz", "0 0 0\n1 0 0.5\n0 1 0\n");
-    folder.run("convert a.xyz b.ply");
-    folder.run("convert b.ply c.xyz");
-    let read = |name| shapeprint_mesh_io::read(folder.path(name)).unwrap();
-    assert_eq!(read("c.xyz"), read("a.xyz"));
-}

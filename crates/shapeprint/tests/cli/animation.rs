@@ -18,9 +18,8 @@ fn scans_are_reconstructed_and_scored() {
         report,
         serde_json::from_str::<serde_json::Value>(&folder.text("out/report.json")).unwrap()
     );
-    let read = |name| shapeprint_mesh_io::read(folder.path(name)).unwrap();
-    let (scan, pose) = (read("scans/scan-011.ply"), read("out/pose-011.ply"));
-    assert!(scan.is_point_cloud() && pose.triangles() == read("out/mesh.ply").triangles());
+    let (scan, pose) = (folder.shape("scans/scan-011.ply"), folder.shape("out/pose-011.ply"));
+    assert!(scan.is_point_cloud() && pose.triangles() == folder.shape("out/mesh.ply").triangles());
     let counts = [scan, pose].map(|shape| shape.positions().len());
     let map = PointMap::read(folder.path("out/map-011.txt"), counts).unwrap();
     assert!(map.pairs().count() > counts[0] * 9 / 10);

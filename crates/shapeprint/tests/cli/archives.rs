@@ -1,23 +1,8 @@
 //! Shapes inside zip and 3MF files.
 
-use std::{fs, io::Write, thread::sleep, time::Duration};
-
-use zip::{ZipWriter, write::SimpleFileOptions};
+use std::{fs, thread::sleep, time::Duration};
 
 use crate::folder::Folder;
-
-fn pack(folder: &Folder, archive: &str, members: &[(&str, Vec<u8>)]) {
-    let mut zip = ZipWriter::new(fs::File::create(folder.path(archive)).unwrap());
-    for (name, bytes) in members {
-        zip.start_file(name, SimpleFileOptions::default()).unwrap();
-        zip.write_all(bytes).unwrap();
-    }
-    zip.finish().unwrap();
-}
-
-fn shape(folder: &Folder, name: &str) -> Vec<u8> {
-    fs::read(folder.path("shapes").join(name)).unwrap()
-}
 
 /// A 3MF file with a low and a tall tetrahedron.
 fn plate(folder: &Folder) -> Vec<u8> {
@@ -31,8 +16,8 @@ fn plate(folder: &Folder) -> Vec<u8> {
     };
     let model = format!("<model>{}</model>", [(1, "low"), (9, "tall")].map(object).concat());
     let relations = r#"<Relationship Target="/a.model" Type="3dmanufacturing/2013/01/3dmodel"/>"#;
-    pack(folder, "plate.3mf", &[("_rels/.rels", relations.into()), ("a.model", model.into())]);
-    fs::read(folder.path("plate.3mf")).unwrap()
+    folder.pack("plate.3mf", &[("_rels/.rels", relations), ("a.model", &model)]);
+    folder.read("plate.3mf")
 }
 
 #[test]
@@ -42,18 +27,17 @@ fn members_are_indexed_searched_and_followed_through_changes() {
     let mut members = vec![
         ("plate.3mf", plate(&folder)),
         ("source.step", b"ISO-10303-21;".to_vec()),
-        ("files/ball.off", shape(&folder, "ball/m0.off")),
-        ("files/ring.off", shape(&folder, "ring/m1.off")),
+        ("files/ball.off", folder.read("shapes/ball/m0.off")),
+        ("files/ring.off", folder.read("shapes/ring/m1.off")),
     ];
-    pack(&folder, "library/kit.zip", &members);
+    folder.pack("library/kit.zip", &members);
     fs::write(folder.path("library/cut.zip"), &members[0].1[..100]).unwrap();
     // Only an archive that has stood still for a while has its listing kept.
     sleep(Duration::from_millis(2100));
     for added in [4, 0] {
-        let output = folder.command("index library -o i --json").output().unwrap();
-        let report: serde_json::Value = serde_json::from_slice(&output.stdout).unwrap();
+        let (report, messages) = folder.expect(0, "index library -o i --json");
+        let report: serde_json::Value = serde_json::from_str(&report).unwrap();
         assert_eq!((&report["shapes"], &report["added"]), (&4.into(), &added.into()));
-        let messages = String::from_utf8(output.stderr).unwrap();
         assert!(messages.contains("cut.zip: damaged archive"), "{messages}");
         assert!(messages.contains("export a mesh"), "{messages}");
     }
@@ -65,14 +49,13 @@ fn members_are_indexed_searched_and_followed_through_changes() {
 
     members.pop();
     members[2].0 = "moved.off";
-    members.push(("new.off", shape(&folder, "ball/m2.off")));
-    pack(&folder, "library/kit.zip", &members);
+    members.push(("new.off", folder.read("shapes/ball/m2.off")));
+    folder.pack("library/kit.zip", &members);
     fs::remove_file(folder.path("library/cut.zip")).unwrap();
     let report = folder.json("index library -o i");
     let counts = ["added", "moved", "missing"].map(|key| report[key].as_u64().unwrap());
     assert_eq!((counts, &report["skipped"]), ([1, 1, 1], &serde_json::json!([])));
 
     folder.run("index plate.3mf -o alone");
-    let names = folder.command("list alone").output().unwrap().stdout;
-    assert_eq!(String::from_utf8(names).unwrap(), "plate.3mf/low.ply\nplate.3mf/tall.ply\n");
+    assert_eq!(folder.run("list alone"), "plate.3mf/low.ply\nplate.3mf/tall.ply\n");
 }

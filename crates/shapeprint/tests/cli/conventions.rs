@@ -35,7 +35,7 @@ fn wrong_usage_gives_2_and_failure_1() {
     folder.refuses(1, "spectrum shapes/ball/m0.off -o absent/s.npz", "folder does not exist");
     folder.refuses(1, "index absent -o i", "absent");
     folder.refuses(1, "index shapes -o i --labels absent.csv", "absent.csv");
-    folder.refuses(1, "list i", "i: ");
+    folder.refuses(1, "list i", "i: No such file");
     assert!(!folder.path("i").exists());
 }
 
@@ -101,7 +101,7 @@ fn an_extreme_number_is_quoted_briefly() {
 #[test]
 fn a_batch_and_an_index_find_the_same_files_behind_links() {
     let folder = Folder::with_shapes(2);
-    folder.add("outside/m2.off", &shapeprint_mesh::primitives::cube(1));
+    folder.add("outside/m2.off", &primitives::cube(1));
     let links = [("ball", "again"), ("..", "up"), ("../outside", "linked"), ("shapes", "../root")];
     for (target, link) in links {
         std::os::unix::fs::symlink(target, folder.path("shapes").join(link)).unwrap();

@@ -2,6 +2,7 @@
 
 use std::{
     fs,
+    io::Write,
     path::PathBuf,
     process::{Command, Output},
 };
@@ -9,6 +10,7 @@ use std::{
 use serde_json::Value;
 use shapeprint_mesh::{Mesh, Point, primitives};
 use tempfile::TempDir;
+use zip::{ZipWriter, write::SimpleFileOptions};
 
 pub const BINARY: &str = env!("CARGO_BIN_EXE_shapeprint");
 
@@ -60,6 +62,20 @@ impl Folder {
 
     pub fn text(&self, name: &str) -> String {
         String::from_utf8(self.read(name)).unwrap()
+    }
+
+    pub fn shape(&self, name: &str) -> Mesh {
+        shapeprint_mesh_io::read(self.path(name)).unwrap()
+    }
+
+    /// Writes a zip file.
+    pub fn pack(&self, name: &str, members: &[(&str, impl AsRef<[u8]>)]) {
+        let mut zip = ZipWriter::new(fs::File::create(self.path(name)).unwrap());
+        for (member, bytes) in members {
+            zip.start_file(member, SimpleFileOptions::default()).unwrap();
+            zip.write_all(bytes.as_ref()).unwrap();
+        }
+        zip.finish().unwrap();
     }
 
     /// `arguments` are separated by spaces.

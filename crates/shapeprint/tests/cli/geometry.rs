@@ -23,7 +23,7 @@ fn geodesic_prints_writes_and_paints_distances() {
     assert_eq!((shape, table[0], table[7]), (vec![2, 5], 0.0, 0.0));
 
     folder.run("geodesic a.off --from 0,2 -o p.ply");
-    let painted = shapeprint_mesh_io::read(folder.path("p.ply")).unwrap();
+    let painted = folder.shape("p.ply");
     let Some(Colouring::Vertex(colours)) = painted.colouring() else { panic!("no colours") };
     assert!(colours[0] == colours[2] && colours[0] != colours[1] && colours[4] == [200; 3]);
 
@@ -47,7 +47,7 @@ fn align_keeps_scale_and_hand_unless_asked() {
     let found = folder.json("align moved.off fixed.off -o back.off");
     assert!(found["deviation"]["largest"].as_f64().unwrap() < 1e-4);
     assert_relative_eq!(found["matrix"][1][3].as_f64().unwrap(), -9.0, epsilon = 1e-6);
-    let back = shapeprint_mesh_io::read(folder.path("back.off")).unwrap();
+    let back = folder.shape("back.off");
     assert!(back.positions().iter().zip(fixed.positions()).all(|(a, b)| (a - b).norm() < 1e-6));
 
     let (printed, warning) = folder.expect(0, "align other.off fixed.off");
@@ -58,8 +58,7 @@ fn align_keeps_scale_and_hand_unless_asked() {
     assert_relative_eq!(found["scale"].as_f64().unwrap(), 0.5, epsilon = 1e-6);
     assert_eq!(found["mirrored"], true);
     // Reflected triangles are rewound, so the solid is not inside out.
-    let volumes = ["back.off", "other.off"]
-        .map(|name| shapeprint_mesh_io::read(folder.path(name)).unwrap().volume());
+    let volumes = ["back.off", "other.off"].map(|name| folder.shape(name).volume());
     assert_relative_eq!(8.0 * volumes[0], volumes[1], max_relative = 1e-5);
 
     folder.write("dot.xyz", "1 2 3\n");

@@ -22,13 +22,13 @@ fn chairs(count: usize) -> (Folder, Vec<Furniture>) {
 #[test]
 fn co_align_writes_the_shapes_that_its_matrices_describe() {
     let (folder, chairs) = chairs(6);
-    let read = |name: &str| shapeprint_mesh_io::read(folder.path(name)).unwrap();
     let report = folder.json("co-align shapes -o out --upright z --fit affine");
     assert!(report["skipped"][0].as_str().unwrap().contains("broken.off"));
     let mut fronts = Vec::new();
     for (entry, chair) in report["shapes"].as_array().unwrap().iter().zip(&chairs) {
         let name = entry["name"].as_str().unwrap();
-        let (before, after) = (read(&format!("shapes/{name}")), read(&format!("out/{name}")));
+        let (before, after) =
+            (folder.shape(&format!("shapes/{name}")), folder.shape(&format!("out/{name}")));
         let at = |row: usize, column: usize| entry["affine"][row][column].as_f64().unwrap();
         let from = before.positions()[7];
         let moved =

@@ -11,6 +11,7 @@ mod folder;
 mod geometry;
 mod labelling;
 mod matching;
+mod models;
 mod outlines;
 mod persistence;
 mod regions;
@@ -21,10 +22,9 @@ mod server;
 mod shapes;
 mod sharing;
 mod sizes;
-mod sparse;
-#[cfg(target_os = "linux")]
 mod specimens;
 mod style;
+#[cfg(target_os = "linux")]
 mod survival;
 mod textured;
 mod views;

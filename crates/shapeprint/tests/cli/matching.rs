@@ -120,7 +120,7 @@ fn a_heading_is_never_carried_as_a_value() {
 fn colours_are_carried_without_a_map_file() {
     let folder = poses();
     folder.refuses(1, "transfer a.off b.off -o out.ply", "a.off: has no colours");
-    let source = shapeprint_mesh_io::read(folder.path("a.off")).unwrap();
+    let source = folder.shape("a.off");
     let middle = source.centroid().x;
     let colours: Vec<_> = source
         .positions()
@@ -129,10 +129,22 @@ fn colours_are_carried_without_a_map_file() {
         .collect();
     folder.add("a.ply", &source.with_colouring(Colouring::Vertex(colours.clone())).unwrap());
     folder.run("transfer a.ply b.off -o out.ply");
-    let result = shapeprint_mesh_io::read(folder.path("out.ply")).unwrap();
+    let result = folder.shape("out.ply");
     let Some(Colouring::Vertex(carried)) = result.colouring() else { panic!("no colours") };
     let truth = folder.text("truth.txt");
     let is_right =
         |(line, colour): &(&str, &_)| carried[line.parse::<usize>().unwrap()] == **colour;
     assert!(truth.lines().zip(&colours).filter(is_right).count() * 10 > colours.len() * 9);
+}
+
+#[test]
+fn each_sparse_method_matches_poses_and_refuses_the_options_of_others() {
+    let folder = poses();
+    for method in ["spectral", "ransac --trials 16 --seed 1", "planned --distances plain"] {
+        folder.run(&format!("match a.off b.off -o map.txt --method {method}"));
+        let scores = folder.json("eval-map a.off b.off map.txt --truth truth.txt");
+        assert!(scores["mean_error"].as_f64().unwrap() < 0.05, "{method}: {scores}");
+    }
+    folder.refuses(2, "match a.off b.off --method planned --bijective", "elastic");
+    folder.refuses(2, "match a.off b.off --trials 3", "planned");
 }

@@ -139,14 +139,13 @@ fn two_outlines_are_matched_row_for_row_and_drawn() {
 fn an_oversize_table_or_image_is_reported_by_its_size_and_the_rest_are_indexed() {
     let folder = flowers();
     for name in ["flowers/huge.csv", "flowers/huge.png"] {
-        std::fs::File::create(folder.path(name)).unwrap().set_len(2 << 30).unwrap();
+        fs::File::create(folder.path(name)).unwrap().set_len(2 << 30).unwrap();
     }
-    let stderr = folder.command("index flowers -o i").output().unwrap().stderr;
-    let stderr = String::from_utf8_lossy(&stderr);
+    let (_, stderr) = folder.expect(0, "index flowers -o i");
     for (extension, limit) in [("csv", "64 MiB"), ("png", "1 GiB")] {
         let expected =
             format!("huge.{extension}: 2147483648 bytes, more than the limit of {limit}");
         assert!(stderr.contains(&expected), "{stderr}");
     }
-    folder.run("search i flowers/3/3.csv");
+    assert_eq!(folder.run("list i").lines().count(), 12);
 }

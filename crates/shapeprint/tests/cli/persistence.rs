@@ -8,8 +8,6 @@ use shapeprint_mesh::{Colouring, Mesh, Point, primitives};
 
 use crate::folder::{Folder, array};
 
-const INFINITY: f64 = f64::INFINITY;
-
 fn save_in<T: AutoSerialize + Copy>(
     folder: &Folder,
     name: &str,
@@ -37,7 +35,7 @@ fn a_mesh_and_its_values_give_a_diagram_with_vertices() {
     );
     save(&folder, "f.npy", &[5], &[1.0_f32, 5.0, 4.0, 6.0, 2.0]);
     folder.run("persistence strip.off --function f.npy -o d.npy --plot d.svg");
-    assert_eq!(array(&folder.read("d.npy")[..]), (vec![2, 2], vec![1.0, INFINITY, 2.0, 4.0]));
+    assert_eq!(array(&folder.read("d.npy")[..]), (vec![2, 2], vec![1.0, f64::INFINITY, 2.0, 4.0]));
     assert!(folder.text("d.svg").contains("Dimension 0 (2)"));
     let table = "dimension,birth,death,birth_vertex,death_vertex\n0,1.0,inf,0,\n0,2.0,4.0,4,2\n";
     assert_eq!(folder.run("persistence strip.off --function f.npy"), table);
@@ -128,9 +126,8 @@ fn named_functions_see_holes_and_paint() {
         assert_eq!(Vec::from_iter(endless.map(|class| class["dimension"].clone())), [0, 1, 1, 2]);
     }
     let second_patch = &folder.json("persistence ring.ply --function lightness")[1];
-    assert!(
-        second_patch["birth"].as_f64() < Some(1.0) && second_patch["death"].as_f64() > Some(99.0)
-    );
+    let [birth, death] = ["birth", "death"].map(|key| second_patch[key].as_f64().unwrap());
+    assert!(birth < 1.0 && death > 99.0, "{second_patch}");
 }
 
 #[test]
@@ -156,8 +153,8 @@ fn graphs_and_grids_need_no_shape() {
 #[test]
 fn diagrams_are_compared_with_their_infinite_points() {
     let folder = Folder::new();
-    save(&folder, "a.npy", &[3, 2], &[0.0, INFINITY, 1.0, 5.0, 2.0, 3.0]);
-    save(&folder, "b.npy", &[2, 2], &[0.25, INFINITY, 1.0, 6.0]);
+    save(&folder, "a.npy", &[3, 2], &[0.0, f64::INFINITY, 1.0, 5.0, 2.0, 3.0]);
+    save(&folder, "b.npy", &[2, 2], &[0.25, f64::INFINITY, 1.0, 6.0]);
     save::<f64>(&folder, "empty.npy", &[0], &[]);
     assert_eq!(folder.run("diagram compare a.npy b.npy"), "1.0\n");
     assert_eq!(folder.run("diagram compare a.npy b.npy --distance wasserstein"), "1.75\n");

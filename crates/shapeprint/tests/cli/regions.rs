@@ -18,7 +18,7 @@ fn indexed() -> Folder {
 fn results_name_their_regions_and_ignore_the_querys_label() {
     let folder = indexed();
     let hits = folder.json("search i ring/m1.off --top 3 --html hits.html");
-    for hit in hits.as_array().unwrap() {
+    for hit in (0..3).map(|rank| &hits[rank]) {
         assert!(hit["name"].as_str().unwrap().starts_with("ring/"));
         assert_eq!(hit["regions"].as_array().unwrap().len(), 3);
     }
@@ -64,7 +64,7 @@ fn distinction_has_a_value_for_each_vertex_and_follows_updates() {
 #[test]
 fn a_fragment_comes_with_the_transform_that_places_it() {
     let folder = indexed();
-    let ring = shapeprint_mesh_io::read(folder.path("shapes/ring/m3.off")).unwrap();
+    let ring = folder.shape("shapes/ring/m3.off");
     let cut = Cut::Beyond { point: Point::origin(), normal: Vector::new(1.0, 1.0, 0.0) };
     let piece =
         cut.apply(&ring).unwrap().map_positions(|p| Point::new(p.y, p.z, p.x) * 7.0).unwrap();
@@ -90,11 +90,8 @@ fn simplify_spends_triangles_where_the_weights_are() {
     folder.add("ball.off", &ball);
     let weights = ball.positions().iter().map(|point| if point.z > 0.0 { 100.0 } else { 1.0 });
     npyz::to_file_1d(folder.path("w.npy"), weights).unwrap();
-    assert!(
-        folder.json("simplify ball.off -o small.off --weights w.npy")["triangles"].as_u64()
-            <= Some(512)
-    );
-    let small = shapeprint_mesh_io::read(folder.path("small.off")).unwrap();
+    assert_eq!(folder.json("simplify ball.off -o small.off --weights w.npy")["triangles"], 512);
+    let small = folder.shape("small.off");
     let above = small.positions().iter().filter(|point| point.z > 0.0).count();
     assert!(above > 2 * (small.positions().len() - above));
     assert_eq!(

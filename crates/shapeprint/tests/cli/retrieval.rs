@@ -50,7 +50,8 @@ fn distances_agree_with_search_in_every_format() {
     let (shape, distances) = array::<f32>(&folder.read("d.npy")[..]);
     assert_eq!(shape, [8, 8]);
     let between = |from: &str, to: &str| distances[8 * place(from) + place(to)];
-    for hit in folder.json("search i ring/m5.off --rerank none").as_array().unwrap() {
+    let hits = folder.json("search i ring/m5.off --rerank none");
+    for hit in (0..8).map(|rank| &hits[rank]) {
         let distance = hit["distance"].as_f64().unwrap() as f32;
         assert_eq!(between("ring/m5.off", hit["name"].as_str().unwrap()), distance);
     }
@@ -124,32 +125,6 @@ fn demo_scores_well_and_its_report_stands_alone() {
         format!("out/shapes/{}", folder.run("list out/demo.index").lines().next().unwrap());
     folder.add(&theirs, &primitives::cube(1));
     folder.refuses(1, "demo -o out", "holds another shape");
-}
-
-#[test]
-fn a_supervised_model_needs_labels_and_can_be_lent() {
-    let folder = Folder::with_shapes(4);
-    folder.refuses(1, "index shapes -o i --method sparse-supervised", "no shape has a label");
-    folder.write("one.csv", "m0.off,a\nm1.off,a\n");
-    folder.refuses(1, "index shapes -o i --method sparse-supervised --labels one.csv", "one class");
-    assert!(!folder.path("i").exists());
-
-    folder.write("two.csv", "m0.off,a\nm1.off,b\nm2.off,a\n");
-    let fitted = |arguments| folder.json(arguments)["fitted"].clone();
-    let lender = "index shapes -o i --method sparse-supervised --labels two.csv";
-    assert_eq!(fitted(lender), json!(["sparse-supervised"]));
-    folder.refuses(1, "index shapes -o j --model-from i --method sparse", "only sparse-supervised");
-    assert_eq!(fitted("index shapes/ring -o j --model-from i"), json!([]));
-    assert_eq!(fitted("index shapes -o j --labels one.csv"), json!([]));
-    assert_eq!(folder.json("search j ball/m0.off"), folder.json("search i ball/m0.off"));
-}
-
-#[test]
-fn naming_a_method_again_keeps_its_options_and_model() {
-    let folder = Folder::with_shapes(2);
-    folder.run("index shapes -o i --method shape-google --points stable");
-    assert_eq!(folder.json("index shapes -o i --method shape-google")["computed"], 0);
-    assert_ne!(folder.json("index shapes -o i --method shape-google --points all")["computed"], 0);
 }
 
 #[test]

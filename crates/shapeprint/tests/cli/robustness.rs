@@ -1,3 +1,5 @@
+//! `transform --kind` and `robustness`.
+
 use serde_json::json;
 use shapeprint_mesh::primitives;
 use shapeprint_samples::{CollectionOptions, collection};
@@ -8,12 +10,14 @@ use crate::folder::Folder;
 fn transform_applies_kinds_and_samples_clouds() {
     let folder = Folder::new();
     folder.add("ball.off", &primitives::sphere(4));
-    let read = |name| shapeprint_mesh_io::read(folder.path(name)).unwrap();
     folder.run("transform ball.off -o cut.off --kind partial,scale --strength 5");
-    assert!((read("cut.off").area() / read("ball.off").area() - 0.6 * 16.0).abs() < 0.01);
+    assert!(
+        (folder.shape("cut.off").area() / folder.shape("ball.off").area() - 0.6 * 16.0).abs()
+            < 0.01
+    );
     folder.run("transform ball.off -o cloud.ply --points 321");
     assert_eq!(
-        (read("cloud.ply").positions().len(), read("cloud.ply").triangles().len()),
+        (folder.shape("cloud.ply").positions().len(), folder.shape("cloud.ply").triangles().len()),
         (321, 0)
     );
     folder.refuses(2, "transform ball.off -o x.off --kind holes --strength 6", "1..=5");
@@ -56,27 +60,4 @@ fn robust_methods_find_damaged_creatures_that_shapedna_loses() {
     let scores = ["shapedna", "robust", "hash --bits 256"].map(score);
     assert!(scores[0] < 0.9 && scores[1] > 0.95 && scores[2] > 0.95, "{scores:?}");
     folder.refuses(2, "index shapes -o i --method robust --bits 8", "--bits is for");
-}
-
-#[test]
-fn an_index_cannot_borrow_its_own_model() {
-    let folder = Folder::with_shapes(6);
-    folder.run("index shapes/ball/m0.off -o i --method ss-bof");
-    folder.refuses(2, "index shapes -o i --model-from ./i", "another index");
-    assert_eq!(folder.json("index shapes -o i")["fitted"], json!(["ss-bof"]));
-}
-
-#[test]
-fn supervised_hashes_count_bits_and_join_each_class() {
-    let folder = Folder::with_shapes(8);
-    let labels = (0..8).map(|number| format!("m{number}.off,class{}\n", number % 2));
-    folder.write("labels.csv", &labels.collect::<String>());
-    folder.refuses(1, "index shapes -o i --method hash-supervised", "label");
-    folder.run("index shapes -o i --method hash-supervised --bits 70 --labels labels.csv");
-    folder.add("globe.off", &primitives::sphere(3));
-    let hits = folder.json("search i globe.off --rerank none --top 8");
-    for (rank, hit) in hits.as_array().unwrap().iter().enumerate() {
-        assert_eq!(hit["name"].as_str().unwrap().starts_with("ball"), rank < 4);
-        assert_eq!(hit["distance"], if rank < 4 { 0.0 } else { 70.0 });
-    }
 }

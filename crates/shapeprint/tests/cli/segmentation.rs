@@ -35,7 +35,7 @@ fn examples_carry_their_part_numbers_to_the_other_shapes() {
         let right = found.lines().zip(&truth).filter(|(a, b)| *a == b.to_string()).count();
         assert!(right as f64 >= truth.len() as f64 * if chair < 5 { 1.0 } else { 0.6 }, "{chair}");
     }
-    let painted = shapeprint_mesh_io::read(folder.path("parts/chair_0007.ply")).unwrap();
+    let painted = folder.shape("parts/chair_0007.ply");
     assert!(painted.colouring().is_some());
     assert_eq!(folder.text("parts.html").matches("<figure").count(), 8);
 }

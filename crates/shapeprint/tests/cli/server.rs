@@ -183,7 +183,8 @@ fn other_sites_are_refused_and_a_shared_server_is_read_only_without_its_token() 
         );
         assert_eq!(server.edit(&format!("{foreign}\r\n"), note()), 403, "{foreign}");
     }
-    assert_eq!(server.get(&format!("shape?{BALL}"))["label"], Value::Null);
+    let details = server.get(&format!("shape?{BALL}"));
+    assert!(details["label"].is_null() && details["path"].is_string(), "{details}");
 
     let shared = || folder.command("serve i --port 0 --allow-host shapes.example");
     let server = Server::start(&mut shared());

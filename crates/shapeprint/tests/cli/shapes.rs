@@ -26,7 +26,7 @@ fn convert_keeps_vertex_order() {
     folder.add("a.off", &shape);
     folder.run("convert a.off b.obj");
     folder.run("convert b.obj c.PLY");
-    assert_eq!(shapeprint_mesh_io::read(folder.path("c.PLY")).unwrap(), shape);
+    assert_eq!(folder.shape("c.PLY"), shape);
 }
 
 #[test]
@@ -82,7 +82,7 @@ fn painting_makes_the_corners_of_a_cube_brightest() {
     let (folder, cube) = (Folder::new(), primitives::cube(8));
     folder.add("a.off", &cube);
     folder.run("describe a.off --kind hks -o painted.ply");
-    let painted = shapeprint_mesh_io::read(folder.path("painted.ply")).unwrap();
+    let painted = folder.shape("painted.ply");
     assert_eq!(painted.positions(), cube.positions());
     let Some(Colouring::Vertex(colours)) = painted.colouring() else { panic!("no vertex colours") };
     let greens = || colours.iter().map(|colour| colour[1]);
@@ -159,4 +159,13 @@ fn stable_points_are_vertices_of_the_file_and_bags_can_pool_over_them() {
         assert_ne!(all, stable);
     }
     folder.refuses(2, "index shapes -o i --method nonrigid --points stable", "--points is for");
+}
+
+#[test]
+fn convert_writes_a_point_cloud_back_to_its_format() {
+    let folder = Folder::new();
+    folder.write("a.xyz", "0 0 0\n1 0 0.5\n0 1 0\n");
+    folder.run("convert a.xyz b.ply");
+    folder.run("convert b.ply c.xyz");
+    assert_eq!(folder.shape("c.xyz"), folder.shape("a.xyz"));
 }

@@ -1,11 +1,8 @@
 //! Sizes, units and mirror images in searches and in reports of duplicates.
 
-use std::{fs::File, io::Write};
-
 use serde_json::{Value, json};
 use shapeprint_mesh::{Mesh, Point, primitives::cube};
 use shapeprint_samples::machine_parts;
-use zip::{ZipWriter, write::SimpleFileOptions};
 
 use crate::folder::Folder;
 
@@ -25,12 +22,7 @@ fn add_3mf(folder: &Folder, name: &str, unit: &str, mesh: &Mesh) {
     );
     let relations = "<Relationships><Relationship Target='/3D/3dmodel.model' Id='r' \
         Type='http://schemas.microsoft.com/3dmanufacturing/2013/01/3dmodel'/></Relationships>";
-    let mut package = ZipWriter::new(File::create(folder.path(name)).unwrap());
-    for (part, text) in [("_rels/.rels", relations), ("3D/3dmodel.model", &model)] {
-        package.start_file(part, SimpleFileOptions::default()).unwrap();
-        package.write_all(text.as_bytes()).unwrap();
-    }
-    package.finish().unwrap();
+    folder.pack(name, &[("_rels/.rels", relations), ("3D/3dmodel.model", &model)]);
 }
 
 /// One block in several units and sizes, and a left and a right bracket and flange, indexed in `i`.

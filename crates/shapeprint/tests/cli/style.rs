@@ -112,8 +112,7 @@ fn a_scene_is_one_file_or_several_and_elements_are_shown() {
     let folder = shop(1);
     folder.run("style train shapes --unlearned -o m.style");
     let [first, second] = ["shapes/chair/colonial0.off", "shapes/table/colonial0.off"];
-    let [chair, table] =
-        [first, second].map(|name| shapeprint_mesh_io::read(folder.path(name)).unwrap());
+    let [chair, table] = [first, second].map(|name| folder.shape(name));
     let beside = table.positions().iter().map(|point| point + Vector::x() * 3.0);
     let after = table.triangles().iter().map(|t| t.map(|v| v + chair.positions().len() as u32));
     let positions = chair.positions().iter().copied().chain(beside).collect();

@@ -6,7 +6,7 @@ use std::{
         fs::{MetadataExt, PermissionsExt},
         process::CommandExt,
     },
-    process::{Command, Output, Stdio},
+    process::{Command, Stdio},
 };
 
 use crate::folder::{BINARY, Folder};
@@ -65,18 +65,24 @@ fn a_kill_while_streaming_keeps_what_readers_saw() {
     assert_eq!(resume(&folder, "shapedna"), u64::from(3 * SHAPES) - kept);
 }
 
-/// Runs the binary with files limited to `blocks` of 512 bytes, which fails writes as a full disk does.
-fn run_cramped(folder: &Folder, blocks: u32, arguments: &str) -> Output {
+/// The errors of a run that must fail, since its files are limited to `blocks` of 512 bytes.
+fn run_cramped(folder: &Folder, blocks: u32, arguments: &str) -> String {
     let script = format!("trap '' XFSZ; ulimit -f {blocks}; exec \"$0\" {arguments}");
-    Command::new("sh").args(["-c", &script, BINARY]).current_dir(folder.path("")).output().unwrap()
+    let output = Command::new("sh")
+        .args(["-c", &script, BINARY])
+        .current_dir(folder.path(""))
+        .output()
+        .unwrap();
+    assert_eq!(output.status.code(), Some(1), "{output:?}");
+    String::from_utf8(output.stderr).unwrap()
 }
 
 #[test]
 fn a_full_disk_leaves_an_index_that_resumes() {
     for method in ["nonrigid", "shapedna"] {
         let folder = Folder::with_shapes(SHAPES);
-        let output = run_cramped(&folder, 500, &format!("index shapes -o i --method {method}"));
-        assert_eq!(output.status.code(), Some(1), "{output:?}");
+        let errors = run_cramped(&folder, 500, &format!("index shapes -o i --method {method}"));
+        assert!(errors.contains("File too large") || errors.contains("disk"), "{errors}");
         folder.run("list i");
         assert!(resume(&folder, method) < SHAPES.into());
     }
@@ -86,8 +92,8 @@ fn a_full_disk_leaves_an_index_that_resumes() {
 fn a_full_disk_leaves_an_output_as_it_was() {
     let folder = Folder::with_shapes(1);
     folder.write("s.npz", "earlier");
-    let output = run_cramped(&folder, 8, "spectrum shapes/ball/m0.off -k 20 -o s.npz");
-    assert_eq!(output.status.code(), Some(1), "{output:?}");
+    let errors = run_cramped(&folder, 8, "spectrum shapes/ball/m0.off -k 20 -o s.npz");
+    assert!(errors.contains("s.npz: File too large"), "{errors}");
     assert_eq!(folder.text("s.npz"), "earlier");
     assert_eq!(fs::read_dir(folder.path("")).unwrap().count(), 2);
 }

@@ -14,7 +14,7 @@ use crate::folder::Folder;
 fn prepared() -> (Folder, RgbaImage) {
     let folder = Folder::with_shapes(4);
     tiny::write_network(&folder.path("net"), 0, false);
-    let ring = shapeprint_mesh_io::read(folder.path("shapes/ring/m1.off")).unwrap();
+    let ring = folder.shape("shapes/ring/m1.off");
     let picture = DynamicImage::from(draw_views(&ring).unwrap().remove(4)).into_rgba8();
     picture.save(folder.path("ring.png")).unwrap();
     (folder, picture)
@@ -47,7 +47,7 @@ fn pictures_find_shapes_and_shapes_find_pictures() {
 
     // Naming the method again keeps its network.
     picture.save(folder.path("shapes/ring.png")).unwrap();
-    let ball = shapeprint_mesh_io::read(folder.path("shapes/ball/m0.off")).unwrap();
+    let ball = folder.shape("shapes/ball/m0.off");
     draw_views(&ball).unwrap()[4].save(folder.path("shapes/ball.jpg")).unwrap();
     RgbaImage::new(9, 9).save(folder.path("shapes/blank.png")).unwrap();
     let report = folder.json("index shapes -o views --method views --images");
