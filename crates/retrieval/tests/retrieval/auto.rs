@@ -11,12 +11,10 @@ use shapeprint_samples::{
     CollectionOptions, Placement, Transformation, collection, machine_parts, transform,
 };
 
+use crate::fitted::Fitted;
+
 fn distances<M: Method>(shapes: &[Mesh]) -> Array2<f32> {
-    let method = M::default();
-    let features: Vec<_> = shapes.iter().map(|shape| method.features(shape).unwrap()).collect();
-    let model = method.fit(&features.iter().collect::<Vec<_>>()).unwrap();
-    let rows: Vec<_> = features.iter().map(|f| method.describe(&model, f).unwrap()).collect();
-    Array2::from_shape_fn([shapes.len(); 2], |(i, j)| method.distance(&model, &rows[i], &rows[j]))
+    Fitted::<M>::on(shapes).matrix()
 }
 
 /// Four separate balls, in a row, a square, a tetrahedron or an L. Only their places differ.

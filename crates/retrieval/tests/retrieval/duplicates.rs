@@ -1,3 +1,5 @@
+//! Copies that must be found, and near misses that must not.
+
 use std::{fs, path::PathBuf};
 
 use approx::assert_relative_eq;
@@ -167,7 +169,13 @@ fn groups_do_not_chain_beyond_the_tolerance() {
     let found = find_duplicates(&write(&shapes).1, &DuplicateOptions { tolerance, progress: None });
     assert_eq!(found.groups.iter().map(Vec::len).collect::<Vec<_>>(), [2], "{found:?}");
     assert!(found.related[0].likeness.is_duplicate());
-    assert!(Tolerance::fixed(f64::NAN).is_err() && Tolerance::fixed(1.0).is_err());
+}
+
+#[test]
+fn an_impossible_tolerance_is_refused_with_the_range() {
+    for share in [0.0, 1.0, f64::NAN] {
+        assert!(Tolerance::fixed(share).unwrap_err().to_string().ends_with("to 0.05"));
+    }
 }
 
 #[test]

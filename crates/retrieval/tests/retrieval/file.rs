@@ -35,7 +35,8 @@ fn other_files_and_newer_indexes_are_left_as_they_are() {
 fn a_file_in_the_way_of_the_work_file_is_left_as_it_is() {
     let collection = Collection::of(1);
     fs::write(collection.path("index-work"), "my work").unwrap();
-    assert!(collection.index().update(NO_PATHS, &using(radius())).is_err());
+    let refusal = collection.index().update(NO_PATHS, &using(radius())).unwrap_err().to_string();
+    assert!(refusal.contains("index-work: "), "{refusal}");
     assert_eq!(fs::read_to_string(collection.path("index-work")).unwrap(), "my work");
 }
 

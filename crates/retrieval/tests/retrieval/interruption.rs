@@ -27,7 +27,8 @@ fn update_calling(collection: &Collection, action: impl Fn(usize) + Sync) {
 
 fn interrupt_after(collection: &Collection, shapes: usize) {
     let update = || update_calling(collection, |done| assert!(done < shapes, "interrupted"));
-    assert!(catch_unwind(AssertUnwindSafe(update)).is_err());
+    let panic = catch_unwind(AssertUnwindSafe(update)).unwrap_err();
+    assert_eq!(panic.downcast_ref(), Some(&"interrupted"));
 }
 
 #[test]

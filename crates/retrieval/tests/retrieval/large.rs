@@ -1,6 +1,6 @@
 //! Indexes above the exact limit, and their cache.
 
-use std::{fs, path::Path};
+use std::{fs, path::Path, sync::Mutex};
 
 use rand::{Rng, SeedableRng};
 use rand_pcg::Pcg64;
@@ -39,6 +39,21 @@ fn results(searcher: &Searcher, how: Option<Reranking>, exact: bool, top: usize)
     names.flat_map(|entry| ranker.search_name(&entry.name, top).unwrap()).collect()
 }
 
+/// The length of each stage of linking that a job reports.
+fn linking_steps(job: impl FnOnce(&(dyn Fn(Progress) + Sync))) -> Vec<usize> {
+    let steps = Mutex::new(Vec::new());
+    job(&|event| {
+        if let Progress::Linking(_, count) = event {
+            steps.lock().unwrap().push(count);
+        }
+    });
+    steps.into_inner().unwrap()
+}
+
+fn steps_to_prepare(index: &Index) -> Vec<usize> {
+    linking_steps(|progress| index.prepare_search(progress).unwrap())
+}
+
 #[test]
 fn the_graphs_give_the_results_of_an_exact_index_at_any_thread_count() {
     let [(one, index), (two, _)] = [1, 3].map(|threads| with_threads(threads, || large(2200)));
@@ -54,22 +69,20 @@ fn the_graphs_give_the_results_of_an_exact_index_at_any_thread_count() {
     let (ours, theirs) = (results(&searcher, how, false, 10), results(&exact, how, false, 10));
     assert!(ours.iter().zip(&theirs).filter(|(a, b)| a.name != b.name).count() <= 2);
     assert_eq!(ours, results(&two.index().searcher(None).unwrap(), how, false, 10));
-    assert!(searcher.ranker(None).search_signature("vectors", &[0.5; 5], 1).is_err());
+    let message =
+        searcher.ranker(None).search_signature("vectors", &[0.5; 5], 1).unwrap_err().to_string();
+    assert!(message.contains("5 numbers, where 6"), "{message}");
     assert!(searcher.ranker(None).among(Some(Kind::Image)).search_name("7", 5).unwrap().is_empty());
 }
 
 #[test]
 fn a_change_links_only_what_it_touches_and_shows_at_once() {
     let (_collection, mut index) = large(600);
-    let steps = std::sync::Mutex::new(Vec::new());
-    let count = |event: Progress| {
-        if let Progress::Linking(_, count) = event {
-            steps.lock().unwrap().push(count);
-        }
-    };
-    let options = ImportOptions { progress: Some(&count), ..Default::default() };
-    index.import_rows(points(600..603), &options).unwrap();
-    assert_eq!(*steps.lock().unwrap(), [3, 6]);
+    let steps = linking_steps(|progress| {
+        let options = ImportOptions { progress: Some(progress), ..Default::default() };
+        index.import_rows(points(600..603), &options).unwrap();
+    });
+    assert_eq!(steps, [3, 6]);
 
     let before = index.searcher(None).unwrap();
     let gone = before.search_name("601", 2).unwrap().remove(1).name;
@@ -153,7 +166,9 @@ fn an_update_that_stops_before_the_cache_is_written_is_made_up_for() {
     let [cache, aside] = ["index-cache", "aside"].map(|name| collection.path(name));
     fs::rename(&cache, &aside).unwrap();
     fs::write(&cache, "in the way").unwrap();
-    assert!(index.import_rows(points(600..602), &ImportOptions::default()).is_err());
+    let message =
+        index.import_rows(points(600..602), &ImportOptions::default()).unwrap_err().to_string();
+    assert!(message.contains("index-cache"), "{message}");
     fs::remove_file(&cache).and_then(|()| fs::rename(&aside, &cache)).unwrap();
     assert_eq!(steps_to_prepare(&index), [2, 4]);
     let searcher = index.searcher(None).unwrap();
@@ -233,7 +248,7 @@ fn during_an_update_searches_answer_from_the_last_cache() {
     collection.rename("shapes/01.off", "shapes/moved.off");
     let knows_the_move =
         || collection.index().searcher(None).unwrap().position("moved.off").is_some();
-    let meanwhile = std::sync::Mutex::new(Vec::new());
+    let meanwhile = Mutex::new(Vec::new());
     let search = |event: Progress| {
         if let Progress::Describing(..) = event {
             let is_stored = collection.index().entry("moved.off").is_ok();
@@ -252,7 +267,7 @@ fn during_an_update_searches_answer_from_the_last_cache() {
 
 #[test]
 fn the_cache_of_another_index_never_answers() {
-    let (collection, meanwhile) = (Collection::empty(), std::sync::Mutex::new(Vec::new()));
+    let (collection, meanwhile) = (Collection::empty(), Mutex::new(Vec::new()));
     let [mut old, mut index] = [collection.index_at("old"), collection.index()];
     for (index, first) in [(&mut old, 0), (&mut index, 1000)] {
         index.set_exact_limit(100).unwrap();
@@ -278,16 +293,4 @@ fn a_graph_that_fills_several_rows_is_taken_up_again() {
     let (collection, index) = large(2100);
     fs::remove_dir_all(collection.path("index-cache")).unwrap();
     assert_eq!(steps_to_prepare(&index), [2099, 0]);
-}
-
-/// The length of each stage of linking.
-fn steps_to_prepare(index: &Index) -> Vec<usize> {
-    let steps = std::sync::Mutex::new(Vec::new());
-    let count = |event: Progress| {
-        if let Progress::Linking(_, count) = event {
-            steps.lock().unwrap().push(count);
-        }
-    };
-    index.prepare_search(&count).unwrap();
-    steps.into_inner().unwrap()
 }

@@ -1,7 +1,6 @@
 //! The built-in methods on generated creatures and on awkward shapes.
 
 use nalgebra::Rotation3;
-use ndarray::Array2;
 use shapeprint_eval::{GroundTruth, evaluate};
 use shapeprint_mesh::{
     Mesh, Point, SimplifyOptions, Vector, primitives, sample_surface, simplify, subdivide,
@@ -12,35 +11,7 @@ use shapeprint_retrieval::{
 };
 use shapeprint_samples::{CollectionOptions, Placement, Sample, collection};
 
-/// A method fitted on some shapes, and their signatures.
-struct Fitted<M: Method> {
-    method: M,
-    model: M::Model,
-    signatures: Vec<Vec<f32>>,
-}
-
-impl<M: Method> Fitted<M> {
-    fn on<'a>(shapes: impl IntoIterator<Item = &'a Mesh>) -> Self {
-        let method = M::default();
-        let features: Vec<_> = shapes.into_iter().map(|s| method.features(s).unwrap()).collect();
-        let model = method.fit(&features.iter().collect::<Vec<_>>()).unwrap();
-        let signatures = features.iter().map(|f| method.describe(&model, f).unwrap()).collect();
-        Self { method, model, signatures }
-    }
-
-    fn distances_from(&self, signature: &[f32]) -> Vec<f32> {
-        self.signatures.iter().map(|s| self.method.distance(&self.model, signature, s)).collect()
-    }
-
-    fn distances(&self, query: &Mesh) -> Vec<f32> {
-        let features = self.method.features(query).unwrap();
-        self.distances_from(&self.method.describe(&self.model, &features).unwrap())
-    }
-
-    fn nearest(&self, query: &Mesh) -> usize {
-        (0..).zip(self.distances(query)).min_by(|a, b| a.1.total_cmp(&b.1)).unwrap().0
-    }
-}
+use crate::fitted::Fitted;
 
 fn creatures(poses: usize) -> Vec<Sample> {
     let placement = Placement::Arbitrary;
@@ -63,9 +34,7 @@ fn cloud_of(mesh: &Mesh, count: usize) -> Mesh {
 
 fn finds_other_poses<M: Method>() {
     let samples = creatures(5);
-    let fitted = Fitted::<M>::on(samples.iter().map(|sample| &sample.mesh));
-    let rows = fitted.signatures.iter().flat_map(|signature| fitted.distances_from(signature));
-    let matrix = Array2::from_shape_vec([samples.len(); 2], rows.collect()).unwrap();
+    let matrix = Fitted::<M>::on(samples.iter().map(|sample| &sample.mesh)).matrix();
     assert_eq!(matrix, matrix.t());
     let truth = GroundTruth::new(samples.iter().map(|sample| Some(sample.class)));
     let first_tier = evaluate(matrix.view(), &truth).unwrap().micro.scores.first_tier;
@@ -158,10 +127,14 @@ for_each_method!(
 );
 
 #[test]
-fn methods_that_learn_from_copies_take_awkward_shapes_and_a_single_one() {
+fn robust_takes_awkward_shapes_and_finds_remeshed_copies() {
     describes_awkward_shapes::<Robust>();
-    describes_awkward_shapes::<Hash>();
     finds_the_original_of_a_remeshed_copy::<Robust>();
+}
+
+#[test]
+fn hash_takes_awkward_shapes_and_learns_from_a_single_one() {
+    describes_awkward_shapes::<Hash>();
     for shape in [primitives::sphere(3), primitives::cube(1)] {
         let fitted = Fitted::<Hash>::on([&shape]);
         assert_eq!(fitted.distances(&shape), [0.0]);

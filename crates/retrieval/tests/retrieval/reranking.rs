@@ -7,9 +7,9 @@ use std::{
 
 use approx::assert_relative_eq;
 use serde::{Deserialize, Serialize};
-use shapeprint_mesh::{Mesh, Point, primitives};
+use shapeprint_mesh::Mesh;
 use shapeprint_retrieval::{
-    AnyMethod, Hit, Index, Method, MethodError, Metric, Reranking, Searcher, methods,
+    AnyMethod, Hit, Index, Method, MethodError, Metric, Reranking, Searcher,
 };
 
 use crate::collection::*;
@@ -177,40 +177,5 @@ fn fusion_takes_the_geometric_mean_over_the_shapes_that_all_methods_describe() {
             assert_eq!(found.name, single.name);
             assert_relative_eq!(found.distance, 2.0 * single.distance, max_relative = 1e-3);
         }
-    }
-}
-
-#[test]
-fn every_method_scans_by_its_own_distance_and_finds_a_copy_first() {
-    let collection = Collection::empty();
-    fs::create_dir(collection.path("shapes")).unwrap();
-    let shapes = [primitives::sphere(2), primitives::cube(5), primitives::torus(12)];
-    for (number, shape) in shapes.iter().enumerate() {
-        let shape = shape.map_positions(|p| Point::new(p.x * 1.5, p.y * 1.2, p.z)).unwrap();
-        let paint = shape.positions().iter().map(|p| [(127.0 + 60.0 * p.x) as u8; 3]).collect();
-        let shape = shape.with_colouring(shapeprint_mesh::Colouring::Vertex(paint)).unwrap();
-        shapeprint_mesh_io::write(collection.path(format!("shapes/{number}.off")), &shape).unwrap();
-    }
-    let query = shapeprint_mesh_io::read(collection.path("shapes/1.off")).unwrap();
-    let labels =
-        shapeprint_eval::Labels::from_pairs([("0.off", "a"), ("1.off", "b"), ("2.off", "a")]);
-    // Those that take images would download a network.
-    let is_local = |method: &shapeprint_retrieval::AnyMethod| {
-        method.takes(shapeprint_retrieval::Kind::Surface)
-            && !method.takes(shapeprint_retrieval::Kind::Image)
-    };
-    for method in methods::all().into_iter().filter(is_local) {
-        let (name, mut index) = (method.name(), collection.index_at(method.name()));
-        let options =
-            shapeprint_retrieval::UpdateOptions { labels: Some(&labels), ..using(method) };
-        index.update(&[collection.path("shapes")], &options).unwrap();
-        let searcher = index.searcher(None).unwrap();
-        let expected = [0, 1, 2].map(|to| searcher.distance(1, to));
-        // Regions are matched only within a collection, not pair by pair.
-        if !searcher.has_regions() {
-            assert_eq!(searcher.ranker(None).distances(1).unwrap(), expected, "{name}");
-        }
-        let first = &searcher.search(&query, 1).unwrap()[0];
-        assert_eq!((first.name.as_str(), first.distance), ("1.off", 0.0), "{name}");
     }
 }

@@ -1,14 +1,10 @@
 //! Rankings and scores.
 
 use approx::assert_relative_eq;
-use shapeprint_eval::{GroundTruth, Labels};
+use shapeprint_eval::Labels;
 use shapeprint_retrieval::Error;
 
 use crate::collection::*;
-
-fn classes(truth: &GroundTruth) -> Vec<(usize, &str)> {
-    truth.labelled().collect()
-}
 
 #[test]
 fn hits_are_the_closest_in_order_for_any_count() {
@@ -59,6 +55,6 @@ fn folders_give_classes_however_they_were_named() {
         files.iter().zip(1..).for_each(|(name, radius)| collection.add(name, radius.into()));
         collection.update_with(roots, radius());
         let truth = collection.index().searcher(None).unwrap().folder_labels();
-        assert_eq!(classes(&truth), [(0, "cat"), (1, "cat"), (2, "dog")]);
+        assert_eq!(Vec::from_iter(truth.labelled()), [(0, "cat"), (1, "cat"), (2, "dog")]);
     }
 }

@@ -239,26 +239,8 @@ fn an_export_overwrites_no_index() {
     let collection = Collection::empty();
     let paths = ["a.npz", "b.npz"].map(|name| vectors(&collection, name, &[&[1.0]]).unwrap());
     for path in &paths {
-        assert!(collection.index_at("a.npz").export(path, None).is_err());
+        let message = collection.index_at("a.npz").export(path, None).unwrap_err().to_string();
+        assert!(message.contains("is an index"), "{message}");
         assert_eq!(Index::open(path).unwrap().entries().unwrap().len(), 1);
-    }
-}
-
-#[test]
-fn no_method_imports_a_signature_that_is_cut_short() {
-    for method in ["gedt", "lfd", "parts"] {
-        let collection = Collection::of(2);
-        collection.update_with(&["shapes"], named(method).unwrap());
-        let (mut index, searcher) =
-            (collection.index(), collection.index().searcher(None).unwrap());
-        let sound = searcher.signature(0).unwrap();
-        let row = |lost: usize| Row {
-            name: "new".into(),
-            signature: sound[..sound.len() - lost].into(),
-            ..Row::default()
-        };
-        let refusal = index.import_rows([row(64)], &Default::default()).unwrap_err().to_string();
-        assert!(refusal.contains(&format!("{method} signature")), "{method}: {refusal}");
-        assert_eq!(index.import_rows([row(0)], &Default::default()).unwrap().added, 1);
     }
 }

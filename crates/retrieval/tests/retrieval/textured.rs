@@ -38,7 +38,8 @@ fn the_weight_moves_from_shape_to_paint_and_a_plain_query_goes_by_geometry() {
     assert!(same < other && other < repainted, "{same} {repainted} {other}");
     let [same, repainted, other] = distances(1.0, &cat.pose(1));
     assert!(same == repainted && same < other, "{same} {repainted} {other}");
-    assert!(weighted(f32::NAN).fit(&shapes).is_err());
+    let refusal = weighted(f32::NAN).fit(&shapes).err().unwrap().to_string();
+    assert!(refusal.contains("`colour_weight` is NaN"), "{refusal}");
 }
 
 #[test]
