@@ -3,12 +3,10 @@ use rand::{Rng, SeedableRng};
 use rand_pcg::Pcg64;
 use shapeprint_collection::{CoAlignOptions, Error, Placement, Reference, Sampled, co_align};
 use shapeprint_mesh::{Mesh, Point, Proximity, Vector, primitives, sample_surface};
-use shapeprint_samples::{FurnitureKind, FurnitureOptions, furniture};
+use shapeprint_samples::Placement::Upright;
 
 fn chairs(count: usize) -> Vec<Mesh> {
-    let (kinds, placement) = (vec![FurnitureKind::Chair], shapeprint_samples::Placement::Upright);
-    let chairs = furniture(&FurnitureOptions { kinds, count, placement, seed: 3 }).unwrap();
-    chairs.into_iter().map(|chair| chair.mesh).collect()
+    crate::chairs(count, Upright, 3).into_iter().map(|chair| chair.mesh).collect()
 }
 
 /// Each shape at a size of its own, far from the origin, and turned only about the `free` axes.
@@ -49,8 +47,7 @@ fn chairs_in_any_pose_and_size_face_one_way_and_so_do_later_ones() {
 
 #[test]
 fn chairs_without_their_backs_stand_among_the_others() {
-    let (kinds, placement) = (vec![FurnitureKind::Chair], shapeprint_samples::Placement::Upright);
-    let pieces = furniture(&FurnitureOptions { kinds, count: 48, placement, seed: 5 }).unwrap();
+    let pieces = crate::chairs(48, Upright, 5);
     let mut meshes: Vec<_> = pieces.iter().map(|chair| chair.mesh.clone()).collect();
     for (mesh, chair) in meshes.iter_mut().zip(&pieces).take(8) {
         let is_low = |part: u8| matches!(chair.kind.parts()[usize::from(part)], "base" | "seat");
@@ -114,7 +111,10 @@ fn odd_collections_are_placed_or_refused() {
             assert!(placement.deformed(&mesh.positions()[0]).coords.norm() < 10.0);
         }
     }
-    assert!(Sampled::new(&Mesh::point_cloud(vec![Point::origin(); 3]).unwrap()).is_err());
+    let message = Sampled::new(&Mesh::point_cloud(vec![Point::origin(); 3]).unwrap())
+        .unwrap_err()
+        .to_string();
+    assert!(message.contains("no extent"), "{message}");
     for up in [Vector::zeros(), Vector::repeat(f64::NAN)] {
         let outcome = co_align(&shapes, &CoAlignOptions { up: Some(up) });
         assert!(matches!(outcome, Err(Error::BadOption { .. })));

@@ -1,4 +1,4 @@
-use shapeprint_collection::{Compatibility, Piece, StyleMeasure, Triplet, agreement};
+use shapeprint_collection::{Compatibility, Error, Piece, StyleMeasure, Triplet, agreement};
 use shapeprint_mesh::primitives;
 use shapeprint_samples::{Furniture, FurnitureKind, FurnitureOptions, Placement, furniture};
 
@@ -40,6 +40,7 @@ fn lone_shapes_and_contradictions_still_train() {
         assert!(measure.distance(&points[0], &points[1]).is_finite());
         assert!(!triplets.is_empty() || measure.distance(&points[0], &points[1]) > 0.1);
     }
-    assert!(Compatibility::train(&pieces, &[Triplet::new(0, 1, 3)]).is_err());
-    assert!(Compatibility::train(&[], &[]).is_err());
+    let beyond = Compatibility::train(&pieces, &[Triplet::new(0, 1, 3)]);
+    assert!(matches!(beyond, Err(Error::Triplet { triplet: 0, .. })));
+    assert!(matches!(Compatibility::train(&[], &[]), Err(Error::TooFewShapes { .. })));
 }

@@ -1,7 +1,9 @@
 use std::sync::LazyLock;
 
 use shapeprint_collection::{Error, Labeller, Labelling, Placement, Viewed, co_align, label};
-use shapeprint_samples::{Furniture, FurnitureKind, FurnitureOptions, furniture};
+use shapeprint_samples::{Furniture, Placement::Arbitrary};
+
+use crate::{chairs, on_threads};
 
 const COUNT: usize = 120;
 const LABELLED: usize = 48;
@@ -14,9 +16,7 @@ struct Chairs {
 }
 
 static CHAIRS: LazyLock<Chairs> = LazyLock::new(|| {
-    let (kinds, placement) = (vec![FurnitureKind::Chair], shapeprint_samples::Placement::Arbitrary);
-    let furniture =
-        furniture(&FurnitureOptions { kinds, count: COUNT, placement, seed: 5 }).unwrap();
+    let furniture = chairs(COUNT, Arbitrary, 5);
     let shapes: Vec<_> = furniture.iter().map(|chair| Viewed::new(&chair.mesh).unwrap()).collect();
     let placements = co_align(&shapes, &Default::default()).unwrap();
     Chairs { labeller: Labeller::new(&shapes, &placements).unwrap(), furniture, shapes, placements }
@@ -90,8 +90,7 @@ fn one_example_of_each_class_is_kept_and_spread() {
 fn order_and_threads_change_nothing() {
     let (mut shapes, mut given) = (CHAIRS.shapes[..30].to_vec(), subclasses(14));
     let run = |shapes: &[Viewed], given: &[(usize, &str)], threads| {
-        let pool = rayon::ThreadPoolBuilder::new().num_threads(threads).build().unwrap();
-        pool.install(|| label(shapes, given, &Default::default()).unwrap().assigned)
+        on_threads(threads, || label(shapes, given, &Default::default()).unwrap().assigned)
     };
     let mut forwards = run(&shapes, &given, 1);
     shapes.reverse();

@@ -3,14 +3,13 @@ use shapeprint_collection::{
     parts_from_edges,
 };
 use shapeprint_mesh::{Mesh, Point, primitives};
-use shapeprint_samples::{Furniture, FurnitureKind, FurnitureOptions, furniture};
+use shapeprint_samples::{
+    Furniture, FurnitureKind, FurnitureOptions, Placement::Arbitrary, furniture,
+};
+
+use crate::chairs;
 
 const ANY_POSE: CoAlignOptions = CoAlignOptions { up: None };
-
-fn chairs(count: usize, seed: u64) -> Vec<Furniture> {
-    let (kinds, placement) = (vec![FurnitureKind::Chair], shapeprint_samples::Placement::Arbitrary);
-    furniture(&FurnitureOptions { kinds, count, placement, seed }).unwrap()
-}
 
 fn aligned<'a>(meshes: impl Iterator<Item = &'a Mesh>) -> (Vec<Sampled>, Vec<Placement>) {
     let shapes: Vec<_> = meshes.map(|mesh| Sampled::new(mesh).unwrap()).collect();
@@ -26,7 +25,7 @@ fn share(mesh: &Mesh, passes: impl Fn(usize) -> bool) -> f64 {
 
 #[test]
 fn a_few_examples_segment_chairs_that_were_never_seen() {
-    let known = chairs(8, 0);
+    let known = chairs(8, Arbitrary, 0);
     let (shapes, placements) = aligned(known.iter().map(|chair| &chair.mesh));
     let numbered = |c: &Furniture| c.parts.iter().map(|&p| 100 - u32::from(p)).collect::<Vec<_>>();
     let parts: Vec<_> = known.iter().map(numbered).collect();
@@ -40,13 +39,13 @@ fn a_few_examples_segment_chairs_that_were_never_seen() {
         let found = segmenter.segment(&shape, &reference.place(&shape)).unwrap().of(&chair.mesh);
         share(&chair.mesh, |triangle| found[triangle] == truth[triangle])
     };
-    let mean = chairs(10, 1).iter().map(right).sum::<f64>() / 10.0;
+    let mean = chairs(10, Arbitrary, 1).iter().map(right).sum::<f64>() / 10.0;
     assert!(mean > 0.9, "{mean}");
 }
 
 #[test]
 fn without_examples_parts_are_consistent_and_ignore_the_order_of_the_shapes() {
-    let chairs = chairs(20, 2);
+    let chairs = chairs(20, Arbitrary, 2);
     let (mut shapes, mut placements) = aligned(chairs.iter().map(|chair| &chair.mesh));
     let segmenter = Segmenter::learn(&shapes, &placements, &ANY_POSE, Guidance::Count(3)).unwrap();
     let mut overlaps = [[0.0; 3]; 3];
@@ -99,7 +98,7 @@ fn plain_shapes_and_clouds_get_a_part_for_each_element() {
         let segmenter = Segmenter::learn(&shapes, &placements, &ANY_POSE, Guidance::None).unwrap();
         let parts = segmenter.segment(&shapes[0], &placements[0]).unwrap().of(&mesh);
         assert_eq!(parts.len(), mesh.elements());
-        assert!(segmenter.painted(&mesh, &parts).is_ok());
+        assert!(segmenter.painted(&mesh, &parts).unwrap().colouring().is_some());
     }
 }
 
@@ -126,5 +125,6 @@ fn edges_are_numbered_as_they_first_appear() {
     let mesh = Mesh::new(square.to_vec(), vec![[2, 3, 0], [0, 1, 2]]).unwrap();
     assert_eq!(parts_from_edges(&mesh, &[7, 7, 7, 4, 4]).unwrap(), [7, 4]);
     assert_eq!(parts_from_edges(&mesh, &[7, 4, 4, 7, 4]).unwrap(), [4, 4]);
-    assert!(parts_from_edges(&mesh, &[7; 6]).is_err());
+    let message = parts_from_edges(&mesh, &[7; 6]).unwrap_err().to_string();
+    assert!(message.contains("6 edge labels, where there should be 5"), "{message}");
 }

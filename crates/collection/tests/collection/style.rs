@@ -1,4 +1,4 @@
-//! Both measures of style, through the catalogue.
+//! The similarity of styles, through the catalogue.
 
 use std::sync::LazyLock;
 
@@ -9,6 +9,8 @@ use shapeprint_collection::{
 };
 use shapeprint_mesh::{Bounds, Colouring, Mesh, Point, Vector, primitives};
 use shapeprint_samples::{FurnitureKind, FurnitureOptions, furniture};
+
+use crate::on_threads;
 
 /// Chairs, then tables.
 fn pieces(count: usize, seed: u64) -> (Vec<Item>, Vec<Mesh>) {
@@ -179,7 +181,7 @@ fn odd_shapes_are_measured_or_refused() {
     let cloud = Mesh::point_cloud(corners).unwrap();
     let refusal = Similarity::train(&[Piece { mesh: &cloud, kind: "" }], &[]).unwrap_err();
     assert!(refusal.to_string().starts_with("shape 0: the shape has no surface"), "{refusal}");
-    assert!(Similarity::train(&[], &[]).is_err());
+    assert!(matches!(Similarity::train(&[], &[]), Err(Error::TooFewShapes { .. })));
 }
 
 #[test]
@@ -202,8 +204,7 @@ fn a_saved_model_is_the_same_at_any_thread_count_and_damage_is_noticed() {
     let (items, meshes) = pieces(3, 6);
     let triplets = [Triplet::new(0, 3, 4), Triplet::new(1, 4, 5), Triplet::new(5, 2, 0)];
     let [bytes, again] = [1, 3].map(|threads| {
-        let pool = rayon::ThreadPoolBuilder::new().num_threads(threads).build().unwrap();
-        let catalogue = pool.install(|| Catalogue::train(items.clone(), &meshes, &triplets));
+        let catalogue = on_threads(threads, || Catalogue::train(items.clone(), &meshes, &triplets));
         StyleModel::Similarity(catalogue.unwrap().into()).to_bytes()
     });
     assert!(bytes == again && StyleModel::from_bytes(&bytes).unwrap().to_bytes() == bytes);

@@ -63,5 +63,6 @@ fn unusable_costs_are_named() {
     costs[[2, 3]] = f32::NAN;
     let message = Cycle::cheapest(costs.view()).unwrap_err().to_string();
     assert!(message.starts_with("cost (2, 3) is NaN"), "{message}");
-    assert!(Cycle::cheapest(Array2::zeros((0, 4)).view()).is_err());
+    let message = Cycle::cheapest(Array2::zeros((0, 4)).view()).unwrap_err().to_string();
+    assert!(message.contains("at least 2"), "{message}");
 }

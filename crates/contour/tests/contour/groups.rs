@@ -71,11 +71,14 @@ fn the_exact_matching_is_pairwise_for_two_and_costs_more_for_three() {
 #[test]
 fn consistency_costs_little_energy_and_is_the_same_on_any_threads() {
     let contours = group(12, 60);
-    let (independent, together) = (matched(&contours, 0.0), matched(&contours, 100.0));
+    let independent = matched(&contours, 0.0);
+    let [together, again] = [1, 3].map(|threads| {
+        let pool = rayon::ThreadPoolBuilder::new().num_threads(threads).build().unwrap();
+        pool.install(|| matched(&contours, 100.0))
+    });
     assert!(together.inconsistency() < independent.inconsistency() / 20.0);
     assert!((1.0..1.3).contains(&(together.energy() / independent.energy())));
-    let pool = rayon::ThreadPoolBuilder::new().num_threads(3).build().unwrap();
-    assert_eq!(pool.install(|| matched(&contours, 100.0)).energy(), together.energy());
+    assert_eq!(again.energy(), together.energy());
 }
 
 #[test]
@@ -95,7 +98,10 @@ fn a_group_larger_than_its_core_agrees_throughout() {
         assert!(partners(a, c).iter().any(|pair| apart(pair[0], x) + apart(pair[1], z) <= 2));
     }
     assert!(together.cycle(0, 45).is_none());
+}
 
+#[test]
+fn mirror_images_are_found_outside_the_core_too() {
     let is_turned = |k: usize| k.is_multiple_of(3);
     let hand = blob(3, 9);
     let copy =

@@ -51,7 +51,7 @@ fn every_format_is_read_and_exif_rotation_is_applied() {
         let decoded = decode_image(&bytes).unwrap();
         assert!(is_silhouette(&decoded) && worst_error(&decoded) < 0.3, "{format:?}");
         for length in [30, bytes.len() * 3 / 4] {
-            assert!(decode_image(&bytes[..length]).is_err(), "{format:?}");
+            assert!(matches!(decode_image(&bytes[..length]), Err(Error::Image(_))), "{format:?}");
         }
     }
     let mut bytes = Vec::new();

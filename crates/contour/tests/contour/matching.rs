@@ -47,6 +47,9 @@ fn unlike_contours_and_bad_options_are_refused() {
     let [a, b] = [Feature::Heights, Feature::Curvature].map(|f| contour(&blob(3, 0), 20, f));
     assert!(Matching::new(&a, &b).unwrap_err().to_string().contains("differ in their features"));
     for samples in [0, 3, 1025] {
-        assert!(Contour::new(&blob(3, 0), &Options { samples, ..Options::default() }).is_err());
+        let message = Contour::new(&blob(3, 0), &Options { samples, ..Options::default() })
+            .unwrap_err()
+            .to_string();
+        assert!(message.contains("from 4 to 1024"), "{message}");
     }
 }

@@ -62,16 +62,17 @@ fn holes_count_by_the_root_of_their_area_unless_the_shape_is_a_drawn_loop() {
 #[test]
 fn extreme_polygons_give_finite_numbers() {
     let mut random = Pcg64::seed_from_u64(0);
-    let mut polygons = vec![
+    let extremes = [
         vec![[0.0, 0.0], [1.0, 0.0], [0.5, 1e-5]],
         vec![[0.0, 0.0], [100.0, 0.0], [1.0, 0.0], [1.0, 1.0], [0.0, 1.0]],
         vec![[-1e100, 0.0], [1e100, 0.0], [0.0, 1e100]],
         (0..4000).map(|k| [f64::from(k), f64::from(k % 2 * 50 * i32::from(k < 3999))]).collect(),
     ];
-    polygons.extend((0..60).map(|k| (0..3 + k % 4).map(|_| random.random()).collect()));
+    let mut outlines = Vec::from(extremes.map(|points| Outline::new(points).unwrap()));
+    // Many of these cross themselves.
+    let drawn = (0..60).map(|k| (0..3 + k % 4).map(|_| random.random()).collect());
+    outlines.extend(drawn.filter_map(|points| Outline::new(points).ok()));
     let circle = polar(64, |_| 1.0);
-    let outlines = polygons.into_iter().filter_map(|points| Outline::new(points).ok());
-    let outlines: Vec<_> = outlines.collect();
     assert!(outlines.len() > 25);
     for (number, outline) in outlines.iter().enumerate() {
         let found = distance(&signature(outline), &signature(&circle));

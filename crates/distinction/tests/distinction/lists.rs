@@ -1,7 +1,7 @@
 use rand::{Rng, SeedableRng};
 use shapeprint_distinction::{Collection, NeighbourLists, NeighbourSearch, SCALES};
 
-use crate::{DESCRIBED, SHAPES, collection};
+use crate::{DESCRIBED, SHAPES, assert_refused, collection};
 
 #[test]
 fn the_cover_tree_finds_what_the_scan_does() {
@@ -76,6 +76,9 @@ fn stored_lists_come_back_and_must_fit_their_shapes() {
     assert!(NeighbourLists::from_words(2, words.clone()).unwrap() == lists);
     words[3].pop();
     let cut = NeighbourLists::from_words(2, words).unwrap();
-    assert!(Collection::with_lists(DESCRIBED.1[..5].to_vec(), vec![None; 5], cut).is_err());
-    assert!(lists.clone().update(&DESCRIBED.1[..2], &[Some(1), Some(0)]).is_err());
+    assert_refused(
+        Collection::with_lists(DESCRIBED.1[..5].to_vec(), vec![None; 5], cut),
+        "neighbours of the regions are damaged",
+    );
+    assert_refused(lists.clone().update(&DESCRIBED.1[..2], &[Some(1), Some(0)]), "`source` is 0");
 }

@@ -10,7 +10,8 @@ mod search;
 use std::sync::LazyLock;
 
 use shapeprint_distinction::{
-    Basis, Collection, NeighbourLists, NeighbourSearch, RegionOptions, Regions, Signature, Sites,
+    Basis, Collection, Error, NeighbourLists, NeighbourSearch, RegionOptions, Regions, Signature,
+    Sites,
 };
 use shapeprint_mesh::{Mesh, Point, Vector, primitives};
 
@@ -62,4 +63,10 @@ fn collection(members: impl IntoIterator<Item = usize>, neighbours: usize) -> Co
 fn moved(shape: &Mesh, scale: f64) -> Mesh {
     let turn = nalgebra::Rotation3::from_euler_angles(0.4, -1.1, 2.3);
     shape.map_positions(|p| (turn * p + Vector::new(9.0, -4.0, 1.0)) * scale).unwrap()
+}
+
+#[track_caller]
+fn assert_refused<T>(outcome: Result<T, Error>, cause: &str) {
+    let message = outcome.err().expect("it was accepted").to_string();
+    assert!(message.contains(cause), "{message}");
 }

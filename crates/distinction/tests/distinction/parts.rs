@@ -2,18 +2,14 @@ use std::f64::consts::PI;
 
 use approx::assert_relative_eq;
 use shapeprint_distinction::{Cut, Error, Part};
-use shapeprint_mesh::{Bounds, Mesh, Point, Proximity, Vector, primitives};
+use shapeprint_mesh::{Bounds, Point, Proximity, Vector, primitives};
 
-use crate::{DESCRIBED, moved, shape};
-
-fn area(mesh: &Mesh) -> f64 {
-    mesh.vertex_areas().iter().sum()
-}
+use crate::{DESCRIBED, assert_refused, moved, shape};
 
 #[test]
 fn cuts_keep_the_area_inside() {
     let (square, centre) = (primitives::square(1), Point::new(0.5, 0.4, 0.0));
-    let cut = |cut: Cut| cut.apply(&square).map(|part| area(&part));
+    let cut = |cut: Cut| cut.apply(&square).map(|part| part.area());
     let disc = cut(Cut::Sphere { centre: centre + Vector::z() * 0.03, radius: 0.05 });
     assert_relative_eq!(disc.unwrap(), PI * 0.04 * 0.04, max_relative = 0.01);
     let bounds = Bounds { min: Point::new(0.2, 0.7, -1.0), max: Point::new(0.3, 5.0, 1.0) };
@@ -23,11 +19,8 @@ fn cuts_keep_the_area_inside() {
         0.6,
         epsilon = 1e-12
     );
-    assert!(matches!(
-        cut(Cut::Sphere { centre: centre * 9.0, radius: 1.0 }),
-        Err(Error::EmptyPart(_))
-    ));
-    assert!(cut(Cut::Sphere { centre, radius: f64::NAN }).is_err());
+    assert_refused(cut(Cut::Sphere { centre: centre * 9.0, radius: 1.0 }), "inside the sphere");
+    assert_refused(cut(Cut::Sphere { centre, radius: f64::NAN }), "`radius` is NaN");
 }
 
 #[test]

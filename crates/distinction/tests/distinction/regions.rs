@@ -1,7 +1,7 @@
 use shapeprint_distinction::{Basis, Descriptor, RegionOptions, Regions, Signature, Sites};
 use shapeprint_mesh::{Mesh, Point, primitives, sample_surface};
 
-use crate::{DESCRIBED, OPTIONS, moved, shape, signature};
+use crate::{DESCRIBED, OPTIONS, assert_refused, moved, shape, signature};
 
 fn mean_gap(a: &Signature, b: &Signature) -> f32 {
     let gaps = a.region_distances(b);
@@ -41,8 +41,8 @@ fn shells_on_a_sphere_follow_archimedes() {
 fn signatures_survive_storing_and_damage_is_refused() {
     let numbers = DESCRIBED.1[2].to_numbers();
     assert_eq!(Signature::from_numbers(&numbers).unwrap(), DESCRIBED.1[2]);
-    assert!(Signature::from_numbers(&numbers[..500]).is_err());
-    assert!(Signature::from_numbers(&[]).is_err());
+    assert_refused(Signature::from_numbers(&numbers[..500]), "damaged");
+    assert_refused(Signature::from_numbers(&[]), "damaged");
 }
 
 #[test]
@@ -54,11 +54,15 @@ fn degenerate_shapes_give_a_signature_or_an_error() {
         let numbers = Basis::fit(&[&regions]).unwrap().signature(&regions).unwrap().to_numbers();
         assert!(numbers.iter().all(|number| number.is_finite()));
     }
-    assert!(Regions::new(&Mesh::point_cloud(points(1)).unwrap(), &OPTIONS).is_err());
-    assert!(
-        Regions::new(&shape(0), &RegionOptions { sites: Sites::Surface(0), ..OPTIONS }).is_err()
+    assert_refused(Regions::new(&Mesh::point_cloud(points(1)).unwrap(), &OPTIONS), "no extent");
+    assert_refused(
+        Regions::new(&shape(0), &RegionOptions { sites: Sites::Surface(0), ..OPTIONS }),
+        "`sites` is 0",
     );
     let shells = RegionOptions { descriptor: Descriptor::Shells, ..OPTIONS };
-    assert!(DESCRIBED.0.signature(&Regions::new(&shape(0), &shells).unwrap()).is_err());
-    assert!(Basis::fit(&[]).is_err());
+    assert_refused(
+        DESCRIBED.0.signature(&Regions::new(&shape(0), &shells).unwrap()),
+        "numbers in a descriptor",
+    );
+    assert_refused(Basis::fit(&[]), "no shapes");
 }

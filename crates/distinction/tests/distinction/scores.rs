@@ -3,7 +3,7 @@ use shapeprint_distinction::{
     Collection, Criterion, MatchOptions, Matcher, Predictor, SelectionOptions, select,
 };
 
-use crate::{DESCRIBED, SHAPES, collection, shape};
+use crate::{DESCRIBED, SHAPES, assert_refused, collection, shape};
 
 #[test]
 fn distinction_is_the_gain_of_each_regions_ranking() {
@@ -81,7 +81,7 @@ fn shapes_without_classmates_get_label_free_distinction() {
     }
     let alone = crate::collection([0], 64).distinction(0, None).unwrap();
     assert!(alone.regions().len() == 4 * 48 && alone.regions().iter().all(|&value| value == 0.0));
-    assert!(collection.distinction(SHAPES, None).is_err());
+    assert_refused(collection.distinction(SHAPES, None), "no shape 12");
 }
 
 #[test]
@@ -97,7 +97,7 @@ fn predictions_average_to_the_distinction_that_they_were_fitted_on() {
     assert_abs_diff_eq!(mean(&predicted), mean(&actual), epsilon = 0.02);
     let error = |guess: &[f32]| actual.iter().zip(guess).map(|(a, b)| (a - b).powi(2)).sum::<f32>();
     assert!(error(&predicted) < error(&vec![mean(&actual); actual.len()]));
-    assert!(Predictor::fit(&crate::collection([], 1)).is_err());
+    assert_refused(Predictor::fit(&crate::collection([], 1)), "no shapes");
 }
 
 #[test]
@@ -116,5 +116,5 @@ fn selection_is_greedy_and_keeps_its_distance() {
             }
         }
     }
-    assert!(select(shape, &[f32::NAN; 48], &options).is_err());
+    assert_refused(select(shape, &[f32::NAN; 48], &options), "`score` is NaN");
 }

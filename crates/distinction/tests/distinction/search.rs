@@ -1,6 +1,6 @@
 use shapeprint_distinction::{MatchOptions, Matcher};
 
-use crate::{DESCRIBED, SHAPES, collection, moved, shape, signature};
+use crate::{DESCRIBED, SHAPES, assert_refused, collection, moved, shape, signature};
 
 #[test]
 fn the_top_of_a_search_is_the_top_of_all_best_matches() {
@@ -19,14 +19,17 @@ fn a_moved_copy_is_matched_at_corresponding_places() {
     let (collection, query) = (collection(0..SHAPES, 4), signature(&moved(&shape(7), 40.0)));
     let matcher = Matcher::new(&collection, &MatchOptions::default()).unwrap();
     let found = matcher.query(&query, None).search(1).unwrap().remove(0);
-    assert_eq!(found.shape, 7);
+    assert_eq!((found.shape, found.pairs.len()), (7, 3));
     assert!(found.pairs.iter().all(|[own, other]| own == other), "{found:?}");
 }
 
 #[test]
 fn bad_options_are_refused() {
     let (collection, mut options) = (collection(0..2, 4), MatchOptions::default());
-    assert!(Matcher::new(&collection, &MatchOptions { pairs: 6, ..options }).is_err());
+    assert_refused(
+        Matcher::new(&collection, &MatchOptions { pairs: 6, ..options }),
+        "`pairs` is 6",
+    );
     options.weights.length = f32::NAN;
-    assert!(Matcher::new(&collection, &options).is_err());
+    assert_refused(Matcher::new(&collection, &options), "`weight` is NaN");
 }

@@ -63,8 +63,9 @@ fn which_way_is_up_plays_no_part_and_nor_do_units_or_mirroring() {
 
 #[test]
 fn threads_play_no_part() {
-    let alone = on_threads(1, || ViewFeatures::of_shape(tiny_network(), &shapes()[3]).unwrap());
-    assert_eq!(alone, features()[3]);
+    let (network, shape) = (tiny_network(), &shapes()[3]);
+    let on = |threads| on_threads(threads, || ViewFeatures::of_shape(network, shape).unwrap());
+    assert_eq!(on(1), on(3));
 }
 
 #[test]
@@ -129,7 +130,8 @@ fn odd_shapes_and_samples_give_finite_signatures_or_errors() {
         assert!(describe(&space, &shape).iter().all(|entry| entry.is_finite()));
     }
     let point = Mesh::point_cloud(vec![Point::origin()]).unwrap();
-    assert!(ViewFeatures::of_shape(tiny_network(), &point).is_err());
+    let message = ViewFeatures::of_shape(tiny_network(), &point).unwrap_err().to_string();
+    assert!(message.contains("no extent"), "{message}");
     assert!(matches!(ViewSpace::fit(&[]), Err(Error::EmptySample)));
 }
 

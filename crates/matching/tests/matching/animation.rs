@@ -10,6 +10,8 @@ use shapeprint_mesh::{
 };
 use shapeprint_samples::{Coordinates, Creature, RangeScan, ScanOptions, Species, scan_animation};
 
+use crate::on_threads;
+
 const QUICK: ReconstructOptions = ReconstructOptions { samples: 600 };
 
 fn scans(species: Species, coordinates: Coordinates) -> Vec<RangeScan> {
@@ -128,8 +130,7 @@ fn empty_unrelated_and_rescaled_frames_are_left_out() {
 fn units_numbering_and_threads_change_nothing() {
     let frames = clouds(&scans(Species::Dinosaur, Coordinates::Camera)[1..4]);
     let run = |frames: &[Mesh], threads| {
-        let pool = rayon::ThreadPoolBuilder::new().num_threads(threads).build().unwrap();
-        pool.install(|| reconstruct(frames, &QUICK).unwrap().mesh)
+        on_threads(threads, || reconstruct(frames, &QUICK).unwrap().mesh)
     };
     let scale = 2_f64.powi(-30);
     let changed = |frame: &Mesh| {

@@ -4,13 +4,13 @@ use std::sync::LazyLock;
 
 use shapeprint_matching::{
     Collection, CollectionMethod, CollectionOptions, Error, MatchOptions, Matchable, PairMap,
-    PointMap, Ruler, Verdict, match_collection, synchronise,
+    PointMap, Verdict, match_collection, synchronise,
 };
 use shapeprint_mesh::{Mesh, primitives};
 use shapeprint_samples::{Creature, Species};
 
-static CAT: LazyLock<Creature> =
-    LazyLock::new(|| Creature::new(Species::Cat, &Default::default()).unwrap());
+use crate::shapes::{CAT, mean_error};
+
 static POSES: LazyLock<Vec<Matchable>> =
     LazyLock::new(|| (1..=5).map(|pose| Matchable::new(&CAT.pose(pose)).unwrap()).collect());
 
@@ -30,9 +30,9 @@ fn true_maps() -> Vec<PairMap> {
 }
 
 fn error(collection: &Collection, source: usize, target: usize) -> f64 {
-    let (truth, ruler) = (identity(), Ruler::new(&CAT.pose(target as u64 + 1)).unwrap());
-    let truth: Vec<_> = truth.pairs().step_by(10).collect();
-    ruler.errors(&collection.map(source, target).unwrap(), &truth).unwrap().mean().unwrap()
+    let (map, truth) =
+        (collection.map(source, target).unwrap(), Vec::from_iter(identity().pairs()));
+    mean_error(&CAT.pose(target as u64 + 1), &map, &truth, 10)
 }
 
 #[test]

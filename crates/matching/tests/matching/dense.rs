@@ -1,39 +1,21 @@
-use std::{collections::HashSet, sync::LazyLock};
+//! Dense maps between whole shapes.
+
+use std::collections::HashSet;
 
 use shapeprint_matching::{
-    DenseMethod, Error, MatchOptions, Matchable, Mirror, PointMap, Ruler, Sharing, match_shapes,
+    DenseMethod, Error, MatchOptions, Matchable, Mirror, PointMap, Sharing, match_shapes,
 };
 use shapeprint_mesh::{Handedness, Mesh, Point, Vector, primitives};
-use shapeprint_samples::{Creature, Species, Transformation, transform};
+use shapeprint_samples::{Transformation, transform};
 
-pub static CAT: LazyLock<Creature> =
-    LazyLock::new(|| Creature::new(Species::Cat, &Default::default()).unwrap());
-
-/// A source, and a changed copy of a shape with the same vertex numbers.
-pub struct Pair {
-    pub source: Mesh,
-    pub target: Mesh,
-    pub truth: Vec<[u32; 2]>,
-}
+use crate::{
+    on_threads,
+    shapes::{CAT, Pair, bone, together},
+};
 
 impl Pair {
-    pub fn new(source: Mesh, counterpart: &Mesh, steps: &[Transformation]) -> Self {
-        let placing = [Transformation::Rigid, Transformation::Renumber];
-        let changed = transform(counterpart, &[steps, &placing].concat(), 7).unwrap();
-        let truth = (0..).zip(changed.vertex_map).map(Into::into).collect();
-        Self { source, target: changed.mesh, truth }
-    }
-
-    pub fn poses(steps: &[Transformation]) -> Self {
-        Self::new(CAT.pose(1), &CAT.pose(2), steps)
-    }
-
     fn map(&self, options: &MatchOptions) -> PointMap {
         match_shapes(&self.source, &self.target, options).unwrap().map
-    }
-
-    pub fn error(&self, map: &PointMap) -> f64 {
-        Ruler::new(&self.target).unwrap().errors(map, &self.truth).unwrap().mean().unwrap()
     }
 
     #[track_caller]
@@ -41,19 +23,6 @@ impl Pair {
         let error = self.error(&self.map(options));
         assert!(error < limit, "{error}");
     }
-}
-
-/// An ellipsoid with three unlike bumps, which has no symmetry.
-pub fn bone() -> Mesh {
-    let bumps = [([1.0, 0.0, 0.0], 0.9), ([0.0, 1.0, 0.0], 0.6), ([-0.6, 0.0, 0.8], 0.35)];
-    let grown = |point: &Point| {
-        let height = |&(tip, height): &([f64; 3], f64)| {
-            height * (-6.0 * (point - Point::from(tip)).norm_squared()).exp()
-        };
-        let point = point * (1.0 + bumps.iter().map(height).sum::<f64>());
-        Point::new(1.5 * point.x, point.y, 0.8 * point.z)
-    };
-    primitives::sphere(4).map_positions(grown).unwrap()
 }
 
 #[test]
@@ -160,8 +129,9 @@ fn the_number_of_threads_changes_nothing() {
     // The unrelated shape takes the wider search.
     for target in [CAT.pose(2), primitives::torus(20)] {
         let on = |threads| {
-            let pool = rayon::ThreadPoolBuilder::new().num_threads(threads).build().unwrap();
-            pool.install(|| match_shapes(&CAT.pose(1), &target, &Default::default()).unwrap())
+            on_threads(threads, || {
+                match_shapes(&CAT.pose(1), &target, &Default::default()).unwrap()
+            })
         };
         assert_eq!(on(1), on(3));
     }
@@ -169,12 +139,8 @@ fn the_number_of_threads_changes_nothing() {
 
 /// Copies of a shape in a row, apart from each other.
 fn copies(shape: &Mesh, count: u32) -> Mesh {
-    let vertices = shape.positions().len() as u32;
-    let moved =
-        |n| shape.positions().iter().map(move |p| Point::new(p.x + 3.0 * f64::from(n), p.y, p.z));
-    let renumbered = |n| shape.triangles().iter().map(move |t| t.map(|v| v + n * vertices));
-    Mesh::new((0..count).flat_map(moved).collect(), (0..count).flat_map(renumbered).collect())
-        .unwrap()
+    let moved = |n| shape.map_positions(|p| p + Vector::x() * 3.0 * f64::from(n)).unwrap();
+    together((0..count).map(moved))
 }
 
 #[test]
@@ -215,16 +181,13 @@ fn bad_input_is_refused() {
 
 #[test]
 fn a_shape_of_many_pieces_is_matched_with_its_moved_copy() {
-    let (ball, mut positions, mut triangles) = (primitives::sphere(2), Vec::new(), Vec::new());
     // Seven unlike eggs along a spiral; the first is a trinket.
-    for egg in (0..7).map(f64::from) {
-        let (first, size) = (positions.len() as u32, 0.3 + 0.1 * egg);
+    let eggs = together((0..7).map(f64::from).map(|egg| {
+        let size = 0.3 + 0.1 * egg;
         let centre = Point::new(3.0 * egg.cos(), 3.0 * egg.sin(), 0.2 * egg * egg);
         let place = |p: &Point| centre + Vector::new(p.x, 1.3 * p.y, 0.7 * p.z) * size;
-        positions.extend(ball.positions().iter().map(place));
-        triangles.extend(ball.triangles().iter().map(|corners| corners.map(|v| first + v)));
-    }
-    let eggs = Mesh::new(positions, triangles).unwrap();
+        primitives::sphere(2).map_positions(place).unwrap()
+    }));
     let moved = transform(&eggs, &[Transformation::Rigid, Transformation::Renumber], 1).unwrap();
     let map = match_shapes(&eggs, &moved.mesh, &Default::default()).unwrap().map;
     let exact = map.pairs().filter(|&[from, to]| moved.vertex_map[from as usize] == to).count();

@@ -1,6 +1,8 @@
+//! `PointMap`, and the scores of a `Ruler`.
+
 use approx::assert_relative_eq;
 use shapeprint_geodesic::{EdgePaths, Links};
-use shapeprint_matching::{PointMap, Ruler};
+use shapeprint_matching::{Error, PointMap, Ruler};
 use shapeprint_mesh::{Mesh, Point, primitives};
 
 #[test]
@@ -10,11 +12,13 @@ fn a_map_survives_its_file_and_composes() {
     map.write(&file).unwrap();
     assert_eq!(std::fs::read_to_string(&file).unwrap(), "2\n-1\n0\n");
     assert_eq!(PointMap::read(file.path(), [3, 3]).unwrap(), map);
-    assert!(PointMap::read(file.path(), [4, 3]).is_err());
+    let message = PointMap::read(file.path(), [4, 3]).unwrap_err().to_string();
+    assert!(message.contains("3 entries"), "{message}");
     assert_eq!(map.then(&map).unwrap().targets(), [Some(0), None, Some(2)]);
     assert_eq!(map.pull_back(&['a', 'b', 'c']).unwrap(), [Some('c'), None, Some('a')]);
-    assert!(PointMap::new(vec![Some(3)], 3).is_err());
-    assert!(map.with_confidence(vec![0.0, f32::NAN, 1.0]).is_err());
+    assert!(matches!(PointMap::new(vec![Some(3)], 3), Err(Error::NoSuchVertex { vertex: 3, .. })));
+    let message = map.with_confidence(vec![0.0, f32::NAN, 1.0]).unwrap_err().to_string();
+    assert!(message.contains("is NaN"), "{message}");
 }
 
 fn two_triangles() -> Mesh {
@@ -59,4 +63,19 @@ fn the_identity_covers_all_and_distorts_nothing_at_any_scale() {
     let map = PointMap::new((0..162).map(Some).collect(), 162).unwrap();
     assert_eq!(large.coverage(&map).unwrap(), 1.0);
     assert!(large.distortion(&map, &small).unwrap().unwrap() < 1e-12);
+}
+
+#[test]
+fn a_map_onto_one_vertex_covers_its_area_and_loses_every_distance() {
+    let ball = primitives::sphere(2);
+    let (ruler, map) =
+        (Ruler::new(&ball).unwrap(), PointMap::new(vec![Some(5); 162], 162).unwrap());
+    assert_relative_eq!(
+        ruler.coverage(&map).unwrap(),
+        ball.vertex_areas()[5] / ball.area(),
+        epsilon = 1e-12
+    );
+    // Two points of a sphere are a quarter circle apart on average.
+    let distortion = ruler.distortion(&map, &ruler).unwrap().unwrap();
+    assert_relative_eq!(distortion, std::f64::consts::PI.sqrt() / 4.0, max_relative = 0.03);
 }

@@ -4,15 +4,18 @@ use std::sync::LazyLock;
 
 use nalgebra::Rotation3;
 use shapeprint_matching::{
-    Error, Matchable, Mirror, PartMatch, PartOptions, Ruler, Side, area_share, match_part,
+    Error, Matchable, Mirror, PartMatch, PartOptions, Side, area_share, match_part,
 };
 use shapeprint_mesh::{Handedness, KdTree, Mesh, Vector, primitives};
 use shapeprint_samples::{
     Creature, ScanOptions, Species, Transformation, scan_animation, transform,
 };
 
-static CAT: LazyLock<Creature> =
-    LazyLock::new(|| Creature::new(Species::Cat, &Default::default()).unwrap());
+use crate::{
+    on_threads,
+    shapes::{CAT, mean_error},
+};
+
 static WHOLE: LazyLock<Matchable> = LazyLock::new(|| Matchable::new(&CAT.pose(2)).unwrap());
 
 /// Another pose after `damage`, then scaled and turned, with the true partner of each vertex.
@@ -27,8 +30,7 @@ fn part(damage: &[Transformation]) -> (Mesh, Vec<[u32; 2]>) {
 }
 
 fn error(found: &PartMatch, truth: &[[u32; 2]]) -> f64 {
-    let some: Vec<_> = truth.iter().copied().step_by(10).collect();
-    Ruler::new(&CAT.pose(2)).unwrap().errors(&found.map, &some).unwrap().mean().unwrap()
+    mean_error(&CAT.pose(2), &found.map, truth, 10)
 }
 
 fn find(part: &Mesh, options: &PartOptions) -> PartMatch {
@@ -52,8 +54,7 @@ fn a_cut_is_found_with_its_size_and_its_region() {
 fn holes_do_not_mislead_at_any_number_of_threads() {
     let (part, truth) = part(&[Transformation::Holes { share: 0.4 }]);
     let [one, three] = [1, 3].map(|threads| {
-        let pool = rayon::ThreadPoolBuilder::new().num_threads(threads).build().unwrap();
-        pool.install(|| match_part(&part, &CAT.pose(2), &Default::default()).unwrap())
+        on_threads(threads, || match_part(&part, &CAT.pose(2), &Default::default()).unwrap())
     });
     assert!(error(&one, &truth) < 0.04, "{}", error(&one, &truth));
     assert_eq!(one, three);
@@ -101,8 +102,7 @@ fn landmarks_choose_among_like_arms() {
         let options = PartOptions { landmarks: landmarks.clone(), ..Default::default() };
         let map = Matchable::new(&part).unwrap().match_into(&prepared, &options).unwrap().map;
         assert!(landmarks.iter().all(|&[from, to]| map.targets()[from as usize] == Some(to)));
-        let some: Vec<_> = truth.iter().copied().step_by(10).collect();
-        let error = Ruler::new(whole).unwrap().errors(&map, &some).unwrap().mean().unwrap();
+        let error = mean_error(whole, &map, &truth, 10);
         assert!(error < 0.04, "{error}");
     }
     let options = PartOptions { landmarks: vec![[0, u32::MAX]], ..Default::default() };

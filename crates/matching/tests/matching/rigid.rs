@@ -10,6 +10,8 @@ use shapeprint_mesh::{
     sample_surface, simplify,
 };
 
+use crate::shapes::together;
+
 fn pose(seed: u64, scale: f64) -> Motion {
     let mut random = Pcg64Mcg::seed_from_u64(seed);
     let [turn, translation] =
@@ -136,12 +138,7 @@ fn a_simplified_mesh_returns_to_the_vertices_that_it_kept() {
 #[test]
 fn a_moved_knob_does_not_lead_though_it_has_most_vertices() {
     let with_knob = |x: f64| {
-        let (body, knob) = (lump(), sphere(3));
-        let placed = knob.positions().iter().map(|p| p * 0.1 + Vector::new(x, 1.0, 3.0));
-        let first = body.positions().len() as u32;
-        let shifted = knob.triangles().iter().map(|triangle| triangle.map(|v| v + first));
-        let positions = body.positions().iter().copied().chain(placed).collect();
-        Mesh::new(positions, body.triangles().iter().copied().chain(shifted).collect()).unwrap()
+        together([lump(), sphere(3).map_positions(|p| p * 0.1 + Vector::new(x, 1.0, 3.0)).unwrap()])
     };
     let pose = pose(11, 1.0);
     let other = moved(&with_knob(1.3), &pose);

@@ -1,3 +1,5 @@
+//! Maps that grow from a few matched keypoints.
+
 use std::collections::HashSet;
 
 use shapeprint_matching::{
@@ -7,7 +9,10 @@ use shapeprint_matching::{
 use shapeprint_mesh::{Handedness, Mesh, Point, Vector, primitives};
 use shapeprint_samples::{Creature, Species, Transformation, transform};
 
-use crate::dense::{CAT, Pair, bone};
+use crate::{
+    on_threads,
+    shapes::{CAT, Pair, bone, together},
+};
 
 const METHODS: [SparseMethod; 3] =
     [SparseMethod::Spectral, SparseMethod::Ransac, SparseMethod::Planned];
@@ -124,22 +129,18 @@ fn confidence_falls_on_a_part_that_the_target_lacks_and_on_unrelated_shapes() {
 fn trials_depend_on_their_number_and_not_on_threads() {
     let pair = Pair::poses(&[]);
     let matcher = SparseMatcher::new(&pair.source, &pair.target, &quick()).unwrap();
-    let pool = |threads| rayon::ThreadPoolBuilder::new().num_threads(threads).build().unwrap();
     for first in [2, 5] {
         assert_eq!(matcher.trials(0..7).unwrap()[first..], matcher.trials(first..7).unwrap());
     }
-    assert_eq!(pool(1).install(|| map(&pair, &quick())), pool(3).install(|| map(&pair, &quick())));
+    assert_eq!(on_threads(1, || map(&pair, &quick())), on_threads(3, || map(&pair, &quick())));
 }
 
 #[test]
 fn smaller_pieces_get_no_match_and_bad_input_is_refused() {
     let (large, small) = (primitives::sphere(2), primitives::sphere(1));
     let count = large.positions().len() as u32;
-    let moon = small.positions().iter().map(|point| point * 0.3 + Vector::x() * 3.0);
-    let faces = small.triangles().iter().map(|triangle| triangle.map(|vertex| vertex + count));
-    let positions = large.positions().iter().copied().chain(moon).collect();
-    let both =
-        Mesh::new(positions, large.triangles().iter().copied().chain(faces).collect()).unwrap();
+    let moon = small.map_positions(|point| point * 0.3 + Vector::x() * 3.0).unwrap();
+    let both = together([large.clone(), moon]);
     let map = match_sparsely(&both, &large, &quick()).unwrap().map;
     assert!(map.targets().iter().zip(0..).all(|(to, from)| to.is_some() == (from < count)));
 
@@ -147,7 +148,8 @@ fn smaller_pieces_get_no_match_and_bad_input_is_refused() {
     assert!(matches!(with(vec![[count, 0]]), Err(Error::LandmarkApart { .. })));
     assert!(matches!(with(vec![[0, count]]), Err(Error::NoSuchVertex { .. })));
     assert!(matches!(with(vec![[0, 1], [0, 2]]), Err(Error::LandmarkTwice { .. })));
-    assert!(match_sparsely(&large, &large, &SparseOptions { trials: Some(0), ..quick() }).is_err());
+    let no_trials = SparseOptions { trials: Some(0), ..quick() };
+    assert!(matches!(match_sparsely(&large, &large, &no_trials), Err(Error::BadOption { .. })));
     let one_point = Mesh::point_cloud(vec![Point::origin(); 9]).unwrap();
     assert!(matches!(match_sparsely(&large, &one_point, &quick()), Err(Error::Shape { .. })));
     for method in METHODS {
