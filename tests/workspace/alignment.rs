@@ -10,7 +10,7 @@ use shapeprint_samples::{
     transform,
 };
 
-use crate::data;
+use crate::sets::{data, princeton_model};
 
 const POINTS: Transformation = Cloud { points: 10_000 };
 /// A symmetry leaves no point of any triangle farther from the model than this share of its radius.
@@ -50,9 +50,7 @@ fn judge(model: &Alignable, left: &Motion) -> Verdict {
 
 /// Resamples a model and poses it at random, and aligns that with the model under `fixed`.
 fn trial(id: u64, resampling: Transformation, fixed: &[Transformation]) -> Verdict {
-    let mesh =
-        shapeprint_mesh_io::read(data("psb").join(format!("db/{}/m{id}/m{id}.off", id / 100)))
-            .unwrap();
+    let mesh = shapeprint_mesh_io::read(princeton_model(id)).unwrap();
     let posed = transform(&mesh, &[resampling, Renumber, Rigid], 2 * id).unwrap();
     let fixed = transform(&mesh, fixed, 2 * id + 1).unwrap().mesh;
     let [model, moving, fixed] = [&mesh, &posed.mesh, &fixed].map(|m| Alignable::new(m).unwrap());

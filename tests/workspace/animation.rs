@@ -4,7 +4,7 @@ use shapeprint_matching::{FrameTruth, ReconstructionScores, reconstruct};
 use shapeprint_mesh::Mesh;
 use shapeprint_samples::{Coordinates, Creature, RangeScan, ScanOptions, Species, scan_animation};
 
-use crate::data;
+use crate::sets::data;
 
 /// The percentages recovered and genuine, and 100 times the error, from scans as point clouds.
 fn measure(scans: &[RangeScan]) -> [f64; 3] {

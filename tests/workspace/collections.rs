@@ -2,7 +2,7 @@
 //!
 //! The defaults were chosen on the cats, the dogs and the wolves.
 
-use std::{fs, path::Path};
+use std::path::Path;
 
 use rayon::prelude::*;
 use shapeprint_eval::read_vts;
@@ -12,7 +12,7 @@ use shapeprint_matching::{
 use shapeprint_mesh::Mesh;
 use shapeprint_samples::{Transformation, transform};
 
-use crate::data;
+use crate::sets::{data, pairs};
 
 const CLASSES: [&str; 8] =
     ["cat", "centaur", "david", "dog", "horse", "michael", "victoria", "wolf"];
@@ -29,7 +29,9 @@ struct Shape {
 }
 
 fn load(folder: &Path, name: String, seed: u64) -> Option<Shape> {
-    let mesh = shapeprint_mesh_io::read(folder.join(format!("{name}.off"))).ok()?;
+    // The numbers of a class have gaps.
+    let file = Some(folder.join(format!("{name}.off"))).filter(|file| file.exists())?;
+    let mesh = shapeprint_mesh_io::read(file).unwrap();
     let moved = transform(&mesh, &[Transformation::Rigid, Transformation::Renumber], seed).unwrap();
     let points = ["vts", "sym.vts"].map(|ending| {
         let vertices =
@@ -87,17 +89,15 @@ fn scores(class: &str) -> Vec<[f64; 4]> {
     spoil(&mut maps, &shapes);
     let spoiled = synchronise(&prepared, &maps).unwrap();
 
-    let text = fs::read_to_string(folder.join("test_pairs.txt")).unwrap();
-    let names: Vec<_> = text.split_whitespace().collect();
     let place = |name: &str| shapes.iter().position(|shape| shape.name == name);
-    let score = |&[source, target]: &[&str; 2]| {
+    let score = |[source, target]: &[String; 2]| {
         let [a, b] = [place(source)?, place(target)?];
         let alone = prepared[a].match_to(&prepared[b], &Default::default()).unwrap().map;
         let maps = [alone, clean.map(a, b).unwrap(), spoiled.map(a, b).unwrap()];
         let [alone, together, spoiled] = maps.map(|map| error(&shapes[a], &shapes[b], &map));
         Some([alone, together, spoiled, cycle_error(&clean, &shapes, [a, b])])
     };
-    names.as_chunks().0.par_iter().filter_map(score).collect()
+    pairs("tosca").par_iter().filter_map(score).collect()
 }
 
 fn row(name: &str, scores: &[[f64; 4]]) -> [f64; 4] {

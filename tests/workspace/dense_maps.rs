@@ -3,14 +3,13 @@
 //! Every third pair, from the first, is in the part that the defaults were chosen on.
 //! The limits guard the figures that are reached today.
 
-use std::{collections::BTreeMap, fs, path::Path};
+use std::{collections::BTreeMap, path::Path};
 
 use rayon::prelude::*;
-use shapeprint_eval::{Numbering, read_vertex_pairs, read_vts};
 use shapeprint_matching::{DenseMethod, MatchOptions, Matchable, Ruler};
 use shapeprint_samples::{Transformation, transform};
 
-use crate::data;
+use crate::sets::{data, pairs, truth};
 
 /// At least so many of the true pairs are scored, at equal steps through their file.
 const SCORED_POINTS: usize = 300;
@@ -28,25 +27,6 @@ fn load(path: &Path, seed: u64) -> Shape {
     let (prepared, ruler) =
         (Matchable::new(&moved.mesh).unwrap(), Ruler::new(&moved.mesh).unwrap());
     Shape { prepared, ruler, renumbered: moved.vertex_map }
-}
-
-pub fn pairs(set: &str) -> Vec<[String; 2]> {
-    if set == "topkids" {
-        return (1..=25).map(|kid| [format!("kid{kid:02}"), "kid00".into()]).collect();
-    }
-    let text = fs::read_to_string(data(set).join("test_pairs.txt")).unwrap();
-    let names: Vec<_> = text.split_whitespace().map(String::from).collect();
-    names.as_chunks().0.to_vec()
-}
-
-pub fn truth(set: &str, names: &[String; 2], counts: [usize; 2]) -> Vec<[u32; 2]> {
-    if set == "topkids" {
-        let path = data(set).join(format!("{}_ref.txt", names[0]));
-        return read_vertex_pairs(&path, Numbering::FromOne, counts).unwrap();
-    }
-    let path = |side: usize| data(set).join(format!("corres/{}.vts", names[side]));
-    let [from, to] = [0, 1].map(|side| read_vts(path(side), counts[side]).unwrap());
-    from.into_iter().zip(to).map(Into::into).collect()
 }
 
 /// Prints a row of the table, and returns the mean geodesic error × 100 of every `step`th pair.

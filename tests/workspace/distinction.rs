@@ -1,20 +1,16 @@
 //! The method `parts` stays as accurate as the docs say, through an index.
 
-use std::path::PathBuf;
-
 use anyhow::Result;
 use shapeprint_eval::Labels;
 use shapeprint_retrieval::{Index, UpdateOptions, methods};
 
-use crate::data;
+use crate::sets::{data, files};
 
 #[test]
 #[ignore = "needs SHAPEPRINT_DATA"]
 fn parts_reaches_the_published_scores_without_the_querys_label() -> Result<()> {
     let labels = Labels::read(data("psb").join("classification/v1/base/test.cla"))?;
-    let files = walkdir::WalkDir::new(data("psb/db")).into_iter().filter_map(Result::ok);
-    let is_mesh = |path: &PathBuf| path.extension().is_some_and(|extension| extension == "off");
-    let files: Vec<_> = files.map(|file| file.into_path()).filter(is_mesh).collect();
+    let files = files("psb/db", "off")?;
     let names: Vec<_> = files.iter().map(|file| file.to_string_lossy()).collect();
     let split = labels.match_names(&names).truth;
     let files: Vec<_> = split.shapes().iter().map(|&shape| &files[shape]).collect();

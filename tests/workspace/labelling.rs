@@ -3,7 +3,7 @@
 use std::{
     collections::HashSet,
     f64::consts::{PI, TAU},
-    path::{Path, PathBuf},
+    path::Path,
     time::Instant,
 };
 
@@ -21,7 +21,7 @@ use shapeprint_eval::Labels;
 use shapeprint_mesh::Vector;
 use shapeprint_samples::{FurnitureKind, FurnitureOptions, Placement, furniture};
 
-use crate::data;
+use crate::sets::{data, files, princeton_model};
 
 const DRAWS: u64 = 40;
 
@@ -95,9 +95,7 @@ fn measure(group: &str, classes: &[&str]) -> Result<[[f64; 3]; 2]> {
     let (mut meshes, mut truth, random) = (Vec::new(), Vec::new(), &mut Pcg64::seed_from_u64(0));
     for entry in Labels::read(data("psb/classification/v1/base/test.cla"))?.entries() {
         if let Some(class) = classes.iter().position(|&class| class == entry.class) {
-            let id: u32 = entry.name.parse()?;
-            let mesh =
-                shapeprint_mesh_io::read(data(&format!("psb/db/{}/m{id}/m{id}.off", id / 100)))?;
+            let mesh = shapeprint_mesh_io::read(princeton_model(entry.name.parse()?))?;
             let (turn, scale) = (any_rotation(random), 10_f64.powf(random.random_range(-2.0..2.0)));
             meshes.push(mesh.map_positions(|point| turn * point * scale)?);
             truth.push(class);
@@ -163,9 +161,7 @@ fn has_back(file: &Path) -> Result<bool> {
 #[test]
 #[ignore = "needs SHAPEPRINT_DATA"]
 fn turned_chairs_are_aligned_again() -> Result<()> {
-    let files = walkdir::WalkDir::new(data("coseg/chairs")).sort_by_file_name().into_iter();
-    let mut files: Vec<PathBuf> = files.map(|file| Ok(file?.into_path())).collect::<Result<_>>()?;
-    files.retain(|file| file.extension().is_some_and(|extension| extension == "obj"));
+    let files = files("coseg/chairs", "obj")?;
     let chairs = files.iter().map(shapeprint_mesh_io::read).collect::<Result<Vec<_>, _>>()?;
     let backs = files.iter().map(|file| has_back(file)).collect::<Result<Vec<_>>>()?;
     let random = &mut Pcg64::seed_from_u64(0);
@@ -211,7 +207,7 @@ fn turned_chairs_are_aligned_again() -> Result<()> {
 #[test]
 #[ignore = "takes a minute"]
 fn generated_chairs_get_several_labels_at_any_size() -> Result<()> {
-    for count in [585, 5850] {
+    for (count, least_of_extras) in [(585, 0.83), (5850, 0.97)] {
         let (kinds, placement) = (vec![FurnitureKind::Chair], Placement::Arbitrary);
         let chairs = furniture(&FurnitureOptions { kinds, count, placement, seed: 1 })?;
         let truth: Vec<Vec<_>> =
@@ -234,7 +230,8 @@ fn generated_chairs_get_several_labels_at_any_size() -> Result<()> {
             };
             let share = unlabelled.iter().filter(is_right).count() as f64 / unlabelled.len() as f64;
             print!(" {} {:.1}", class.name, 100.0 * share);
-            assert!(share > 0.7);
+            let is_subclass = chairs.iter().any(|chair| chair.subclass == class.name);
+            assert!(share > if is_subclass { 0.98 } else { least_of_extras });
         }
         println!();
     }

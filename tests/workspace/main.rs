@@ -11,13 +11,7 @@ mod part_maps;
 mod real_retrieval;
 mod real_spectra;
 mod segmentation;
+mod sets;
 mod sparse_maps;
 mod specimens;
 mod style;
-
-use std::path::PathBuf;
-
-/// The folder of a benchmark set.
-fn data(set: &str) -> PathBuf {
-    PathBuf::from(std::env::var_os("SHAPEPRINT_DATA").expect("SHAPEPRINT_DATA is set")).join(set)
-}

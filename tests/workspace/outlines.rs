@@ -12,7 +12,7 @@ use shapeprint_contour::{
 use shapeprint_eval::{GroundTruth, Labels, evaluate};
 use shapeprint_vectors::{Reach, Reranking};
 
-use crate::data;
+use crate::sets::data;
 
 const CLASS_SIZE: usize = 20;
 

@@ -9,7 +9,7 @@ use shapeprint_matching::{Matchable, PartOptions, Ruler, area_share};
 use shapeprint_mesh::{Mesh, Point, Proximity, Vector};
 use shapeprint_samples::{ScanOptions, Transformation, Transformed, scan_animation, transform};
 
-use crate::data;
+use crate::sets::data;
 
 const CLASSES: [&str; 8] =
     ["cat", "centaur", "david", "dog", "horse", "michael", "victoria", "wolf"];

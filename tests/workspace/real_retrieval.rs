@@ -4,7 +4,7 @@ use anyhow::Result;
 use shapeprint_eval::Labels;
 use shapeprint_retrieval::{Index, UpdateOptions, methods};
 
-use crate::data;
+use crate::sets::data;
 
 fn first_tier(method: &str, set: &str, classes: &str) -> Result<f64> {
     let scratch = tempfile::tempdir()?;

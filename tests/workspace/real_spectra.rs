@@ -8,7 +8,7 @@ use rayon::prelude::*;
 use shapeprint_descriptors::{hks, scale_invariant_hks, shape_dna, wks};
 use shapeprint_spectral::PreparedShape;
 
-use crate::data;
+use crate::sets::{data, princeton_model};
 
 fn check(path: &Path) -> Result<()> {
     let mesh = shapeprint_mesh_io::read(path)?;
@@ -53,9 +53,8 @@ fn every_awkward_mesh_gets_a_spectrum() {
 #[test]
 #[ignore = "needs SHAPEPRINT_DATA"]
 fn every_princeton_model_gets_a_spectrum() {
-    let path = |id: u32| data("psb").join(format!("db/{}/m{id}/m{id}.off", id / 100));
     // The numbers run to 1,814 with one gap.
-    let paths: Vec<_> = (0..=1814).map(path).filter(|path| path.exists()).collect();
+    let paths: Vec<_> = (0..=1814).map(princeton_model).filter(|path| path.exists()).collect();
     assert_eq!(paths.len(), 1814);
     check_all(paths);
 }

@@ -12,9 +12,8 @@ use shapeprint_collection::{
 };
 use shapeprint_mesh::Mesh;
 use shapeprint_samples::{FurnitureKind, FurnitureOptions, furniture};
-use walkdir::WalkDir;
 
-use crate::data;
+use crate::sets::files;
 
 const DRAWS: u64 = 3;
 
@@ -41,9 +40,7 @@ impl Class {
 
     /// All but every third shape, which the constants were tuned on.
     fn coseg(class: &str) -> Result<Self> {
-        let files = WalkDir::new(data("coseg").join(class)).sort_by_file_name().into_iter();
-        let mut files = files.map(|file| Ok(file?.into_path())).collect::<Result<Vec<_>>>()?;
-        files.retain(|file| file.extension().is_some_and(|extension| extension == "obj"));
+        let files = files(&format!("coseg/{class}"), "obj")?;
         let mut known = Vec::new();
         for (file, _) in files.iter().zip(0..).filter(|(_, number)| number % 3 != 0) {
             let mesh = shapeprint_mesh_io::read(file)?;

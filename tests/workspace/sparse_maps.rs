@@ -12,10 +12,7 @@ use shapeprint_matching::{
 use shapeprint_mesh::Mesh;
 use shapeprint_samples::{Transformation, transform};
 
-use crate::{
-    data,
-    dense_maps::{pairs, truth},
-};
+use crate::sets::{data, pairs, truth};
 
 const MOST_TRIALS: usize = 100;
 

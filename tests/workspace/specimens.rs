@@ -7,7 +7,7 @@ use shapeprint_matching::{CollectionOptions, Landmarks, Matchable, Mirror, match
 use shapeprint_mesh::{Mesh, repair};
 use shapeprint_samples::{Organ, SpecimenOptions, landmark_error, specimens};
 
-use crate::data;
+use crate::sets::data;
 
 const COUNT: usize = 8;
 const SEEDS: [u64; 3] = [100, 101, 102];

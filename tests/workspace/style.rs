@@ -11,7 +11,7 @@ use shapeprint_collection::{
 use shapeprint_mesh::Mesh;
 use shapeprint_samples::{FurnitureKind, FurnitureOptions, Placement, furniture};
 
-use crate::data;
+use crate::sets::data;
 
 #[derive(Default)]
 struct Split {
