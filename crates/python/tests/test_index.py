@@ -1,4 +1,5 @@
 import pickle
+import re
 
 import numpy as np
 import pytest
@@ -80,8 +81,9 @@ def test_slips_raise_ordinary_errors_and_leave_no_file(index, folder, tmp_path):
     for call in [new.names, new.update, lambda: new.update(tmp_path / "none")]:
         with pytest.raises(FileNotFoundError):
             call()
-    with pytest.raises(ValueError, match="'auto'.*not 'best'"):
+    with pytest.raises(ValueError, match="'auto'.*not 'best'") as raised:
         new.update(folder, method="best")
+    assert set(re.findall("'(.*?)'", str(raised.value))) == {*sp.methods(), "best"}
     assert not new.path.exists()
     with pytest.raises(KeyError, match="neither a file nor a name"):
         index.search("none.ply")

@@ -59,7 +59,7 @@ def test_every_form_of_a_shape_is_taken(tmp_path):
         ((CORNERS.T, FACES), ValueError, r"vertices must have the shape \(n, 3\), not \(3, 4\)"),
         ((CORNERS, [[0, 1, 2, 3]]), ValueError, r"faces must have the shape \(n, 3\)"),
         ((CORNERS, [[0, 1, 2], [0, 1]]), ValueError, "faces is not a rectangular array"),
-        ((CORNERS, FACES + 1), ValueError, "4"),
+        ((CORNERS, FACES + 1), ValueError, "triangle 1: index 4 out of range"),
         ((CORNERS, FACES - 1), ValueError, r"faces\[0\] holds -1"),
         ((CORNERS, FACES + 2**32), ValueError, "holds 4294967296"),
         ((CORNERS, FACES + 0.5), ValueError, "holds 0.5"),
@@ -130,3 +130,4 @@ def test_repair_simplify_and_sampling():
     assert small.area == pytest.approx(4 * np.pi, rel=0.05)
     points = sp.sample_surface((vertices, faces), 500)
     assert_allclose(np.linalg.norm(points, axis=1), np.ones(500), atol=0.02)
+    assert_allclose(np.cov(points.T), np.eye(3) / 3, atol=0.05)

@@ -37,6 +37,12 @@ def test_ctrl_c_ends_a_call_and_later_calls_do_not_wait_for_it():
     assert (ended.returncode, ended.stdout.strip(), ended.stderr) == (0, b"200", b"")
 
 
+@pytest.fixture(autouse=True)
+def default_threads():
+    yield
+    sp.set_threads(None)
+
+
 def test_an_interrupted_update_stops_and_carries_on(write_folder, tmp_path):
     folder = write_folder(20)
     whole, resumed = sp.Index(tmp_path / "whole.index"), sp.Index(tmp_path / "resumed.index")
@@ -66,7 +72,6 @@ def test_results_do_not_depend_on_threads():
         assert sp.get_threads() == threads
         with ThreadPoolExecutor(4) as callers:
             assert_equal(list(callers.map(values, counts)), expected)
-    sp.set_threads(None)
 
 
 @pytest.mark.skipif(sys.platform != "linux", reason="only Linux forks by default")

@@ -97,7 +97,7 @@ def test_curvature_colour_and_stable_points():
 
 
 @pytest.mark.parametrize(
-    ("method", "error"), [(None, 0.02), ("fast-marching", 0.15), ("heat", 0.15), ("edges", 0.5)]
+    ("method", "error"), [(None, 0.02), ("fast-marching", 0.15), ("heat", 0.15), ("edges", 0.3)]
 )
 def test_geodesics_on_a_sphere_are_angles(method, error):
     shape = sphere()
