@@ -1,14 +1,17 @@
 """What every comparison shares: inputs, timing, the Rust drivers and result rows."""
 
 import json
+import multiprocessing
 import os
 import subprocess
 import sys
 import time
 from collections.abc import Callable
+from contextlib import AbstractContextManager
 from dataclasses import dataclass
 from pathlib import Path
 from typing import Any, TypeVar
+from unittest import mock
 
 import numpy as np
 from numpy.typing import NDArray
@@ -70,6 +73,26 @@ def best_time(rounds: int, job: Callable[[], Result]) -> tuple[float, Result]:
     earlier = [timed()[0] for _ in range(1, rounds)]
     seconds, result = timed()
     return min([seconds, *earlier]), result
+
+
+def in_new_process(job: Callable[[], Result]) -> Result:
+    """Gives a peer what each driver has: an allocator with no history."""
+    with multiprocessing.get_context("spawn").Pool(1) as pool:
+        return pool.apply(job)
+
+
+def keeping_freed_memory() -> AbstractContextManager[object]:
+    """Applies to the processes that start meanwhile.
+
+    Otherwise glibc returns memory after a call or not, by what the process did before, and either
+    side may spend most of its time faulting it in again.
+    """
+    settings = {
+        "MALLOC_TRIM_THRESHOLD_": str(1 << 30),
+        "MALLOC_MMAP_THRESHOLD_": str(32 << 20),
+        "MALLOC_ARENA_MAX": "1",
+    }
+    return mock.patch.dict(os.environ, settings)
 
 
 def cargo_build(*arguments: str) -> None:

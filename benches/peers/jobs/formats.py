@@ -3,24 +3,35 @@
 import subprocess
 import sys
 from collections.abc import Callable, Iterator
-from functools import partial
+from functools import cache, partial
 from pathlib import Path
 
 import lib3mf
 import nibabel
 from vtkmodules.vtkIOLegacy import vtkPolyDataReader
 
-from bench import ROOT, Bench, Row, best_time, build_driver, run_driver
+from bench import (
+    ROOT,
+    Bench,
+    Row,
+    best_time,
+    build_driver,
+    in_new_process,
+    keeping_freed_memory,
+    run_driver,
+)
 
 WRITER = ROOT / "crates/mesh-io/tests/formats/written/make.py"
+
+loaded_lib3mf = cache(lib3mf.get_wrapper)
 
 
 def build() -> None:
     build_driver("read")
 
 
-def read_3mf(wrapper: lib3mf.Wrapper, path: Path) -> int:
-    model = wrapper.CreateModel()
+def read_3mf(path: Path) -> int:
+    model = loaded_lib3mf().CreateModel()
     model.QueryReader("3mf").ReadFromFile(str(path))
     meshes = model.GetMeshObjects()
     meshes.MoveNext()
@@ -42,20 +53,30 @@ def read_freesurfer(path: Path) -> int:
     return len(nibabel.freesurfer.read_geometry(path)[1])
 
 
+READERS: dict[str, tuple[str, str, Callable[[Path], int]]] = {
+    "3MF": ("core.3mf", "lib3mf", read_3mf),
+    "text VTK": ("polydata-51-ascii.vtk", "VTK", read_vtk),
+    "binary VTK": ("polydata-51-binary.vtk", "VTK", read_vtk),
+    "GIFTI": ("b64gz-c.surf.gii", "nibabel", read_gifti),
+    "FreeSurfer": ("lh.pial", "nibabel", read_freesurfer),
+}
+
+
+def compare(folder: Path, label: str, rounds: int, remark: str = "") -> Row:
+    name, peer, read = READERS[label]
+    seconds, triangles = in_new_process(partial(best_time, rounds, partial(read, folder / name)))
+    ours = run_driver("read", "shapeprint", rounds, folder / name)
+    if ours["triangles"] != triangles:
+        raise RuntimeError(f"{label}: the readers disagree on the number of triangles")
+    job, check = f"Read {label}, {triangles:,} triangles{remark}", f"{ours['vertices']:,} vertices"
+    return Row(job, peer, seconds, ours["seconds"], check)
+
+
 def measure(bench: Bench) -> Iterator[Row]:
-    readers: list[tuple[str, str, str, Callable[[Path], int]]] = [
-        ("3MF", "core.3mf", "lib3mf", partial(read_3mf, lib3mf.get_wrapper())),
-        ("text VTK", "polydata-51-ascii.vtk", "VTK", read_vtk),
-        ("binary VTK", "polydata-51-binary.vtk", "VTK", read_vtk),
-        ("GIFTI", "b64gz-c.surf.gii", "nibabel", read_gifti),
-        ("FreeSurfer", "lh.pial", "nibabel", read_freesurfer),
-    ]
     for steps, rounds in [(384, 3), (32, 20)]:
         subprocess.run([sys.executable, WRITER, bench.scratch, str(steps)], check=True)
-        for label, name, peer, read in readers:
-            seconds, triangles = best_time(rounds, partial(read, bench.scratch / name))
-            ours = run_driver("read", "shapeprint", rounds, bench.scratch / name)
-            if not ours["triangles"] == triangles == 2 * steps**2:
-                raise RuntimeError(f"{label}: the readers disagree on the number of triangles")
-            job, check = f"Read {label}, {triangles:,} triangles", f"{ours['vertices']:,} vertices"
-            yield Row(job, peer, seconds, ours["seconds"], check)
+        for label in READERS:
+            yield compare(bench.scratch, label, rounds)
+        with keeping_freed_memory():
+            warm = compare(bench.scratch, "FreeSurfer", 20, ", into memory already in use")
+        yield warm

@@ -1,15 +1,22 @@
 """Calls from Python against the same calls from Rust, which stands in the peer's column."""
 
-import multiprocessing
-import os
 from collections.abc import Callable, Iterator
+from functools import partial
 from typing import Any
-from unittest import mock
 
 import numpy as np
 from numpy.typing import NDArray
 
-from bench import Bench, Row, best_time, build_driver, install_package, run_driver
+from bench import (
+    Bench,
+    Row,
+    best_time,
+    build_driver,
+    in_new_process,
+    install_package,
+    keeping_freed_memory,
+    run_driver,
+)
 
 # An irregular octahedron.
 TINY_VERTICES = [[1, 0, 0], [0, 2, 0], [-3, 0, 0], [0, -1, 0], [0, 0, 2], [0, 0, -1]]
@@ -25,13 +32,6 @@ TABLES = {
 ON_MESHES = ["read", "laplacian", "spectrum", "hks", "geodesic_distances"]
 # Each side gets this long, twice, in turns.
 SECONDS = 0.1
-# For both sides. Otherwise glibc returns scratch memory after a call or not, by what the process
-# did before, and either side may spend half its time faulting it in again.
-KEEP_FREED_MEMORY = {
-    "MALLOC_TRIM_THRESHOLD_": str(1 << 30),
-    "MALLOC_MMAP_THRESHOLD_": str(32 << 20),
-    "MALLOC_ARENA_MAX": "1",
-}
 
 Call = tuple[Callable[[], Any], Callable[[Any], Any]]
 
@@ -96,8 +96,6 @@ def compare_all(bench: Bench) -> list[Row]:
 
 
 def measure(bench: Bench) -> Iterator[Row]:
-    # The allocator reads its settings when a process starts.
-    with mock.patch.dict(os.environ, KEEP_FREED_MEMORY):
-        with multiprocessing.get_context("spawn").Pool(1) as pool:
-            found = pool.apply(compare_all, (bench,))
+    with keeping_freed_memory():
+        found = in_new_process(partial(compare_all, bench))
     yield from found

@@ -15,6 +15,8 @@ from numpy.typing import NDArray
 from bench import Bench, Row, best_time, build_driver, milliseconds, run_driver
 
 COUNT, SINGLES = 10, 20
+# Rows take several passes to settle in the caches, and the peer's have had some already.
+START_ROUNDS = 10
 METRICS = {"l2": faiss.METRIC_L2, "l1": faiss.METRIC_L1}
 # Kind of data, metric, rows, columns and queries in the batch.
 CASES = (
@@ -64,8 +66,8 @@ def without_index(rows: Table, metric: str, queries: Table) -> None:
 
 
 def from_the_array(job: str, rows: Table, metric: str, queries: Table, ours: float) -> Row:
-    indexed = best_time(3, partial(flat_index, rows, metric, queries))[0]
-    borrowed = best_time(3, partial(without_index, rows, metric, queries))[0]
+    indexed = best_time(START_ROUNDS, partial(flat_index, rows, metric, queries))[0]
+    borrowed = best_time(START_ROUNDS, partial(without_index, rows, metric, queries))[0]
     both = f"its index {milliseconds(indexed)}, `knn` {milliseconds(borrowed)}"
     return Row(job, "faiss", min(indexed, borrowed), ours, both)
 

@@ -49,9 +49,19 @@ fn rows<const SIZE: usize, const N: usize, T>(
     bytes: &[u8],
     decode: impl Fn([u8; SIZE]) -> T,
 ) -> Parsed<Vec<[T; N]>> {
+    let mut rows = memory::reserve(bytes.len() / SIZE / N)?;
+    append_rows(&mut rows, bytes, decode);
+    Ok(rows)
+}
+
+/// Adds the whole rows in `bytes`, for which `rows` must have room.
+pub(crate) fn append_rows<const SIZE: usize, const N: usize, T>(
+    rows: &mut Vec<[T; N]>,
+    bytes: &[u8],
+    decode: impl Fn([u8; SIZE]) -> T,
+) {
     let (numbers, _) = bytes.as_chunks::<SIZE>();
     let count = numbers.len() / N;
-    let mut rows = memory::reserve::<[T; N]>(count)?;
     // Filling the rows with zeros first would take as long as decoding them.
     let room = rows.spare_capacity_mut()[..count].as_mut_ptr().cast::<MaybeUninit<T>>();
     // SAFETY: room for `count` arrays of `N` items is room for `count * N` items.
@@ -65,6 +75,5 @@ fn rows<const SIZE: usize, const N: usize, T>(
         },
     );
     // SAFETY: there are at least `count * N` numbers, so every item was written.
-    unsafe { rows.set_len(count) };
-    Ok(rows)
+    unsafe { rows.set_len(rows.len() + count) };
 }

@@ -9,10 +9,14 @@ use std::{
 
 use image::{ImageDecoder, ImageReader};
 use rustc_hash::FxHashMap;
-use shapeprint_mesh::Texture;
+use shapeprint_mesh::{Mesh, Texture};
 use zune_jpeg::{JpegDecoder, zune_core::options::DecoderOptions};
 
-use crate::{Textures, Unit, Warning, error::quoted, input, memory};
+use crate::{
+    Error, Model, Textures, Unit, Warning,
+    error::{Parsed, quoted},
+    input, memory,
+};
 
 const MAX_WARNINGS: usize = 100;
 const MAX_IMAGE_BYTES: u64 = 1 << 30;
@@ -58,8 +62,9 @@ impl<'a> Context<'a> {
         }
     }
 
-    pub fn into_warnings(self) -> Vec<Warning> {
-        self.warnings
+    pub fn into_model(self, mesh: Parsed<Mesh>) -> Result<Model, Error> {
+        let mesh = mesh.map_err(|fault| fault.in_file(self.path))?;
+        Ok(Model { mesh, unit: self.unit, warnings: self.warnings })
     }
 
     pub fn wants_textures(&self) -> bool {

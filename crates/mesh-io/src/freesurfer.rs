@@ -1,25 +1,67 @@
 //! FreeSurfer's binary triangle surfaces.
 
-use shapeprint_mesh::Mesh;
+use std::io::Read;
+
+use shapeprint_mesh::{Mesh, Point};
 
 use crate::{
-    Place, Unit,
+    Format, Place, Unit,
+    arrays::append_rows,
     binary::{Endian, Scalar, Stream},
     context::Context,
     error::{Fault, Parsed, check_limits},
+    input::check_content,
+    memory,
     polygon::Faces,
     values::Values,
 };
 
 pub(crate) const MAGIC: &[u8] = b"\xff\xff\xfe";
+const ROW_BYTES: usize = 12;
+/// Decoding is so quick that a pass over the whole file in memory would cost as much. Pieces of
+/// this size stay in the processor's cache. The first must hold the header.
+const PIECE_BYTES: usize = ROW_BYTES << 14;
 
 pub(crate) fn read(bytes: &[u8], context: &mut Context) -> Parsed<Mesh> {
-    let ([vertices, triangles], mut stream) = header(bytes)?;
+    read_in_pieces(bytes, bytes.len(), context)
+}
+
+/// From a source of `length` bytes.
+pub(crate) fn read_in_pieces(
+    mut source: impl Read,
+    length: usize,
+    context: &mut Context,
+) -> Parsed<Mesh> {
+    let mut start = vec![0; length.min(PIECE_BYTES)];
+    source.read_exact(&mut start)?;
+    check_content(&start, Format::FreeSurfer)?;
+    let ([vertices, triangles], rest) = header(&start)?;
     check_limits(vertices, triangles)?;
-    let positions = stream.points(Scalar::F32, vertices)?;
-    let triangles = stream.whole_numbers(Scalar::I32, triangles, "triangles")?;
+    let mut room = (length - rest.at) / ROW_BYTES;
+    for (count, what) in [(vertices, "points"), (triangles, "triangles")] {
+        let truncated = || Fault::truncated(count, what, room).at(Place::Byte(length));
+        room = room.checked_sub(count).ok_or_else(truncated)?;
+    }
+    let mut body = rest.rest().chain(source);
+    let positions = rows(&mut body, vertices, |bytes| f64::from(f32::from_be_bytes(bytes)))?;
+    let triangles = rows(&mut body, triangles, u32::from_be_bytes)?;
     context.unit = Some(Unit::Millimetre);
-    Faces::from(triangles).finish(positions, None)
+    Faces::from(triangles).finish(positions.into_iter().map(Point::from).collect(), None)
+}
+
+fn rows<T>(
+    source: &mut impl Read,
+    count: usize,
+    decode: impl Fn([u8; 4]) -> T,
+) -> Parsed<Vec<[T; 3]>> {
+    let mut rows = memory::reserve(count)?;
+    let mut piece = vec![0; PIECE_BYTES.min(count.saturating_mul(ROW_BYTES))];
+    while rows.len() < count {
+        piece.truncate((count - rows.len()).saturating_mul(ROW_BYTES));
+        source.read_exact(&mut piece)?;
+        append_rows(&mut rows, &piece, &decode);
+    }
+    Ok(rows)
 }
 
 /// The numbers of vertices and triangles, and what follows them.

@@ -49,7 +49,10 @@ mod vtk;
 mod xml;
 mod xyz;
 
-use std::path::{Path, PathBuf};
+use std::{
+    fs::File,
+    path::{Path, PathBuf},
+};
 
 pub use shapeprint_mesh::{self as mesh, Mesh};
 
@@ -105,10 +108,18 @@ pub fn read(path: impl AsRef<Path>) -> Result<Mesh, Error> {
 /// Reads a mesh or point cloud, and reports what had to be left out.
 pub fn read_with(path: impl AsRef<Path>, options: &ReadOptions) -> Result<Model, Error> {
     let path = path.as_ref();
-    Format::require(path).or_else(|unknown| {
+    let format = Format::require(path).or_else(|unknown| {
         let start = input::length_on_disk(path).and_then(|_| input::read_start(path, 3));
         by_content(&start.unwrap_or_default()).ok_or(unknown)
     })?;
+    if format == Format::FreeSurfer
+        && let Ok(length) = input::length_on_disk(path)
+    {
+        let file = File::open(path).map_err(|cause| Error::Io { path: path.into(), cause })?;
+        let mut context = Context::new(path, options.textures);
+        let mesh = freesurfer::read_in_pieces(file, length as usize, &mut context);
+        return context.into_model(mesh);
+    }
     read_bytes(&read_file(path)?, path, options)
 }
 
@@ -144,10 +155,8 @@ fn decode(bytes: &[u8], path: &Path, mut context: Context) -> Result<Model, Erro
         Format::FreeSurfer => freesurfer::read,
         Format::Binvox => binvox::read,
     };
-    let mesh = input::check_content(bytes, format)
-        .and_then(|()| decode(bytes, &mut context))
-        .map_err(|fault| fault.in_file(path))?;
-    Ok(Model { mesh, unit: context.unit, warnings: context.into_warnings() })
+    let mesh = input::check_content(bytes, format).and_then(|()| decode(bytes, &mut context));
+    context.into_model(mesh)
 }
 
 /// A FreeSurfer surface may have any name.

@@ -6,6 +6,9 @@ use shapeprint_base::reserve_large;
 use shapeprint_peers::{best_time, read_table};
 use shapeprint_vectors::{Metric, Scanner};
 
+/// As in `scan.py`.
+const START_ROUNDS: usize = 10;
+
 fn main() -> Result<()> {
     let arguments: Vec<String> = std::env::args().skip(1).collect();
     let [rows, queries, metric, count, singles] = &arguments[..] else {
@@ -26,8 +29,8 @@ fn main() -> Result<()> {
         queries.iter().try_for_each(|query| scanner.nearest(query, count).map(drop))?;
         anyhow::Ok(scanner)
     };
-    let (set_up, _) = best_time(3, || start_with(&singles[..1]));
-    let (start, scanner) = best_time(3, || start_with(&singles));
+    let (set_up, _) = best_time(START_ROUNDS, || start_with(&singles[..1]));
+    let (start, scanner) = best_time(START_ROUNDS, || start_with(&singles));
     let scanner = scanner?;
     let one_by_one =
         || singles.iter().try_for_each(|query| scanner.nearest(query, count).map(drop));
