@@ -42,15 +42,18 @@ def percent(score: float) -> str:
     return f"{100 * score:.1f}"
 
 
-def damaged_rows(data: Path, method: str, folder: Path) -> Iterator[list[str]]:
-    """Each creature's first pose is indexed among McGill's shapes, and its other poses search."""
+def damaged_rows(data: Path, method: str, pose: int, folder: Path) -> Iterator[list[str]]:
+    """One pose of each creature is indexed among McGill's shapes, and its other poses search."""
     tosca = collections(data)["tosca"]
-    first = [path for path, creature in tosca.items() if path.stem == f"{creature}0"]
-    index = new_index(folder / "a.index", first + sorted((data / "mcgill").glob("*.off")), method)
+    poses: dict[str, list[Path]] = {}
+    for path in sorted(tosca, key=lambda path: int(path.stem.removeprefix(tosca[path]))):
+        poses.setdefault(tosca[path], []).append(path)
+    known = [paths[pose % len(paths)] for paths in poses.values()]
+    index = new_index(folder / "a.index", known + sorted((data / "mcgill").glob("*.off")), method)
     parts = []
     for is_tuning in True, False:
         creatures = {p: c for p, c in tosca.items() if (c in TUNING_CREATURES) == is_tuning}
-        queries = [path for path in creatures if path not in first]
+        queries = [path for path in creatures if path not in known]
         labels = label_file(creatures, folder)
         parts.append(shapeprint("robustness", index, *queries, "--labels", labels))
     tuning, untuned = parts
@@ -107,6 +110,7 @@ def main() -> None:
     parser.add_argument("data", type=Path, help="folder that holds the benchmark sets")
     parser.add_argument("--only", nargs="+", choices=parts, default=parts)
     parser.add_argument("--methods", nargs="+", help="names, or NAME:BITS")
+    parser.add_argument("--pose", type=int, default=0, help="which of each creature is indexed")
     parser.add_argument("--no-build", action="store_true", help="use the binary as it is")
     arguments = parser.parse_args()
     if not arguments.no_build:
@@ -117,7 +121,7 @@ def main() -> None:
         if "damage" in arguments.only:
             print_head(["Method", "mAP under", *"12345", "Mean"])
             for method in arguments.methods or ("nonrigid", "robust", "hash", "hash:64"):
-                for row in damaged_rows(data, method, folder):
+                for row in damaged_rows(data, method, arguments.pose, folder):
                     print_row(row)
             print()
         if {"hashing", "clouds"} & set(arguments.only):

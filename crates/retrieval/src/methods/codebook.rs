@@ -64,8 +64,24 @@ pub struct Codebook {
 impl Codebook {
     /// Learns `words` words, or as many as the sample has distinct rows.
     pub(super) fn fit(sample: &[&PointDescriptors], words: usize) -> Result<Self, MethodError> {
+        Self::fit_on_axes(sample, words, None)
+    }
+
+    /// The same, on the `axes` leading principal axes alone if that is given.
+    pub(super) fn fit_on_axes(
+        sample: &[&PointDescriptors],
+        words: usize,
+        axes: Option<usize>,
+    ) -> Result<Self, MethodError> {
         let rows = sample_rows(sample, words)?;
-        let projection = whitening(&rows, 0.25);
+        let mut projection = whitening(&rows, 0.25);
+        if let Some(count) = axes {
+            let variances = rows.dot(&projection).var_axis(Axis(0), 0.0);
+            let mut falling = Vec::from_iter(0..variances.len());
+            falling.sort_by(|&a, &b| variances[b].total_cmp(&variances[a]));
+            falling.truncate(count);
+            projection = projection.select(Axis(1), &falling);
+        }
         let rows = rows.dot(&projection);
         let cluster = |words| {
             kmeans(rows.view(), &KMeansOptions { tolerance: 1e-3, ..KMeansOptions::new(words) })
@@ -96,9 +112,9 @@ impl Codebook {
         Ok((Vocabulary::new(self.words.clone())?.soft_codes(rows.view(), self.sigma)?, shares))
     }
 
-    /// For each word, how the rows near it deviate from it: the vector of Jégou, Douze, Schmid and
-    /// Pérez, "Aggregating local descriptors into a compact image representation", 2010, with soft
-    /// shares, and divided by the square root of the word's share.
+    /// For each word and axis, how the mean and the variance of the rows near it deviate from the
+    /// word's, times the square root of its share. It is the vector of Perronnin and Dance, "Fisher
+    /// kernels on visual vocabularies for image categorization", 2007, for round words of one size.
     pub(super) fn deviations(&self, shape: &PointDescriptors) -> Result<Vec<f32>, MethodError> {
         /// As [`SOFTNESS`].
         const WIDTH: f64 = 0.5;
@@ -108,9 +124,13 @@ impl Codebook {
         let codes = Vocabulary::new(self.words.clone())?.soft_codes(rows.view(), WIDTH * spread)?;
         let weights = codes * ArrayView1::from(&shape.shares).insert_axis(Axis(1));
         let shares = weights.sum_axis(Axis(0)).insert_axis(Axis(1));
-        let sums = weights.t().dot(&rows) - &self.words * &shares;
-        let scales = shares.mapv(|share| (share + SMALL_SHARE).sqrt() * spread as f32);
-        Ok((sums / scales).into_iter().collect())
+        let (sums, squares) = (weights.t().dot(&rows), weights.t().dot(&rows.pow2()));
+        let offsets = sums - &self.words * &shares;
+        let squares = squares - (2.0 * &offsets + &self.words * &shares) * &self.words;
+        let spread = spread as f32;
+        let scales = shares.mapv(|share| (share + SMALL_SHARE).sqrt());
+        let variances = (squares / spread.powi(2) - shares / rows.ncols() as f32) / &scales;
+        Ok((offsets / spread / scales).into_iter().chain(variances).collect())
     }
 
     fn projected(&self, shape: &PointDescriptors) -> Result<Array2<f32>, MethodError> {
@@ -157,4 +177,31 @@ pub(super) fn whitening(rows: &Array2<f32>, power: f64) -> Array2<f32> {
         let gain = (axes.eigenvalues[axis].max(0.0) + 0.02).powf(-power);
         (axes.eigenvectors[(column, axis)] * gain) as f32 / spreads[column]
     })
+}
+
+#[cfg(test)]
+mod tests {
+    use approx::assert_abs_diff_eq;
+    use ndarray::array;
+
+    use super::*;
+
+    #[test]
+    fn deviations_are_the_first_two_moments_about_each_word() {
+        // The spread is 2, and the words are too far apart to share a row.
+        let words = array![[1.0, 2.0], [90.0, 0.0]];
+        let codebook = Codebook { projection: Array2::eye(2), words, sigma: 2.0 * SOFTNESS };
+        let shape = PointDescriptors::new(array![[3.0, 4.0], [3.0, 0.0]].view(), &[1.0, 1.0]);
+        let expected = [1.0, 0.0, 0.0, 0.0, 0.5, 0.5, 0.0, 0.0].map(|x| x / 1.003_f32.sqrt());
+        assert_abs_diff_eq!(codebook.deviations(&shape).unwrap()[..], expected[..], epsilon = 1e-4);
+    }
+
+    #[test]
+    fn a_codebook_on_one_axis_keeps_what_the_columns_share() {
+        let alike = |(row, column)| (row % 10) as f64 + 0.5 * (column * (row / 10)) as f64;
+        let shape = PointDescriptors::new(Array2::from_shape_fn((20, 2), alike).view(), &[1.0; 20]);
+        let axis = Codebook::fit_on_axes(&[&shape], 4, Some(1)).unwrap().projection;
+        assert_eq!(axis.dim(), (2, 1));
+        assert_abs_diff_eq!(axis[[0, 0]] / axis[[1, 0]], 1.0, epsilon = 0.01);
+    }
 }

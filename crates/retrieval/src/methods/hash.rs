@@ -83,7 +83,7 @@ mod stored_hasher {
 
 impl Method for Hash {
     const NAME: &'static str = "hash";
-    const VERSION: u32 = 1;
+    const VERSION: u32 = 2;
     const SUMMARY: &'static str = "Like robust, in 1,024 bits learned from damaged copies";
 
     type Features = robust::Features;
@@ -121,7 +121,7 @@ impl Method for Hash {
 
 impl Method for HashSupervised {
     const NAME: &'static str = "hash-supervised";
-    const VERSION: u32 = 1;
+    const VERSION: u32 = 2;
     const SUMMARY: &'static str = "64 bits learned from labels: any pose";
 
     type Features = nonrigid::Features;

@@ -19,7 +19,11 @@ const KEPT_TRIANGLES: usize = 4;
 /// A cloud is kept with at most this many points for each triangle that is described.
 const KEPT_POINTS: usize = 12;
 /// The words whose deviations are part of a signature.
-const RELIEF_WORDS: usize = 32;
+const RELIEF_WORDS: usize = 64;
+/// Relief's other principal axes hold mostly the effects of meshing.
+const RELIEF_AXES: usize = 8;
+/// What the deviations count for, beside the signature of [`NonRigid`].
+const RELIEF_WEIGHT: f32 = 2.0;
 /// What the copies of a mesh suffer in turn. Healing undoes the other kinds.
 const MESH_DAMAGE: [Distortion; 7] = [
     Distortion::Partial,
@@ -76,12 +80,14 @@ impl Pooling {
     pub fn fit(sample: &[&nonrigid::Features], words: usize) -> Result<Self, MethodError> {
         let points: Vec<_> = sample.iter().map(|shape| &shape.points).collect();
         let relief: Vec<_> = points.iter().map(|points| points.after(TIMES.len())).collect();
-        let relief = Codebook::fit(&Vec::from_iter(&relief), RELIEF_WORDS)?;
+        let relief =
+            Codebook::fit_on_axes(&Vec::from_iter(&relief), RELIEF_WORDS, Some(RELIEF_AXES))?;
         Ok(Self { surface: Codebook::fit(&points, words)?, relief })
     }
 
     pub fn vector(&self, shape: &nonrigid::Features) -> Result<Array1<f32>, MethodError> {
         let deviations = self.relief.deviations(&shape.points.after(TIMES.len()))?;
+        let deviations = deviations.into_iter().map(|deviation| RELIEF_WEIGHT * deviation);
         Ok(shape.joined(&self.surface)?.into_iter().chain(deviations).collect())
     }
 }
@@ -167,7 +173,7 @@ pub struct Model {
 
 impl Method for Robust {
     const NAME: &'static str = "robust";
-    const VERSION: u32 = 1;
+    const VERSION: u32 = 2;
     const SUMMARY: &'static str = "Any pose, despite noise, holes or missing parts; slower to fit";
 
     type Features = Features;
