@@ -84,4 +84,6 @@ def measure(group: str, folder: Path, threads: int) -> Iterator[tuple[str, Cost]
         arrays = on_arrays(len(np.load(folder / "first.npy")))
         calls = on_shapes(folder) | arrays | on_collections(folder, Path(scratch))
         for name, call in calls.items():
-            yield f"shapeprint.{name}", Cost(best_time(1, call)[0])
+            # A second update has nothing to do.
+            rounds = 1 if name == "Index.update" else 3
+            yield f"shapeprint.{name}", Cost(best_time(rounds, call)[0])
