@@ -1,6 +1,6 @@
 //! Shapes inside zip and 3MF files.
 
-use std::{fs, thread::sleep, time::Duration};
+use std::{fs, time::UNIX_EPOCH};
 
 use crate::folder::Folder;
 
@@ -33,7 +33,10 @@ fn members_are_indexed_searched_and_followed_through_changes() {
     folder.pack("library/kit.zip", &members);
     fs::write(folder.path("library/cut.zip"), &members[0].1[..100]).unwrap();
     // Only an archive that has stood still for a while has its listing kept.
-    sleep(Duration::from_millis(2100));
+    for archive in ["library/kit.zip", "library/cut.zip"] {
+        let file = fs::File::options().write(true).open(folder.path(archive)).unwrap();
+        file.set_modified(UNIX_EPOCH).unwrap();
+    }
     for added in [4, 0] {
         let (report, messages) = folder.expect(0, "index library -o i --json");
         let report: serde_json::Value = serde_json::from_str(&report).unwrap();

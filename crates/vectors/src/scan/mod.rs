@@ -26,7 +26,7 @@ use self::{
 use crate::{Error, Metric, Neighbour, error::check_count, neighbour::Best, with_simd};
 
 /// The largest magnitude of an entry.
-pub(crate) const LIMIT: f32 = 1e15;
+const LIMIT: f32 = 1e15;
 /// Queries that share one pass over the rows.
 const QUERIES_AT_ONCE: usize = 128;
 /// The fewest entries worth handing to another thread.
