@@ -1,4 +1,9 @@
-//! Options that take one of a few words, for the commands and the web page alike.
+//! Options that take one of a few words, or a count, for the commands and the web page alike.
+
+use std::{
+    num::{IntErrorKind, ParseIntError},
+    str::FromStr,
+};
 
 use clap::builder::{PossibleValuesParser, TypedValueParser};
 use shapeprint_retrieval::{Kind, Reranking};
@@ -11,6 +16,14 @@ pub fn by_name<T: Copy + Send + Sync + 'static>(
     let choices = Vec::from_iter(choices);
     PossibleValuesParser::new(choices.iter().copied().map(name)).try_map(move |given| {
         choices.iter().copied().find(|&choice| name(choice) == given).ok_or("unknown")
+    })
+}
+
+/// Takes a `NonZero` number, whose own message for 0 speaks of types.
+pub fn at_least_one<T: FromStr<Err = ParseIntError>>(given: &str) -> Result<T, &'static str> {
+    given.parse().map_err(|fault: ParseIntError| match fault.kind() {
+        IntErrorKind::PosOverflow => "too large",
+        _ => "must be a whole number, at least 1",
     })
 }
 

@@ -29,7 +29,7 @@ use std::{num::NonZeroU16, process::ExitCode};
 use clap::Parser;
 use shapeprint_tables::numpy;
 
-use crate::{commands::Command, console::ClosedPipe};
+use crate::{choices::at_least_one, commands::Command, console::ClosedPipe};
 
 /// Find similar 3D shapes, in any pose.
 #[derive(Parser)]
@@ -44,6 +44,7 @@ struct Arguments {
     command: Command,
     /// How many threads to use [default: one for each core]
     #[arg(long, global = true, value_name = "N", display_order = 100)]
+    #[arg(value_parser = at_least_one::<NonZeroU16>)]
     threads: Option<NonZeroU16>,
 }
 

@@ -54,7 +54,11 @@ pub fn phrases(size: &Measurements) -> Vec<String> {
 }
 
 fn rounded(value: f64) -> String {
-    let value: f64 = format!("{value:.*e}", DIGITS - 1).parse().unwrap_or(value);
-    let is_plain = value == 0.0 || (1e-4..1e9).contains(&value);
+    significant(value, DIGITS)
+}
+
+pub fn significant(value: f64, digits: usize) -> String {
+    let value: f64 = format!("{value:.*e}", digits - 1).parse().unwrap_or(value);
+    let is_plain = value == 0.0 || (1e-4..1e9).contains(&value.abs());
     if is_plain { value.to_string() } else { format!("{value:e}") }
 }

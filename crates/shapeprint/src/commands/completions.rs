@@ -6,9 +6,10 @@ use crate::{Arguments, console};
 
 /// Print a script that completes commands and options in a shell
 #[derive(clap::Args)]
-#[command(after_help = "Example:
-  shapeprint completions bash > ~/.local/share/bash-completion/completions/shapeprint
-  shapeprint completions fish > ~/.config/fish/completions/shapeprint.fish")]
+#[command(after_help = "Examples, for the shell's start-up file:
+  eval \"$(shapeprint completions bash)\"   # ~/.bashrc
+  eval \"$(shapeprint completions zsh)\"    # ~/.zshrc, after compinit
+  shapeprint completions fish | source    # ~/.config/fish/config.fish")]
 pub struct Completions {
     /// The shell
     #[arg(ignore_case = true)]

@@ -16,13 +16,17 @@ pub struct Convert {
     #[arg(value_name = "IN")]
     input: PathBuf,
     /// The file to write: .off, .obj, .ply, .stl, or .xyz for the vertices alone
-    #[arg(value_name = "OUT")]
-    output: PathBuf,
+    #[arg(value_name = "OUT", required_unless_present = "named_output")]
+    output: Option<PathBuf>,
+    /// The same, as the other commands take it
+    #[arg(short = 'o', long = "output", value_name = "OUT", conflicts_with = "output")]
+    named_output: Option<PathBuf>,
 }
 
 impl Convert {
     pub fn run(self) -> Result<()> {
-        let output = Output::new(&self.output, &WRITABLE, [&*self.input])?;
+        let path = self.output.or(self.named_output).expect("clap requires one of them");
+        let output = Output::new(&path, &WRITABLE, [&*self.input])?;
         let shape = inputs::shape(&self.input, &ReadOptions::default())?;
         let _spinner = console::spinner("writing");
         output.write_shape(&shape)

@@ -14,11 +14,7 @@ use crate::{Usage, console, json::number, numpy, output::Output};
 
 /// Compare persistence diagrams or spaces, or turn a diagram into a vector
 #[derive(clap::Args)]
-#[command(after_help = "Examples:
-  shapeprint diagram compare a.npy b.npy --distance wasserstein
-  shapeprint diagram landscapes a.npy --range 0 1 -o landscapes.npy
-  shapeprint diagram image a.npy --births 0 1 --lifetimes 0 1 --drop-infinite -o image.npy
-  shapeprint diagram spaces cat.off cat-values.npy dog.off dog-values.npy")]
+#[command(after_help = "Example:\n  shapeprint diagram compare a.npy b.npy")]
 pub struct Diagrams {
     #[command(subcommand)]
     job: Job,
@@ -30,6 +26,8 @@ enum Job {
     Spaces(Spaces),
     /// Sample the persistence landscapes of a diagram, a row for each layer
     #[command(allow_negative_numbers = true)]
+    #[command(after_help = "Example:
+  shapeprint diagram landscapes a.npy --range 0 1 -o landscapes.npy")]
     Landscapes {
         #[command(flatten)]
         files: VectorFiles,
@@ -45,6 +43,8 @@ enum Job {
     },
     /// Compute the persistence image of a diagram, with lifetimes down and births across
     #[command(allow_negative_numbers = true)]
+    #[command(after_help = "Example:
+  shapeprint diagram image a.npy --births 0 1 --lifetimes 0 1 --drop-infinite -o image.npy")]
     Image {
         #[command(flatten)]
         files: VectorFiles,
@@ -115,6 +115,7 @@ enum Distance {
 
 /// Print the distance between two diagrams
 #[derive(clap::Args)]
+#[command(after_help = "Example:\n  shapeprint diagram compare a.npy b.npy --distance wasserstein")]
 struct Compare {
     /// D.npy or D.csv with rows of birth and death
     first: PathBuf,
@@ -173,6 +174,8 @@ impl Compare {
 
 /// Print bounds on the matching distance between two functions with several values at each vertex
 #[derive(clap::Args)]
+#[command(after_help = "Example:
+  shapeprint diagram spaces cat.off cat-values.npy dog.off dog-values.npy")]
 struct Spaces {
     /// A shape, or F.npy with edges or triangles
     first: PathBuf,

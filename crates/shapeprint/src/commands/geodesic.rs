@@ -7,7 +7,7 @@ use shapeprint_geodesic::{Geodesics, Links, Method};
 use shapeprint_mesh::{Colouring, Mesh, Rgb};
 use shapeprint_mesh_io::ReadOptions;
 
-use crate::{Usage, console, inputs, numpy, output::Output, paint};
+use crate::{Usage, choices::at_least_one, console, inputs, numpy, output::Output, paint};
 
 const UNREACHABLE: Rgb = [200; 3];
 
@@ -25,7 +25,7 @@ pub struct Geodesic {
     #[arg(long, value_name = "V,...", value_delimiter = ',', group = "sources")]
     from: Vec<u32>,
     /// Take this many evenly spread vertices as the sources
-    #[arg(long, value_name = "N", group = "sources")]
+    #[arg(long, value_name = "N", group = "sources", value_parser = at_least_one::<NonZeroUsize>)]
     farthest: Option<NonZeroUsize>,
     /// Give the distances of these vertices only
     #[arg(long, value_name = "V,...", value_delimiter = ',')]

@@ -1,9 +1,13 @@
 use std::path::PathBuf;
 
 use anyhow::Result;
+use serde_json::Value;
 use shapeprint_mesh_io::ReadOptions;
 
-use crate::{console, inputs, measurements::Measurements};
+use crate::{console, inputs, measurements::Measurements, sizes::significant};
+
+/// Significant digits in the plain text: about what an `f32` coordinate holds.
+const DIGITS: usize = 7;
 
 /// Count and measure a shape, and list its defects
 #[derive(clap::Args)]
@@ -26,7 +30,21 @@ impl Info {
         let Measurements { facts, defects } = found;
         console::print(|out| {
             let mut known = facts.iter().chain(&defects).filter(|(_, value)| !value.is_null());
-            known.try_for_each(|(key, value)| writeln!(out, "{:20} {value}", key.replace('_', " ")))
+            known.try_for_each(|(key, value)| {
+                writeln!(out, "{:20} {}", key.replace('_', " "), readable(value))
+            })
         })
+    }
+}
+
+fn readable(value: &Value) -> String {
+    match value {
+        Value::Array(items) => Vec::from_iter(items.iter().map(readable)).join("  "),
+        Value::Bool(is_so) => if *is_so { "yes" } else { "no" }.into(),
+        Value::String(text) => text.clone(),
+        _ => match value.as_f64().filter(|_| value.is_f64()) {
+            Some(number) => significant(number, DIGITS),
+            None => value.to_string(),
+        },
     }
 }

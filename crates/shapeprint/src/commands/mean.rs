@@ -11,7 +11,7 @@ use shapeprint_contour::{GroupMatching, GroupOptions, Mean, Outline, mean_signat
 use shapeprint_retrieval::{Index, Method, methods};
 
 use crate::{
-    choices::Rerank,
+    choices::{Rerank, at_least_one},
     console, inputs,
     numpy::write_npy,
     outlines::{self, Sampling, blame},
@@ -47,6 +47,7 @@ pub struct Average {
     search: Option<PathBuf>,
     /// How many results
     #[arg(long, default_value = "10", value_name = "N", requires = "search")]
+    #[arg(value_parser = at_least_one::<NonZeroUsize>)]
     top: NonZeroUsize,
     /// How to re-rank the results
     #[arg(long, value_enum, value_name = "HOW", default_value_t = Rerank::Diffusion)]

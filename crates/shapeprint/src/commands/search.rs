@@ -12,7 +12,7 @@ use shapeprint_retrieval::{
 
 use super::search_regions::{PartOptions, RegionSearch};
 use crate::{
-    choices::{Only, Rerank},
+    choices::{Only, Rerank, at_least_one},
     console, html, inputs,
     output::Output,
     progress::warm_up,
@@ -47,6 +47,7 @@ pub struct Search {
     bad: Vec<String>,
     /// How many results
     #[arg(long, default_value = "10", value_name = "N")]
+    #[arg(value_parser = at_least_one::<NonZeroUsize>)]
     top: NonZeroUsize,
     /// Which of the index's methods to use; A+B fuses two [default: the one last given to index]
     #[arg(long)]

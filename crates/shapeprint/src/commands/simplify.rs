@@ -10,7 +10,9 @@ use shapeprint_mesh::{Mesh, Simplified, SimplifyOptions, Stop, Topology, brief, 
 use shapeprint_mesh_io::ReadOptions;
 
 use crate::{
-    Usage, console, inputs, numpy,
+    Usage,
+    choices::at_least_one,
+    console, inputs, numpy,
     output::{Output, WRITABLE},
     regions::{self, Given},
 };
@@ -31,6 +33,7 @@ pub struct Simplify {
     ratio: f64,
     /// The most triangles to keep
     #[arg(long, value_name = "N", conflicts_with = "ratio")]
+    #[arg(value_parser = at_least_one::<NonZeroUsize>)]
     triangles: Option<NonZeroUsize>,
     /// Favour the regions that are distinctive in this index, which has the method parts
     #[arg(long, value_name = "INDEX", group = "weighting")]

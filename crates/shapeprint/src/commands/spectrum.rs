@@ -15,6 +15,7 @@ use shapeprint_spectral::{
 use crate::{
     Usage,
     batch::{self, Batch},
+    choices::at_least_one,
     console, inputs, numpy,
     output::Output,
 };
@@ -29,7 +30,7 @@ pub struct Spectrum {
     #[arg(required = true, value_name = "PATH")]
     paths: Vec<PathBuf>,
     /// How many eigenpairs, the zeros included
-    #[arg(short, default_value = "100")]
+    #[arg(short, default_value = "100", value_parser = at_least_one::<NonZeroUsize>)]
     k: NonZeroUsize,
     /// F.csv for a row of values for each shape, or F.npz for one shape's values (k), vectors
     /// (n × k) and mass (n) [default: print one shape's values]

@@ -6,13 +6,18 @@ use shapeprint_mesh::primitives;
 
 use crate::folder::Folder;
 
+/// The commands that a page of help lists.
+fn commands_in(help: &str) -> Vec<&str> {
+    let listed = help.lines().skip_while(|&line| line != "Commands:").skip(1);
+    let commands = listed.map_while(|line| line.split_whitespace().next());
+    commands.filter(|&command| command != "help").collect()
+}
+
 #[test]
 fn every_command_has_an_example_and_a_completion_and_takes_threads() {
     let folder = Folder::new();
     let overview = folder.run("--help");
-    let listed = overview.lines().skip_while(|&line| line != "Commands:").skip(1);
-    let commands = listed.map_while(|line| line.split_whitespace().next());
-    let commands: Vec<_> = commands.filter(|&command| command != "help").collect();
+    let commands = commands_in(&overview);
     assert!(commands.contains(&"search"), "{overview}");
     let script = folder.run("completions bash");
     for command in commands {
@@ -20,6 +25,10 @@ fn every_command_has_an_example_and_a_completion_and_takes_threads() {
         let help = folder.run(&format!("{command} --help"));
         assert!(help.contains(&format!("  shapeprint {command}")), "{help}");
         assert!(help.contains("--threads"), "{help}");
+        for job in commands_in(&help) {
+            let help = folder.run(&format!("{command} {job} --help"));
+            assert!(help.contains(&format!("  shapeprint {command} {job}")), "{help}");
+        }
     }
 }
 
@@ -37,6 +46,41 @@ fn wrong_usage_gives_2_and_failure_1() {
     folder.refuses(1, "index shapes -o i --labels absent.csv", "absent.csv");
     folder.refuses(1, "list i", "i: No such file");
     assert!(!folder.path("i").exists());
+}
+
+#[test]
+fn a_folder_or_a_shape_in_the_wrong_place_is_called_one() {
+    let folder = Folder::with_shapes(2);
+    folder.run("index shapes -o i --method d2");
+    for arguments in ["info shapes", "match shapes shapes/ball/m0.off", "search i shapes"] {
+        folder.refuses(1, arguments, "shapes: is a folder");
+    }
+    for command in ["eval", "duplicates", "list"] {
+        folder.refuses(1, &format!("{command} shapes"), "`shapeprint index shapes -o FILE`");
+    }
+    folder.refuses(
+        1,
+        "search shapes/ball/m0.off i",
+        "`shapeprint search INDEX shapes/ball/m0.off`",
+    );
+}
+
+#[test]
+fn a_count_of_zero_is_refused_in_plain_words() {
+    let folder = Folder::new();
+    for option in [
+        "info a.off --threads",
+        "search i a.off --top",
+        "style search a.style a.off --top",
+        "mean a.csv --search i --top",
+        "spectrum a.off -k",
+        "describe a.off -k",
+        "geodesic a.off --farthest",
+        "simplify a.off -o b.off --triangles",
+    ] {
+        folder.refuses(2, &format!("{option} 0"), "at least 1");
+    }
+    folder.refuses(2, "info a.off --threads 70000", "too large");
 }
 
 #[test]

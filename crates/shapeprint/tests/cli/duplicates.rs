@@ -30,6 +30,15 @@ fn transform_is_seeded_and_leaves_its_inputs_alone() {
 }
 
 #[test]
+fn finding_no_duplicates_says_how_many_files_were_compared() {
+    let folder = Folder::with_shapes(3);
+    folder.run("index shapes -o i --method d2");
+    fs::remove_file(folder.path("shapes/ring/m1.off")).unwrap();
+    let (_, messages) = folder.expect(0, "duplicates i");
+    assert!(messages.contains("i: 0 duplicates among 2 files"), "{messages}");
+}
+
+#[test]
 fn duplicates_speaks_of_the_files_as_they_are_now() {
     let folder = Folder::with_shapes(4);
     folder.run("transform shapes/ring/m1.off -o shapes/copy.stl --rigid --remesh 2 --renumber");

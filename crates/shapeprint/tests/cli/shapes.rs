@@ -21,11 +21,29 @@ fn info_counts_measures_and_finds_defects() {
 }
 
 #[test]
+fn info_rounds_for_people_but_not_for_programs() {
+    let folder = Folder::new();
+    folder.write("a.off", "OFF\n3 1 0\n-0.123456789 0 0\n1 0 0\n0 2 0\n3 0 1 2\n");
+    let text = folder.run("info a.off");
+    for line in [
+        "vertices             3",
+        "area                 1.123457",
+        "min                  -0.1234568  0  0",
+        "has colour           no",
+    ] {
+        assert!(text.lines().any(|found| found == line), "{text}");
+    }
+    assert_eq!(folder.json("info a.off")["min"][0], -0.123456789);
+}
+
+#[test]
 fn convert_keeps_vertex_order() {
     let (folder, shape) = (Folder::new(), primitives::torus(6));
     folder.add("a.off", &shape);
     folder.run("convert a.off b.obj");
-    folder.run("convert b.obj c.PLY");
+    folder.run("convert b.obj -o c.PLY");
+    folder.refuses(2, "convert b.obj", "<OUT>");
+    folder.refuses(2, "convert b.obj d.ply -o e.ply", "cannot be used with");
     assert_eq!(folder.shape("c.PLY"), shape);
 }
 

@@ -17,7 +17,7 @@ use shapeprint_descriptors::{
 };
 use shapeprint_spectral::{PreparedShape, ShapeOptions};
 
-use crate::Usage;
+use crate::{Usage, choices::at_least_one};
 
 #[derive(Clone, Copy, PartialEq, ValueEnum)]
 pub enum Kind {
@@ -53,7 +53,7 @@ pub enum Kind {
 pub struct Parameters {
     /// How many eigenpairs to build it from; not for curvature, spin-image or shape-context
     /// [default: 100]
-    #[arg(short)]
+    #[arg(short, value_parser = at_least_one::<NonZeroUsize>)]
     k: Option<NonZeroUsize>,
     /// Times of hks, colour-hks or volumetric-hks, or the one of stable-points. Give the same for
     /// shapes that are to be compared [default: 100 from the shape's spectrum, or 0.01]

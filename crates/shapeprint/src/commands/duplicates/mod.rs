@@ -65,14 +65,17 @@ impl FindDuplicates {
             console::skip(&file.message);
         }
         let name = self.index.display();
-        let was_any_read = found.skipped.len() < entries.len();
+        let compared = entries.len().saturating_sub(found.skipped.len());
         ensure!(
-            was_any_read,
+            compared > 0,
             "{name}: none of its files can be read; index them where they are now"
         );
         let files = count(found.groups.iter().map(Vec::len).sum(), "file");
         let groups = count(found.groups.len(), "group");
-        let summary = format!("{files} in {groups} of duplicates");
+        let summary = match found.groups.is_empty() {
+            true => format!("0 duplicates among {}", count(compared, "file")),
+            false => format!("{files} in {groups} of duplicates"),
+        };
         console::note(format_args!("{name}: {summary}"));
         let sets = sets(&found);
         if page.is_some() || table.is_some() {

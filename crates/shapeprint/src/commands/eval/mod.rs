@@ -152,9 +152,11 @@ impl Eval {
         let scoring = Scoring { options: self, labels: labels.transpose()? };
         let mut contenders = Vec::new();
         for source in &self.sources {
-            let name = || source.display().to_string();
-            let is_file = fs::metadata(source).with_context(name)?.is_file();
-            ensure!(is_file, "{}: not a regular file", name());
+            if matrix_format(source).is_some() {
+                let name = || source.display().to_string();
+                let is_file = fs::metadata(source).with_context(name)?.is_file();
+                ensure!(is_file, "{}: not a regular file", name());
+            }
             contenders.extend(scoring.contenders(source)?);
         }
         Ok(contenders)

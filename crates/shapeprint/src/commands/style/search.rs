@@ -13,7 +13,7 @@ use shapeprint_eval::Labels;
 use shapeprint_mesh_io::{ReadOptions, real_path};
 
 use super::shapes::summarised;
-use crate::{console, inputs};
+use crate::{choices::at_least_one, console, inputs};
 
 /// Find the shapes that go best with one shape, or with a whole scene
 #[derive(clap::Args)]
@@ -37,6 +37,7 @@ pub struct Search {
     among: Vec<PathBuf>,
     /// How many results
     #[arg(long, value_name = "N", default_value = "10")]
+    #[arg(value_parser = at_least_one::<NonZeroUsize>)]
     top: NonZeroUsize,
     /// Print JSON
     #[arg(long)]
