@@ -49,8 +49,13 @@ impl Default for HashOptions {
 /// let rows = array![[-9.0, 0.0], [8.0, 0.1], [1.0, 0.0], [9.0, 1.0], [-8.0, 1.1], [0.0, 1.0]];
 /// let hasher = Hasher::fit(rows.view(), &[0, 0, 0, 1, 1, 1], &HashOptions::default())?;
 ///
-/// let scanner = shapeprint_vectors::HammingScanner::new(hasher.codes(rows.view())?.view())?;
-/// let query = hasher.codes(array![[-9.0, 0.9]].view())?;
+/// // Codes of 64 bits are one word each.
+/// let (codes, query) = (hasher.codes(rows.view())?, hasher.codes(array![[-9.0, 0.9]].view())?);
+/// let differing_bits = |row: usize| (codes[[row, 0]] ^ query[[0, 0]]).count_ones();
+/// assert!(differing_bits(3) < differing_bits(0));
+///
+/// // To search many codes, add the crate `shapeprint-vectors`.
+/// let scanner = shapeprint_vectors::HammingScanner::new(codes.view())?;
 /// assert!(scanner.nearest_batch(query.view(), 3)?[0].iter().all(|row| row.index >= 3));
 /// # Ok::<(), Box<dyn std::error::Error>>(())
 /// ```

@@ -20,7 +20,8 @@
 //!
 //! [`Mesh::from_arrays`] takes your own positions and triangles, and `shapeprint-mesh-io` reads
 //! files. The crates whose types appear here are re-exported as [`mesh`], [`spectral`],
-//! [`persistence`] and [`ndarray`].
+//! [`persistence`] and [`ndarray`], and those whose errors an [`Error`] may hold as [`geodesic`],
+//! [`render`] and [`vectors`].
 //!
 //! Unoptimised builds run many times slower. Use `--release`, or put `opt-level = 2` under
 //! `[profile.dev]` in your `Cargo.toml`.
@@ -67,9 +68,12 @@ pub use scale_invariant_hks::{
 };
 pub use shape_complex::ShapeComplex;
 pub use shape_dna::{ShapeDna, ShapeDnaOptions, shape_dna};
+pub use shapeprint_geodesic as geodesic;
 pub use shapeprint_mesh::{self as mesh, Mesh};
 pub use shapeprint_persistence as persistence;
+pub use shapeprint_render as render;
 pub use shapeprint_spectral::{self as spectral, PreparedShape, ShapeOptions};
+pub use shapeprint_vectors as vectors;
 pub use source::{Source, Units};
 pub use stable_points::{StablePointOptions, StablePoints, stable_points};
 pub use thickness::inner_radii;

@@ -10,8 +10,9 @@
 //! [`reconstruct`] makes one mesh and its poses from partial scans of a deforming object.
 //!
 //! [`Mesh::from_arrays`] takes your own positions and triangles, and `shapeprint-mesh-io` reads
-//! files. The crates whose types appear here are re-exported as [`mesh`], [`eval`], [`assignment`]
-//! and [`ndarray`].
+//! files. Some examples generate their shapes with `shapeprint-samples`. The crates whose types
+//! appear here are re-exported as [`mesh`], [`eval`], [`assignment`] and [`ndarray`], and those whose
+//! errors an [`Error`] may hold as [`spectral`], [`geodesic`] and [`descriptors`].
 //!
 //! Unoptimised builds run many times slower. Use `--release`, or put `opt-level = 2` under
 //! `[profile.dev]` in your `Cargo.toml`.
@@ -73,8 +74,11 @@ pub use point_map::PointMap;
 pub use rigid::{Deviation, RigidAlignment, RigidOptions, align_rigidly, best_rigid_motion};
 pub use scores::Ruler;
 pub use shapeprint_assignment as assignment;
+pub use shapeprint_descriptors as descriptors;
 pub use shapeprint_eval as eval;
+pub use shapeprint_geodesic as geodesic;
 pub use shapeprint_mesh::{self as mesh, Mesh};
+pub use shapeprint_spectral as spectral;
 pub use sparse::{
     LandmarkDistances, SparseMatcher, SparseMethod, SparseOptions, Trial, match_sparsely,
 };

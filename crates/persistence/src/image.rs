@@ -29,6 +29,8 @@ impl Default for ImageOptions {
 /// pixel: Adams et al., "Persistence Images: A Stable Vector Representation of Persistent
 /// Homology", 2017.
 ///
+/// Set the ranges in `options` to suit the function: points far outside them leave the image blank.
+///
 /// Infinite points are refused: pass the rows through [`clamped`](crate::clamped) or
 /// [`without_infinite`](crate::without_infinite).
 pub fn image(points: &[[f64; 2]], options: &ImageOptions) -> Result<Array2<f64>, Error> {

@@ -28,6 +28,8 @@ impl Default for LandscapeOptions {
 /// Each point raises a tent of slope 1 between its birth and death, and row k is the k-th highest
 /// tent. A class that never dies raises a ramp. No entry differs between two diagrams by more than
 /// their bottleneck distance.
+///
+/// Set the range in `options` to suit the function: tents outside it leave the table at zero.
 pub fn landscapes(points: &[[f64; 2]], options: &LandscapeOptions) -> Result<Array2<f64>, Error> {
     let &LandscapeOptions { range: [first, last], samples, layers } = options;
     check_points("the diagram", points)?;
