@@ -10,7 +10,7 @@ use super::{
     deformation::{Deformation, Pull, Springs},
     flow::Flow,
     pairing::Pairing,
-    patches::Patches,
+    patches::{Patches, Search},
     zoom_out::{embeddings, functional_map},
 };
 use crate::{Error, Side, vec3::Vec3};
@@ -35,9 +35,11 @@ const SETTLING_STEPS: usize = 24;
 /// In each round on the fine level, rigid patches slide, the surface follows them for some steps,
 /// flows, and takes one mixed step after both patches and contacts. The last steps follow the
 /// contacts alone.
-const PATCH_ROUNDS: usize = 4;
+const PATCH_ROUNDS: usize = 5;
 const PATCH_STEPS: usize = 2;
 const LAST_STEPS: usize = 3;
+/// In so many of the first rounds, patches also try turning about their limbs.
+const TWIST_ROUNDS: usize = 2;
 /// The part of a patch that fits perfectly in a mixed step.
 const PATCH_SHARE: f32 = 0.7;
 const COARSE_NORMAL: f32 = 0.06;
@@ -151,8 +153,9 @@ impl<'a> Fitter<'a> {
             fit.deformation.relax(level, &springs, &pulls)
         };
         let (patches, flow) = (Patches::new([moving, fixed]), Flow::new([moving, fixed]));
-        for _ in 0..PATCH_ROUNDS {
-            let rigid = patches.pulls(&fit);
+        for round in 0..PATCH_ROUNDS {
+            let search = if round < TWIST_ROUNDS { Search::AroundLimbs } else { Search::Nearby };
+            let rigid = patches.pulls(&mut fit, search);
             (0..PATCH_STEPS).try_for_each(|_| fit.deformation.relax(level, &springs, &rigid))?;
             flow.slide(&mut fit, &rigid);
             step(&mut fit, &rigid)?;

@@ -4,7 +4,9 @@
 //! map left it. But most of a limb is rigid, and a rigid patch slides freely under the symmetric
 //! objective of Rusinkiewicz, *A Symmetric Objective Function for ICP* (2019).
 
-use nalgebra::{Isometry3, Matrix6, Quaternion, Translation3, UnitQuaternion, Vector6};
+use std::f32::consts::TAU;
+
+use nalgebra::{Isometry3, Matrix3, Matrix6, Quaternion, Translation3, UnitQuaternion, Vector6};
 use rayon::prelude::*;
 use shapeprint_mesh::Groups;
 
@@ -26,7 +28,7 @@ const STEPS: usize = 3;
 /// Holds still a patch that could slide for ever, as on a cylinder.
 const DAMPING: f32 = 0.004;
 /// The height over the fixed surface that halves the weight of a probe, at first and at last.
-const FIRST_RANGE: f32 = 0.006;
+const FIRST_RANGE: f32 = 0.012;
 const LAST_RANGE: f32 = 0.0015;
 /// How much unlike normals weaken a probe.
 const TURN_DOUBT: f32 = 10.0;
@@ -40,6 +42,21 @@ const NEAR: f32 = 0.14;
 const RESEMBLANCE: f32 = 0.4;
 /// The merit that a borrowed motion must gain.
 const MARGIN: f32 = 0.02;
+/// A patch whose mean normal is shorter than this wraps around a limb.
+const WRAPPED: f32 = 0.6;
+/// Such a patch tries so many equal turns about the limb, which must gain this merit.
+const TWISTS: usize = 4;
+const TWIST_MARGIN: f32 = 0.05;
+/// A vertex takes the rotation of a patch with this trust, if its own is off by this angle.
+const LEADING_TRUST: f32 = 0.2;
+const LAG: f32 = 0.8;
+
+/// Where a patch looks for its place.
+#[derive(Clone, Copy, PartialEq)]
+pub enum Search {
+    Nearby,
+    AroundLimbs,
+}
 
 /// Overlapping patches that cover the fine level of a shape.
 pub struct Patches<'a> {
@@ -84,20 +101,21 @@ impl<'a> Patches<'a> {
 
     /// Where the patches would put each vertex, starting from a fit of the fine levels.
     ///
-    /// A patch that has changed its shape, as at a joint, has no trust.
-    pub fn pulls(&self, fit: &Fit) -> Vec<Pull> {
+    /// A patch that has changed its shape, as at a joint, has no trust. Pulls are too weak to
+    /// untwist a thin limb, so vertices that lag far behind their best patch are turned at once.
+    pub fn pulls(&self, fit: &mut Fit, search: Search) -> Vec<Pull> {
         let slide = |patch: &Patch| {
             let partners = patch.probes.iter().map(|probe| fit.contacts.forth[probe.vertex]);
-            self.slide(patch, patch.mean_motion(&fit.deformation), partners.collect())
+            let own = self.slide(patch, patch.mean_motion(&fit.deformation), partners.collect());
+            if search == Search::AroundLimbs { self.twist(patch, &own).unwrap_or(own) } else { own }
         };
-        let own: Vec<_> = self.patches.par_iter().map(slide).collect();
-        let borrowed: Vec<_> =
-            (0..own.len()).into_par_iter().map(|n| self.borrow(n, &own)).collect();
+        let mut placements: Vec<_> = self.patches.par_iter().map(slide).collect();
+        self.spread(&mut placements);
 
         let level = &self.moving.fine;
         let mut sums = vec![(Pull::default(), 1e-20); level.len()];
-        for ((patch, own), borrowed) in self.patches.iter().zip(&own).zip(&borrowed) {
-            let Placement { motion, closeness, .. } = borrowed.as_ref().unwrap_or(own);
+        let mut leaders = vec![(LEADING_TRUST, None); level.len()];
+        for (patch, Placement { motion, closeness, .. }) in self.patches.iter().zip(&placements) {
             let trust = (closeness - POOR).max(0.0) / (GOOD - POOR);
             let (turn, shift) = (motion.rotation.to_rotation_matrix(), motion.translation.vector);
             for &(vertex, share) in &patch.members {
@@ -107,7 +125,13 @@ impl<'a> Patches<'a> {
                 sum.normal += turn * level.normals[vertex] * weight;
                 sum.trust = sum.trust.max(trust.min(1.0));
                 *total += weight;
+                if trust > leaders[vertex].0 {
+                    leaders[vertex] = (trust, Some(motion.rotation));
+                }
             }
+        }
+        for (turn, (_, leader)) in fit.deformation.rotations.iter_mut().zip(leaders) {
+            *turn = leader.filter(|leader| leader.angle_to(turn) > LAG).unwrap_or(*turn);
         }
         let mean = |(sum, total): (Pull, f32)| Pull {
             point: sum.point / total,
@@ -117,17 +141,53 @@ impl<'a> Patches<'a> {
         sums.into_iter().map(mean).collect()
     }
 
-    /// A better place for a patch, if it finds one by moving as a neighbour does.
+    /// A better place for a patch that wraps around a limb, if it finds one by turning about it.
     ///
-    /// So a good fit spreads along a limb, into parts that began too far off to slide home.
+    /// Low eigenfunctions hardly vary around a thin limb, so it may start with any twist.
+    fn twist(&self, patch: &Patch, own: &Placement) -> Option<Placement> {
+        let (axis, mut partners) = (patch.limb_axis()?, own.partners.clone());
+        let turned = |step: usize| {
+            let turn = UnitQuaternion::new(axis * (TAU * step as f32 / TWISTS as f32));
+            let rough = self.slide(patch, own.motion * turn, partners.clone());
+            // Contacts walk, so they follow the patch round from one turn to the next.
+            partners.clone_from(&rough.partners);
+            self.slide(patch, rough.motion, rough.partners)
+        };
+        own.beaten_by((1..TWISTS).map(turned), TWIST_MARGIN)
+    }
+
+    /// Lets each patch borrow in turn, outwards from the best.
+    ///
+    /// So a good fit runs along a whole limb, into parts that began too far off to slide home.
+    fn spread(&self, placements: &mut [Placement]) {
+        let mut waiting: Vec<_> = placements.iter().map(|own| own.merit).enumerate().collect();
+        while let Some(next) =
+            (0..waiting.len()).max_by(|&a, &b| waiting[a].1.total_cmp(&waiting[b].1))
+        {
+            let (number, _) = waiting.remove(next);
+            if let Some(better) = self.borrow(number, placements) {
+                placements[number] = better;
+            }
+            for (other, priority) in &mut waiting {
+                if self.are_near(&self.patches[number], &self.patches[*other]) {
+                    *priority = priority.max(placements[number].merit);
+                }
+            }
+        }
+    }
+
+    fn are_near(&self, patch: &Patch, other: &Patch) -> bool {
+        self.moving.atlas.distance(patch.sample, other.sample) < NEAR
+    }
+
+    /// A better place for a patch, if it finds one by moving as a neighbour does.
     fn borrow(&self, number: usize, placements: &[Placement]) -> Option<Placement> {
         let (patch, own) = (&self.patches[number], &placements[number]);
         if own.closeness > GOOD {
             return None;
         }
         let is_lender = |(other, placement): &(&Patch, &Placement)| {
-            placement.merit > own.merit
-                && self.moving.atlas.distance(patch.sample, other.sample) < NEAR
+            placement.merit > own.merit && self.are_near(patch, other)
         };
         let mut lenders: Vec<_> = self.patches.iter().zip(placements).filter(is_lender).collect();
         lenders.sort_by(|a, b| b.1.merit.total_cmp(&a.1.merit));
@@ -135,10 +195,7 @@ impl<'a> Patches<'a> {
             let motion = placement.motion * Translation3::from(patch.centre - other.centre);
             self.slide(patch, motion, own.partners.clone())
         };
-        let tried = lenders.iter().take(BORROWED).map(follow);
-        tried
-            .max_by(|a, b| a.merit.total_cmp(&b.merit))
-            .filter(|best| best.merit > own.merit + MARGIN)
+        own.beaten_by(lenders.iter().take(BORROWED).map(follow), MARGIN)
     }
 
     /// Takes Gauss-Newton steps from `motion`. The search for contacts starts at `partners`.
@@ -173,6 +230,14 @@ impl<'a> Patches<'a> {
     }
 }
 
+impl Placement {
+    /// The best of `rivals`, if it has more merit by `margin`.
+    fn beaten_by(&self, rivals: impl Iterator<Item = Self>, margin: f32) -> Option<Self> {
+        let best = rivals.max_by(|a, b| a.merit.total_cmp(&b.merit));
+        best.filter(|best| best.merit > self.merit + margin)
+    }
+}
+
 impl Patch {
     /// The patch around a sample. `children` are the fine vertices of each coarse one.
     fn new(shape: &Matchable, children: &Groups<u32>, sample: u8) -> Option<Self> {
@@ -203,6 +268,16 @@ impl Patch {
             normal: level.normals[vertex],
         };
         Some(Self { sample, members, centre, probes: chosen.into_iter().map(probe).collect() })
+    }
+
+    /// If the patch wraps around a limb, the direction that its normals most avoid.
+    fn limb_axis(&self) -> Option<Vec3> {
+        let normals = self.probes.iter().map(|probe| probe.normal);
+        let is_wrapped = normals.clone().sum::<Vec3>().norm() < WRAPPED * self.probes.len() as f32;
+        is_wrapped.then(|| {
+            let spread = normals.map(|n| n * n.transpose()).sum::<Matrix3<f32>>().symmetric_eigen();
+            spread.eigenvectors.column(spread.eigenvalues.imin()).into_owned()
+        })
     }
 
     /// The motion that lays the patch where `deformation` has it on average.
@@ -260,15 +335,34 @@ mod tests {
         // As in a match, the patches take a few steps at a time and the surface follows.
         let patches = Patches::new([&shape, &shape]);
         for _ in 0..3 {
-            let pulls = patches.pulls(&fit);
+            let pulls = patches.pulls(&mut fit, Search::Nearby);
             let drawn = fit.deformation.points.iter_mut().zip(pulls);
             drawn.for_each(|(point, pull)| *point = point.lerp(&pull.point, pull.trust));
         }
-        let pulls = patches.pulls(&fit);
+        let pulls = patches.pulls(&mut fit, Search::Nearby);
         let is_home = |&(pull, point): &(&Pull, &Vec3)| {
             pull.trust > 0.5 && (pull.point - point).norm() < 0.1 * shift.norm()
         };
         let home = pulls.iter().zip(&level.points).filter(is_home).count();
         assert!(10 * home > 8 * level.len(), "{home} of {}", level.len());
+    }
+
+    #[test]
+    fn patches_on_limbs_turn_back_from_half_a_twist() {
+        let cat = Creature::new(Species::Cat, &Default::default()).unwrap().pose(1);
+        let shape = Matchable::new(&cat).unwrap();
+        let patches = Patches::new([&shape, &shape]);
+        let is_home = |placement: &Placement| placement.motion.rotation.angle() < 0.2;
+        let (mut wrapped, mut slid, mut turned) = (0, 0, 0);
+        for patch in &patches.patches {
+            let Some(axis) = patch.limb_axis() else { continue };
+            let partners = patch.probes.iter().map(|probe| probe.vertex as u32).collect();
+            let own =
+                patches.slide(patch, Isometry3::new(patch.centre, axis * TAU / 2.0), partners);
+            wrapped += 1;
+            slid += usize::from(is_home(&own));
+            turned += usize::from(patches.twist(patch, &own).as_ref().is_some_and(is_home));
+        }
+        assert!(slid == 0 && 2 * turned > wrapped, "{slid} and {turned} of {wrapped}");
     }
 }
