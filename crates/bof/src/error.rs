@@ -22,8 +22,8 @@ pub enum Error {
         /// The entry.
         value: f64,
     },
-    /// More words were asked for than there are different rows.
-    #[error("cannot make {words} words from {distinct} distinct rows")]
+    /// More words or atoms were asked for than there are different rows.
+    #[error("cannot make {words} words or atoms from {distinct} distinct rows")]
     TooFewRows {
         /// The number of words asked for.
         words: usize,

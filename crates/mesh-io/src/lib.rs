@@ -187,17 +187,18 @@ pub fn side_files(path: impl AsRef<Path>, bytes: &[u8]) -> Vec<PathBuf> {
 /// Materials and textures go into files beside it, under names that nothing else has taken.
 pub fn write(path: impl AsRef<Path>, mesh: &Mesh) -> Result<(), Error> {
     let path = path.as_ref();
-    let format = Format::require(path)?;
     let refuse = |cause| Err(Error::Unwritable { path: path.into(), cause });
-    let encode = match format {
+    let encode = match Format::from_path(path) {
         _ if mesh.positions().is_empty() => return refuse("the mesh has no vertices"),
-        Format::Off => off::write,
-        Format::Obj => obj::write,
-        Format::Ply => ply::write,
-        Format::Stl if mesh.is_point_cloud() => return refuse("STL cannot hold a point cloud"),
-        Format::Stl => stl::write,
-        Format::Xyz => xyz::write,
-        _ => return refuse("this format can be read but not written"),
+        Some(Format::Off) => off::write,
+        Some(Format::Obj) => obj::write,
+        Some(Format::Ply) => ply::write,
+        Some(Format::Stl) if mesh.is_point_cloud() => {
+            return refuse("STL cannot hold a point cloud");
+        }
+        Some(Format::Stl) => stl::write,
+        Some(Format::Xyz) => xyz::write,
+        _ => return refuse("only off, obj, ply, stl and xyz can be written"),
     };
     let mut neighbours = output::Neighbours::of(path);
     write_atomically(path, |out| encode(out, mesh, &mut neighbours))?;

@@ -107,8 +107,8 @@ fn a_failed_write_leaves_the_folder_as_it_was() {
     assert_eq!(error.unwrap_err().to_string(), format!("{}: disk full", path.display()));
     for (name, model, cause) in [
         ("a.stl", "xyz_plain.xyz", "STL cannot hold a point cloud"),
-        ("a.glb", "obj_textured.obj", "can be read but not written"),
-        ("a.txt", "obj_textured.obj", "unsupported extension"),
+        ("a.glb", "obj_textured.obj", "only off, obj, ply, stl and xyz"),
+        ("a.txt", "obj_textured.obj", "only off, obj, ply, stl and xyz"),
         ("absent/a.obj", "obj_textured.obj", "a.obj: "),
     ] {
         let refusal = write(folder.path().join(name), &ordinary(model)).unwrap_err().to_string();
