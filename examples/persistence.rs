@@ -2,7 +2,10 @@
 //!
 //! `cargo run --release --example persistence [PLOT.svg]`
 
-use shapeprint_persistence::{Complex, Sweep, bottleneck, diagram_svg, wasserstein};
+use ndarray::Array2;
+use shapeprint_persistence::{
+    Complex, Sweep, bottleneck, diagram_svg, matching_distance, wasserstein,
+};
 
 const SIDE: usize = 200;
 
@@ -10,7 +13,8 @@ fn main() -> anyhow::Result<()> {
     // Six towns on a ring road. As the flood rises, lakes form at the low ones and merge.
     let roads = [[0, 1], [1, 2], [2, 3], [3, 4], [4, 5], [5, 0]];
     let heights = [10.0, 40.0, 25.0, 30.0, 15.0, 50.0];
-    let lakes = Complex::graph(heights.len(), &roads)?.diagram(&heights, Sweep::Sublevel)?;
+    let ring = Complex::graph(heights.len(), &roads)?;
+    let lakes = ring.diagram(&heights, Sweep::Sublevel)?;
     for ([birth, death], (town, pass)) in lakes.points.iter().zip(&lakes.vertices) {
         match pass {
             Some(pass) => println!(
@@ -19,6 +23,13 @@ fn main() -> anyhow::Result<()> {
             None => println!("A lake forms in town {town} at {birth}, and takes in all others"),
         }
     }
+
+    // With rainfall as a second value at each town, a dry year against a wet one.
+    let year = |rain: [f64; 6]| Array2::from_shape_fn((6, 2), |(town, k)| [heights, rain][k][town]);
+    let [dry, wet] =
+        [[20.0, 30.0, 10.0, 35.0, 25.0, 40.0], [25.0, 45.0, 10.0, 40.0, 30.0, 40.0]].map(year);
+    let apart = matching_distance((&ring, dry.view()), (&ring, wet.view()), &Default::default())?;
+    println!("The two years are between {:.1} and {:.1} apart", apart.lower, apart.upper);
 
     // An image of hills and hollows, and the same with ripples of height 0.05.
     let image = |ripples: f64| -> Vec<f64> {

@@ -4,7 +4,7 @@
 
 use std::{env, fs, path::PathBuf};
 
-use shapeprint_retrieval::{Index, UpdateOptions};
+use shapeprint_retrieval::{Index, Reranking, UpdateOptions};
 use shapeprint_samples::{CollectionOptions, Creature, Species, collection};
 
 fn main() -> anyhow::Result<()> {
@@ -25,8 +25,13 @@ fn main() -> anyhow::Result<()> {
     let report = index.update(&[folder], &UpdateOptions::default())?;
     report.skipped.iter().for_each(|file| eprintln!("skipped {}", file.message));
 
-    for hit in index.searcher(None)?.search(&query, 6)? {
+    let searcher = index.searcher(None)?;
+    for hit in searcher.search(&query, 6)? {
         println!("{}  {:.4}  {}", hit.rank, hit.distance, hit.name);
+    }
+    println!("Re-ranked by transduction, in place of diffusion:");
+    for hit in searcher.ranker(Some(Reranking::Transduction)).search(&query, 6)? {
+        println!("{}  {}", hit.rank, hit.name);
     }
     Ok(())
 }

@@ -9,8 +9,12 @@ use image::{Rgba, RgbaImage, imageops};
 use rayon::prelude::*;
 use shapeprint_mesh::Mesh;
 use shapeprint_render::{ThumbnailOptions, thumbnail};
-use shapeprint_retrieval::{Method, methods::Textured};
+use shapeprint_retrieval::{
+    AnyMethod, Method,
+    methods::{Phog, Textured},
+};
 use shapeprint_samples::{PaintedOptions, painted_creatures};
+use shapeprint_vectors::nearest_of;
 
 const WEIGHTS: [f32; 3] = [0.0, 0.5, 1.0];
 const RESULTS: usize = 7;
@@ -47,6 +51,16 @@ fn main() -> Result<(), Box<dyn std::error::Error + Send + Sync>> {
     }
     sheet.save(&path)?;
     println!("wrote {}", path.display());
+
+    let meshes = Vec::from_iter(samples.iter().map(|sample| sample.mesh.clone()));
+    let phog = AnyMethod::new(Phog::default()).fit(&meshes)?;
+    let signatures = meshes.par_iter().map(|mesh| phog.describe(mesh));
+    let signatures = signatures.collect::<Result<Vec<_>, _>>()?;
+    let distances = signatures.iter().map(|other| phog.distance(&signatures[query], other));
+    println!("by the method phog");
+    for found in nearest_of(distances, RESULTS + 1) {
+        println!("  {:.3}  {}", found.distance, samples[found.index as usize].name);
+    }
     Ok(())
 }
 
