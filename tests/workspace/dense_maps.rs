@@ -71,7 +71,7 @@ fn mean_error(set: &str, method: DenseMethod, step: usize) -> f64 {
 #[test]
 #[ignore = "needs SHAPEPRINT_DATA"]
 fn poses() {
-    assert!(mean_error("tosca", DenseMethod::Elastic, 1) <= 1.7);
+    assert!(mean_error("tosca", DenseMethod::Elastic, 1) <= 1.6);
 }
 
 #[test]
@@ -83,7 +83,7 @@ fn fused_limbs() {
 #[test]
 #[ignore = "needs SHAPEPRINT_DATA"]
 fn gorillas_to_people() {
-    assert!(mean_error("tosca-nonisometric", DenseMethod::Elastic, 1) <= 6.0);
+    assert!(mean_error("tosca-nonisometric", DenseMethod::Elastic, 1) <= 5.5);
 }
 
 #[test]

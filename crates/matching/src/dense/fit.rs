@@ -35,7 +35,7 @@ const SETTLING_STEPS: usize = 24;
 /// In each round on the fine level, rigid patches slide, the surface follows them for some steps,
 /// flows, and takes one mixed step after both patches and contacts. The last steps follow the
 /// contacts alone.
-const PATCH_ROUNDS: usize = 5;
+const PATCH_ROUNDS: usize = 7;
 const PATCH_STEPS: usize = 2;
 const LAST_STEPS: usize = 3;
 /// In so many of the first rounds, patches also try turning about their limbs.
