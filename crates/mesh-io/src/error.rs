@@ -27,6 +27,9 @@ pub enum Error {
     /// The file is a zip file, where one model was expected. [`files_in`](crate::files_in) lists it.
     #[error("{0}: is an archive; name a file in it, as in {0}/part.stl", path.display())]
     Archive { path: PathBuf },
+    /// The path is a folder, where one model was expected.
+    #[error("{}: is a folder, and one shape file is needed", path.display())]
+    Folder { path: PathBuf },
     /// The content is broken, past a limit, or needs a feature that is not supported.
     #[error("{}: {}{cause}", path.display(), place.map(|p| format!("{p}: ")).unwrap_or_default())]
     Invalid { path: PathBuf, place: Option<Place>, cause: String },
@@ -42,6 +45,7 @@ impl Error {
         | Self::UnknownFormat { path }
         | Self::NotTessellated { path }
         | Self::Archive { path }
+        | Self::Folder { path }
         | Self::Invalid { path, .. }
         | Self::Unwritable { path, .. }) = self;
         path

@@ -108,6 +108,11 @@ pub fn read(path: impl AsRef<Path>) -> Result<Mesh, Error> {
 /// Reads a mesh or point cloud, and reports what had to be left out.
 pub fn read_with(path: impl AsRef<Path>, options: &ReadOptions) -> Result<Model, Error> {
     let path = path.as_ref();
+    let folder_or = |error| if path.is_dir() { Error::Folder { path: path.into() } } else { error };
+    read_path(path, options).map_err(folder_or)
+}
+
+fn read_path(path: &Path, options: &ReadOptions) -> Result<Model, Error> {
     let format = Format::require(path).or_else(|unknown| {
         let start = input::length_on_disk(path).and_then(|_| input::read_start(path, 3));
         by_content(&start.unwrap_or_default()).ok_or(unknown)

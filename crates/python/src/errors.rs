@@ -4,7 +4,8 @@ use std::{error::Error, ffi::CString, io, path::Path};
 
 use pyo3::{
     exceptions::{
-        PyBlockingIOError, PyKeyError, PyOSError, PyPermissionError, PyUserWarning, PyValueError,
+        PyBlockingIOError, PyIsADirectoryError, PyKeyError, PyOSError, PyPermissionError,
+        PyUserWarning, PyValueError,
     },
     prelude::*,
 };
@@ -34,6 +35,7 @@ pub fn exception(failure: Failure) -> PyErr {
             ..,
             Some(IndexError::Io { path, cause } | IndexError::Write(ReadError::Io { path, cause })),
         ) => os_error(path, cause),
+        (Some(ReadError::Folder { .. }), ..) => PyIsADirectoryError::new_err(message),
         (.., Some(IndexError::UnknownName { .. })) => PyKeyError::new_err(message),
         (.., Some(IndexError::ReadOnly { .. })) => PyPermissionError::new_err(message),
         (.., Some(IndexError::Busy { .. })) => PyBlockingIOError::new_err(message),

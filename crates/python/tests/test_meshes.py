@@ -114,6 +114,8 @@ def test_file_errors_are_the_ordinary_ones(tmp_path):
     assert (raised.value.errno, raised.value.filename) == (errno.ENOENT, str(tmp_path / "none.obj"))
     with pytest.raises(FileNotFoundError):
         sp.write(tmp_path / "none" / "a.obj", (CORNERS, FACES))
+    with pytest.raises(IsADirectoryError):
+        sp.read(tmp_path)
     (tmp_path / "bad.obj").write_text("v 0 0 0\nf 1 2 3\n")
     with pytest.raises(ValueError, match="bad.obj.*line 2"):
         sp.read(tmp_path / "bad.obj")

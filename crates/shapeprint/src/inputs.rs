@@ -18,7 +18,6 @@ pub fn shape(path: &Path, options: &ReadOptions) -> Result<Mesh> {
 }
 
 pub fn model(path: &Path, options: &ReadOptions) -> Result<Model> {
-    ensure!(!path.is_dir(), "{}: is a folder, and one shape file is needed", path.display());
     let model = shapeprint_mesh_io::read_with(path, options)?;
     model.warnings.iter().for_each(console::warn);
     Ok(model)

@@ -85,6 +85,17 @@ fn pipes_and_oversized_files_are_refused_unread() {
 }
 
 #[test]
+fn a_folder_is_called_one_whatever_its_name() {
+    let root = tempfile::tempdir().unwrap();
+    for name in ["models", "part.obj", "lh.pial"] {
+        let path = root.path().join(name);
+        fs::create_dir(&path).unwrap();
+        let message = shapeprint_mesh_io::read(&path).unwrap_err().to_string();
+        assert!(message.contains(&format!("{name}: is a folder")), "{message}");
+    }
+}
+
+#[test]
 fn a_truncated_jpeg_is_left_out_and_not_painted_grey() {
     let (_root, path) = scene("map_Kd map.jpg", "unused.png");
     let jpeg = path.with_file_name("map.jpg");
