@@ -1,8 +1,8 @@
 //! Measures the methods `views` and `joint` on the benchmark sets:
 //! `cargo run --release --example views_accuracy DATA CACHE [TABLE...]`.
 //!
-//! The tables are `shapes`, `rotated`, `thumbnails`, `photos`, `sketches`, `labels`, `joint` and
-//! `precision`. The network's features are kept in the folder `CACHE`; empty it when they change.
+//! The tables are `shapes`, `rotated`, `thumbnails`, `photos`, `album`, `sketches`, `labels`, `joint`
+//! and `precision`. The network's features are kept in the folder `CACHE`; empty it when they change.
 
 use std::{
     collections::HashMap,
@@ -26,8 +26,17 @@ use shapeprint_eval::{GroundTruth, Labels, evaluate};
 use shapeprint_mesh::Mesh;
 use shapeprint_vectors::{Metric, NeighbourGraph, Reach, Reranking, rerank_matrix};
 
-const TABLES: [&str; 8] =
-    ["shapes", "rotated", "thumbnails", "photos", "sketches", "labels", "joint", "precision"];
+const TABLES: [&str; 9] = [
+    "shapes",
+    "rotated",
+    "thumbnails",
+    "photos",
+    "album",
+    "sketches",
+    "labels",
+    "joint",
+    "precision",
+];
 /// As many as an index fits on.
 const SAMPLE: usize = 1024;
 
@@ -36,6 +45,12 @@ const SAMPLE: usize = 1024;
 struct Model {
     id: u64,
     classes: Vec<String>,
+}
+
+impl Model {
+    fn is_any(&self, classes: &[&str]) -> bool {
+        self.classes.iter().any(|own| classes.contains(&own.as_str()))
+    }
 }
 
 type Signatures = Vec<Arc<[f32]>>;
@@ -58,6 +73,7 @@ fn main() -> Result<()> {
             "rotated" => score("Rotated", &test, &signatures(&bench.rotated(&test)?)?)?,
             "thumbnails" => bench.thumbnails(&test)?,
             "photos" => bench.photos(&[test, bench.split("train")?].concat())?,
+            "album" => bench.album(&test)?,
             "sketches" => bench.sketches()?,
             "labels" => bench.labels(&test)?,
             "joint" => bench.joint(&test)?,
@@ -82,12 +98,42 @@ impl Bench {
     }
 
     fn photos(&self, models: &[Model]) -> Result<()> {
-        self.queries("photos", models, |class| match class {
-            "bookcase" => vec!["shelves", "cabinet"],
-            "chair" | "sofa" => vec!["seat"],
-            "table" | "desk" => vec!["table", "desk"],
-            _ => vec![class],
-        })
+        self.queries("photos", models, furniture_classes)
+    }
+
+    /// The models of furniture against an index of the photographs alone.
+    fn album(&self, models: &[Model]) -> Result<()> {
+        let (mut photos, mut classes) = (Vec::new(), Vec::new());
+        for (class, pictures) in self.picture_classes("photos")? {
+            classes.extend(vec![class; pictures.len()]);
+            photos.extend(pictures);
+        }
+        let shows = |photo: usize, model: &Model| model.is_any(&furniture_classes(&classes[photo]));
+        let mut models = models.to_vec();
+        models.retain(|model| (0..photos.len()).any(|photo| shows(photo, model)));
+        let shapes = self.shapes(&models)?;
+        let stand_ins = ViewFeatures::stand_ins(&self.network)?;
+        for (title, added) in [("Album", &stand_ins[..]), ("Album without stand-ins", &[])] {
+            let space = fit(&[&photos, added].concat())?;
+            let (shapes, photos) = (describe(&space, &shapes)?, describe(&space, &photos)?);
+            let graph = graph(&photos, signature_distance);
+            let outcome = |(shape, model): (&Arc<[f32]>, &Model)| {
+                let found = firsts(shape, &photos, &graph, signature_distance, None)?;
+                Ok(found.map(|photo| shows(photo, model)))
+            };
+            report(title, &shapes.iter().zip(&models).map(outcome).collect::<Result<Vec<_>>>()?);
+        }
+        Ok(())
+    }
+
+    /// The pictures in each folder of a set, with the folder's name.
+    fn picture_classes(&self, set: &str) -> Result<Vec<(String, Vec<ViewFeatures>)>> {
+        let folders = sorted_files(&self.data.join(set))?.into_iter().filter(|path| path.is_dir());
+        let read = |folder: PathBuf| {
+            let class = folder.file_name().context("no name")?.to_string_lossy();
+            Ok((class.into_owned(), self.pictures(&sorted_files(&folder)?)?))
+        };
+        folders.map(read).collect()
     }
 
     fn sketches(&self) -> Result<()> {
@@ -101,15 +147,9 @@ impl Bench {
         let shapes = describe(&space, &shapes)?;
         let graph = graph(&shapes, signature_distance);
         let (mut all, mut unseen) = (Vec::new(), Vec::new());
-        let folders = sorted_files(&self.data.join(set))?.into_iter().filter(|path| path.is_dir());
-        for (place, folder) in folders.enumerate() {
-            let class = folder.file_name().context("no name")?.to_string_lossy();
-            let pictures = describe(&space, &self.pictures(&sorted_files(&folder)?)?)?;
-            let is_right = |model: usize| {
-                right(&class)
-                    .iter()
-                    .any(|right| models[model].classes.iter().any(|own| own == right))
-            };
+        for (place, (class, pictures)) in self.picture_classes(set)?.into_iter().enumerate() {
+            let pictures = describe(&space, &pictures)?;
+            let is_right = |model: usize| models[model].is_any(&right(&class));
             let outcome = |picture: &Arc<[f32]>| {
                 Ok(firsts(picture, &shapes, &graph, signature_distance, None)?.map(is_right))
             };
@@ -255,6 +295,16 @@ impl Bench {
         fs::create_dir_all(&self.cache)?;
         fs::write(path, postcard::to_stdvec(&value)?)?;
         Ok(value)
+    }
+}
+
+/// The classes of models that are right for a class of photographs.
+fn furniture_classes(class: &str) -> Vec<&str> {
+    match class {
+        "bookcase" => vec!["shelves", "cabinet"],
+        "chair" | "sofa" => vec!["seat"],
+        "table" | "desk" => vec!["table", "desk"],
+        _ => vec![class],
     }
 }
 

@@ -1,7 +1,7 @@
 //! Principal components of the network's features.
 
 use nalgebra::DMatrix;
-use ndarray::{Array1, Array2, ArrayView2, Axis};
+use ndarray::{Array1, Array2, ArrayView2, ArrayViewMut2, Axis};
 use shapeprint_vectors::{SubspaceIteration, leading_axes};
 
 const EFFORT: SubspaceIteration = SubspaceIteration { rounds: 4, spare_axes: 16 };
@@ -11,7 +11,6 @@ const LEAST_VARIANCE: f64 = 5e-4;
 const UNSEEN_VARIANCE: f64 = 0.5;
 
 pub(crate) struct Components {
-    pub mean: Array1<f32>,
     /// Orthonormal columns. Those that the sample has no use for are random.
     pub axes: Array2<f32>,
     /// Along each axis, as a share of the sum over all directions; never near zero.
@@ -19,12 +18,9 @@ pub(crate) struct Components {
 }
 
 impl Components {
-    /// By subspace iteration. `rows` is not empty, and has `count` columns and some to spare.
-    pub fn fit(rows: ArrayView2<f32>, count: usize) -> Self {
-        let (samples, size) = rows.dim();
-        // As if there were one more row, of zeros, so that rows which are all alike differ from it.
-        let mean = rows.sum_axis(Axis(0)) / (samples + 1) as f32;
-        let centred = &rows - &mean;
+    /// By subspace iteration. `centred` is not empty, and has `count` columns and some to spare.
+    pub fn fit(centred: ArrayView2<f32>, count: usize) -> Self {
+        let (samples, size) = centred.dim();
         let scatter = to_matrix(&centred.t().dot(&centred));
         let floor = LEAST_VARIANCE + UNSEEN_VARIANCE / samples as f64;
         let share = scatter.trace().max(f64::MIN_POSITIVE).recip();
@@ -32,8 +28,16 @@ impl Components {
 
         let (variances, axes) = leading_axes(&covariance, count, EFFORT);
         let variances = variances.into_iter().map(|variance| variance as f32).collect();
-        Self { mean, axes: to_array(&axes), variances }
+        Self { axes: to_array(&axes), variances }
     }
+}
+
+/// Subtracts the mean row, and returns it.
+pub(crate) fn centre(mut rows: ArrayViewMut2<f32>) -> Array1<f32> {
+    // As if there were one more row, of zeros, so that rows which are all alike differ from it.
+    let mean = rows.sum_axis(Axis(0)) / (rows.nrows() + 1) as f32;
+    rows -= &mean;
+    mean
 }
 
 pub(crate) fn to_matrix(array: &Array2<f32>) -> DMatrix<f64> {

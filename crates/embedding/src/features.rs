@@ -2,11 +2,17 @@
 
 use image::{RgbImage, RgbaImage};
 use ndarray::{Array2, Axis, s};
+use rayon::prelude::*;
 use serde::{Deserialize, Serialize};
 use shapeprint_descriptors::views::ViewHistograms;
 use shapeprint_mesh::Mesh;
 
-use crate::{Error, Network, Patches, Precision, draw_views, drawing::WHITE, frame_picture};
+use crate::{
+    Error, Network, Patches, Precision, draw_views,
+    drawing::WHITE,
+    frame_picture,
+    solids::{FEWEST_SHAPES, plain_solids},
+};
 
 /// All that a [`ViewSpace`](crate::ViewSpace) needs of one shape or picture: with the small network,
 /// under 50 kB for a shape.
@@ -33,6 +39,19 @@ impl ViewFeatures {
     pub fn of_picture(network: &Network, picture: &RgbaImage) -> Result<Self, Error> {
         let rows = pooled_tokens(network, &frame_picture(picture)?)?;
         Ok(Self { rows, histograms: None, network: network.checksum().into() })
+    }
+
+    /// Whether a sample has pictures but hardly any shapes, and so should get the
+    /// [stand-ins](Self::stand_ins) before it is [fitted](crate::ViewSpace::fit).
+    pub fn need_stand_ins(sample: &[&Self]) -> bool {
+        let shapes = sample.iter().filter(|item| item.histograms.is_some()).count();
+        shapes < FEWEST_SHAPES.min(sample.len())
+    }
+
+    /// Nine plain solids. They show what all views have in common, which would otherwise decide
+    /// which pictures a shape finds.
+    pub fn stand_ins(network: &Network) -> Result<Vec<Self>, Error> {
+        plain_solids().par_iter().map(|solid| Self::of_shape(network, solid)).collect()
     }
 
     /// Fails unless these features are from the network with this checksum.

@@ -37,6 +37,7 @@ mod joint;
 mod network;
 mod signature;
 mod sketch;
+mod solids;
 mod space;
 
 pub use drawing::{VIEWS, draw_views};

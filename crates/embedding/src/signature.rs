@@ -23,7 +23,7 @@ enum Signature<'a> {
     },
     Picture {
         look: &'a [f32],
-        /// Its dot product with a whitened view is that of `look` with the plain one.
+        /// Its dot product with a whitened view is the picture's cosine with the plain one.
         dual: &'a [f32],
     },
 }

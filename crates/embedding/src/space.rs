@@ -1,6 +1,6 @@
 //! The projection from features to signatures.
 
-use ndarray::{Array1, Array2, ArrayView2, Axis, aview2, concatenate};
+use ndarray::{Array1, Array2, Axis, aview2, concatenate};
 use rayon::prelude::*;
 use serde::{Deserialize, Serialize};
 use shapeprint_bof::Whitening;
@@ -9,7 +9,7 @@ use shapeprint_vectors::NeighbourGraph;
 
 use crate::{
     Error, ViewFeatures,
-    components::{Components, normalise, to_array, to_matrix},
+    components::{Components, centre, normalise, to_array, to_matrix},
     signature::{AXES, pooled, signature_distance},
 };
 
@@ -24,7 +24,10 @@ const SHAPES_PER_NEIGHBOUR: usize = 100;
 #[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
 pub struct ViewSpace {
     network: String,
+    /// That of the views, from which whatever is compared with a shape is measured.
     mean: Array1<f32>,
+    /// Pictures are compared with each other from here.
+    picture_mean: Array1<f32>,
     /// The principal axes of the views, as columns. Pictures are compared in these coordinates.
     axes: Array2<f32>,
     /// From those to the coordinates in which shapes are compared, and its transposed inverse.
@@ -34,7 +37,8 @@ pub struct ViewSpace {
 }
 
 impl ViewSpace {
-    /// Learns without labels, from shapes, and from pictures only if they outnumber the shapes' views.
+    /// Learns without labels, from shapes, and from pictures only if they outnumber the shapes' views
+    /// or those are few. A sample with pictures may need [stand-ins](ViewFeatures::stand_ins).
     ///
     /// The directions in which shapes differ from their nearest neighbours are played down.
     pub fn fit(sample: &[&ViewFeatures]) -> Result<Self, Error> {
@@ -71,14 +75,16 @@ impl ViewSpace {
     /// 2,724 or 3,132 numbers for a shape, and 384 for a picture.
     pub fn signature(&self, features: &ViewFeatures) -> Result<Vec<f32>, Error> {
         features.check(&self.network)?;
-        let mut plain = self.project(features.rows.view());
-        normalise(&mut plain);
         let Some(histograms) = &features.histograms else {
-            let mut look = plain.sum_axis(Axis(0)).insert_axis(Axis(0));
-            normalise(&mut look);
-            return Ok(look.iter().chain(&look.dot(&self.dual)).copied().collect());
+            let [look, as_view] = [&self.picture_mean, &self.mean].map(|mean| {
+                let mut look =
+                    self.directions(features, mean).sum_axis(Axis(0)).insert_axis(Axis(0));
+                normalise(&mut look);
+                look
+            });
+            return Ok(look.iter().chain(&as_view.dot(&self.dual)).copied().collect());
         };
-        let mut views = plain.dot(&self.whitening);
+        let mut views = self.directions(features, &self.mean).dot(&self.whitening);
         let lengths = normalise(&mut views);
         Ok(views
             .t()
@@ -97,15 +103,21 @@ impl ViewSpace {
             own.map(|item| item.rows.view())
         };
         let mut rows: Vec<_> = rows_of(true).collect();
-        if rows_of(false).count() > rows.iter().map(|views| views.nrows()).sum() {
+        let views: usize = rows.iter().map(|views| views.nrows()).sum();
+        if views < AXES.max(rows_of(false).count()) {
             rows.extend(rows_of(false));
         }
-        let rows = concatenate(Axis(0), &rows).map_err(|_| Error::OtherNetwork)?;
-        let Components { mean, axes, variances } = Components::fit(rows.view(), AXES);
+        let mut rows = concatenate(Axis(0), &rows).map_err(|_| Error::OtherNetwork)?;
+        // Each kind has its own mean, or the axes would mostly tell pictures from views.
+        let kinds: [_; 2] = rows.view_mut().split_at(Axis(0), views).into();
+        let means: Vec<_> = kinds.into_iter().filter(|kind| !kind.is_empty()).map(centre).collect();
+        let [mean, picture_mean] = [0, means.len() - 1].map(|kind| means[kind].clone());
+        let Components { axes, variances } = Components::fit(rows.view(), AXES);
         let [whitening, dual] = [-0.5, 0.5].map(|power| Array2::from_diag(&variances.powf(power)));
         let histograms: Vec<_> =
             sample.iter().filter_map(|item| item.histograms.as_ref()).collect();
-        Ok(Self { network, mean, axes, whitening, dual, basis: ViewBasis::fit(&histograms) })
+        let basis = ViewBasis::fit(&histograms);
+        Ok(Self { network, mean, picture_mean, axes, whitening, dual, basis })
     }
 
     /// `members` are pairs of a signature's number and a group.
@@ -129,7 +141,48 @@ impl ViewSpace {
         items.par_iter().map(|item| self.signature(item)).collect()
     }
 
-    fn project(&self, rows: ArrayView2<f32>) -> Array2<f32> {
-        (&rows - &self.mean).dot(&self.axes)
+    fn directions(&self, features: &ViewFeatures, mean: &Array1<f32>) -> Array2<f32> {
+        let mut rows = (&features.rows - mean).dot(&self.axes);
+        normalise(&mut rows);
+        rows
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use approx::assert_abs_diff_eq;
+    use rand::{Rng, SeedableRng};
+    use shapeprint_descriptors::views::ViewHistograms;
+
+    use super::*;
+
+    /// All views share a look that is stronger than any content. Pictures of odd number have more of it.
+    #[test]
+    fn a_shape_finds_the_picture_of_its_content_and_not_those_that_look_drawn() {
+        let mut random = rand_pcg::Pcg64::seed_from_u64(0);
+        let mut noise = || Array1::from_shape_simple_fn(256, || random.random_range(-1.0..1.0));
+        let (drawn, photographed) = (noise() * 5.0, noise());
+        let contents: Vec<Array1<f32>> = (0..300).map(|_| noise()).collect();
+        let item = |row: Array1<f32>, histograms: Option<ViewHistograms>| {
+            let count = if histograms.is_some() { crate::VIEWS } else { 2 };
+            let rows = row.broadcast((count, row.len())).unwrap().to_owned();
+            ViewFeatures { rows, histograms, network: String::new() }
+        };
+        let histograms = ViewHistograms::new(&shapeprint_mesh::primitives::cube(1)).ok();
+        let shapes: Vec<_> =
+            contents[..9].iter().map(|own| item(own + &drawn, histograms.clone())).collect();
+        let lean = |number: usize| &drawn * [0.7, 1.0][number % 2] + &photographed;
+        let pictures: Vec<_> =
+            contents.iter().enumerate().map(|(at, own)| item(own + lean(at), None)).collect();
+
+        let space = ViewSpace::fit(&Vec::from_iter(shapes.iter().chain(&pictures))).unwrap();
+        let alone = ViewSpace::fit(&Vec::from_iter(&shapes)).unwrap();
+        assert_abs_diff_eq!(space.mean.as_slice().unwrap(), alone.mean.as_slice().unwrap());
+        let pictures = space.signatures(&Vec::from_iter(&pictures)).unwrap();
+        for (number, shape) in (0..).zip(&shapes) {
+            let query = space.signature(shape).unwrap();
+            let distances = pictures.iter().map(|picture| signature_distance(&query, picture));
+            assert_eq!(shapeprint_vectors::nearest_of(distances, 1)[0].index, number);
+        }
     }
 }

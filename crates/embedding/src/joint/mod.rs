@@ -8,19 +8,17 @@ use ndarray::{Array1, Array2, Axis, concatenate};
 use rayon::prelude::*;
 use serde::{Deserialize, Serialize};
 use shapeprint_descriptors::views::{ViewBasis, ViewHistograms, view_distance};
-use shapeprint_mesh::{Mesh, Point, primitives};
+use shapeprint_mesh::Mesh;
 
 pub use self::{sammon::SammonMap, scenery::draw_scenes};
 use crate::{
     Error, Network, ViewFeatures,
     components::{normalise, to_array, to_matrix},
     features::pooled_tokens,
+    solids::{FEWEST_SHAPES, plain_solids},
 };
 
 const DIMENSIONS: usize = 128;
-/// With fewer shapes than this, plain solids help to span the space. A few points alone leave so
-/// few directions that unlike shapes coincide.
-const FEWEST_ANCHORS: usize = 8;
 /// The regression's penalty, as a share of the features' mean variance.
 const RIDGE: f64 = 0.3;
 
@@ -75,7 +73,9 @@ impl JointSpace {
         let network = shapes.first().ok_or(Error::EmptySample)?.network.clone();
         shapes.iter().try_for_each(|shape| shape.check(&network))?;
 
-        let solids = if shapes.len() < FEWEST_ANCHORS { plain_solids() } else { Vec::new() };
+        // A few points alone leave so few directions that unlike shapes coincide.
+        let solids = if shapes.len() < FEWEST_SHAPES { plain_solids() } else { Vec::new() };
+        let solids: Vec<_> = solids.iter().map(ViewHistograms::new).collect::<Result<_, _>>()?;
         histograms.extend(&solids);
         let basis = ViewBasis::fit(&histograms);
         let anchors = histograms.par_iter().map(|shape| basis.signature(shape));
@@ -111,17 +111,6 @@ impl JointSpace {
         normalise(&mut point);
         Ok(point.into_iter().collect())
     }
-}
-
-/// A ball, a cube and a ring, and each drawn out and flattened.
-fn plain_solids() -> Vec<ViewHistograms> {
-    let solids = [primitives::sphere(2), primitives::cube(1), primitives::torus(12)];
-    let stretched = |(solid, length): (&Mesh, f64)| {
-        let solid = solid.map_positions(|p| Point::new(length * p.x, p.y, p.z)).ok()?;
-        ViewHistograms::new(&solid).ok()
-    };
-    let all = solids.iter().flat_map(|solid| [1.0, 4.0, 0.25].map(|length| (solid, length)));
-    all.filter_map(stretched).collect()
 }
 
 fn distances(own: &[f32], anchors: &[Vec<f32>]) -> impl Iterator<Item = f32> {

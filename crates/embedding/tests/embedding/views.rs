@@ -136,6 +136,17 @@ fn odd_shapes_and_samples_give_finite_signatures_or_errors() {
 }
 
 #[test]
+fn only_pictures_with_hardly_any_shapes_need_stand_ins() {
+    let (shape, picture) = (&features()[0], portrait(&shapes()[0]));
+    for (shapes, pictures, expected) in [(0, 1, true), (7, 1, true), (8, 50, false), (1, 0, false)]
+    {
+        let sample = [vec![shape; shapes], vec![&picture; pictures]].concat();
+        assert_eq!(ViewFeatures::need_stand_ins(&sample), expected, "{shapes} and {pictures}");
+    }
+    assert_eq!(ViewFeatures::stand_ins(tiny_network()).unwrap().len(), 9);
+}
+
+#[test]
 fn features_of_other_weights_are_refused() {
     let folder = tempfile::tempdir().unwrap();
     write_network(folder.path(), 1, false);

@@ -50,6 +50,21 @@ impl NetworkChoice {
         Ok(Self { source, precision, loaded: OnceLock::new() })
     }
 
+    /// That of a method, if it uses one.
+    pub fn of(method: &AnyMethod) -> Option<Self> {
+        // Both methods have the same options.
+        serde_json::from_str(&method.stamp().options).ok().map(|Views { network }| network)
+    }
+
+    /// Keeps what is not given.
+    pub fn changed(
+        &self,
+        source: Option<&str>,
+        precision: Option<Precision>,
+    ) -> Result<Self, MethodError> {
+        Self::new(source.unwrap_or(&self.source), precision.unwrap_or(self.precision))
+    }
+
     /// The method of this name with this network, if it uses one.
     pub fn for_method(self, name: &str) -> Option<AnyMethod> {
         match name {
@@ -96,7 +111,7 @@ pub struct Views {
 
 impl Method for Views {
     const NAME: &'static str = "views";
-    const VERSION: u32 = 1;
+    const VERSION: u32 = 2;
     const SUMMARY: &'static str =
         "Views through a pretrained network: also finds shapes by photograph or sketch";
     const KINDS: &'static [Kind] = &[Kind::Surface, Kind::Image];
@@ -121,7 +136,11 @@ impl Method for Views {
     }
 
     fn fit(&self, sample: &[&ViewFeatures]) -> Result<ViewSpace, MethodError> {
-        Ok(ViewSpace::fit(sample)?)
+        let stand_ins = match ViewFeatures::need_stand_ins(sample) {
+            true => ViewFeatures::stand_ins(self.network.get(&|_| {})?)?,
+            false => Vec::new(),
+        };
+        Ok(ViewSpace::fit(&Vec::from_iter(sample.iter().copied().chain(&stand_ins)))?)
     }
 
     fn label_use(&self) -> LabelUse {
@@ -133,6 +152,10 @@ impl Method for Views {
         sample: &[&ViewFeatures],
         classes: &[usize],
     ) -> Result<ViewSpace, MethodError> {
+        // Labels teach only about shapes, so a sample that lacks those does without them.
+        if ViewFeatures::need_stand_ins(sample) {
+            return self.fit(sample);
+        }
         Ok(ViewSpace::fit_labelled(sample, classes)?)
     }
 

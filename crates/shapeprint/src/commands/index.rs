@@ -59,11 +59,13 @@ pub struct Update {
     bits: Option<u16>,
     #[arg(long, value_name = "NAME|FOLDER", requires = "method", conflicts_with = "model_from")]
     #[arg(help = format!(
-        "The DINOv2 of views or joint, on the Hugging Face hub or in a folder [default: {}]",
+        "The DINOv2 of views or joint, on the Hugging Face hub or in a folder \
+         [default: the index's, or {}]",
         methods::DEFAULT_NETWORK
     ))]
     network: Option<String>,
-    /// The arithmetic of views or joint; float32 is several times slower [default: int8]
+    /// The arithmetic of views or joint; float32 is several times slower [default: the index's, or
+    /// int8]
     #[arg(long, requires = "method", conflicts_with = "model_from", value_parser =
         PossibleValuesParser::new(["int8", "float32"])
             .map(|name| if name == "int8" { Precision::Int8 } else { Precision::Float32 }))]
@@ -134,8 +136,10 @@ impl Update {
         }
         let chooses_network = self.chooses_network();
         if let Some(method) = self.method.as_mut().filter(|_| chooses_network) {
-            let source = self.network.as_deref().unwrap_or(methods::DEFAULT_NETWORK);
-            let choice = NetworkChoice::new(source, self.precision.unwrap_or_default());
+            // An index that cannot be opened is reported by the update.
+            let held = Index::open(&self.output).and_then(|index| index.held_method(method.name()));
+            let held = held.ok().flatten().as_ref().and_then(NetworkChoice::of);
+            let choice = held.unwrap_or_default().changed(self.network.as_deref(), self.precision);
             let none = || Usage("--network and --precision are for --method views or joint".into());
             *method = choice
                 .map_err(anyhow::Error::from_boxed)?
