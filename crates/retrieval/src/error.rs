@@ -56,6 +56,8 @@ pub enum Error {
     NoRightAnswer { path: PathBuf },
     #[error("{path}: {name:?} is not a surface")]
     NotASurface { path: PathBuf, name: String },
+    #[error("{path}: duplicates are sought among meshes and point clouds, and it holds none")]
+    NoSurfaces { path: PathBuf },
     #[error("{path}: the stored copy of {name:?} is damaged")]
     DamagedCopy { path: PathBuf, name: String },
     #[error("{path}: {name:?} was imported as a signature, and has no shape")]

@@ -7,10 +7,11 @@ pub fn after(error: &anyhow::Error) -> Option<String> {
         Error::NotAnIndex { path } if path.is_dir() => {
             format!("`shapeprint index {} -o FILE` makes one", path.display())
         }
-        Error::NotAnIndex { path } if !Kind::of_file(path).is_empty() => format!(
-            "`shapeprint index FOLDER -o INDEX` makes one, and `shapeprint search INDEX {}` searches it",
-            path.display()
-        ),
+        Error::NotAnIndex { path } if !Kind::of_file(path).is_empty() => {
+            "`shapeprint index FOLDER -o INDEX` makes one, and `shapeprint search INDEX QUERY` \
+             searches it"
+                .into()
+        }
         Error::MethodNotIndexed { path, method, .. } => {
             format!("`shapeprint index PATH -o {} --method {method}` adds them", path.display())
         }

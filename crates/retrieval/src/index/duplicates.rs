@@ -16,10 +16,14 @@ impl Index {
     /// Runs [`find_duplicates`](crate::find_duplicates) on the indexed surfaces. Where many look
     /// alike, the neighbour graph says which to align.
     ///
-    /// An entry that is marked missing is skipped: its path may hold another entry's file.
+    /// An entry that is marked missing is skipped: its path may hold another entry's file. Pictures
+    /// and outlines are left out, and it is an error if there is nothing else.
     pub fn duplicates(&self, options: &DuplicateOptions) -> Result<Duplicates, Error> {
         let surfaces = self.entries()?.into_iter().filter(|entry| entry.kind == Kind::Surface);
         let (missing, present): (Vec<_>, Vec<_>) = surfaces.partition(|entry| entry.missing);
+        if missing.is_empty() && present.is_empty() {
+            return Err(Error::NoSurfaces { path: self.path.clone() });
+        }
         let (files, hashes): (Vec<_>, Vec<_>) =
             present.into_iter().map(|entry| ((entry.name, entry.path), entry.hash)).unzip();
         let resemblances = self.main_graph()?.map(|stored| {

@@ -58,11 +58,7 @@ fn a_folder_or_a_shape_in_the_wrong_place_is_called_one() {
     for command in ["eval", "duplicates", "list"] {
         folder.refuses(1, &format!("{command} shapes"), "`shapeprint index shapes -o FILE`");
     }
-    folder.refuses(
-        1,
-        "search shapes/ball/m0.off i",
-        "`shapeprint search INDEX shapes/ball/m0.off`",
-    );
+    folder.refuses(1, "search shapes/ball/m0.off i", "`shapeprint search INDEX QUERY`");
 }
 
 #[test]

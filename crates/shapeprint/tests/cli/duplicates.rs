@@ -68,5 +68,5 @@ fn duplicates_speaks_of_the_files_as_they_are_now() {
     assert_eq!(found["skipped"].as_array().unwrap().len(), 1);
 
     fs::rename(folder.path("shapes"), folder.path("elsewhere")).unwrap();
-    folder.refuses(1, "duplicates i", "none of its files");
+    folder.refuses(1, "duplicates i", "none of its shapes");
 }

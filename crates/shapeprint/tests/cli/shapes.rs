@@ -34,6 +34,11 @@ fn info_rounds_for_people_but_not_for_programs() {
         assert!(text.lines().any(|found| found == line), "{text}");
     }
     assert_eq!(folder.json("info a.off")["min"][0], -0.123456789);
+
+    folder.write("survey.xyz", "500000.01 5400000.02 10\n500000.04 5400000.31 10.2\n");
+    let text = folder.run("info survey.xyz");
+    assert!(text.contains("500000.01  5400000.02  10\n"), "{text}");
+    assert!(text.contains("500000.04  5400000.31  10.2\n"), "{text}");
 }
 
 #[test]

@@ -75,6 +75,32 @@ fn an_index_of_pictures_alone_is_never_reranked() {
 }
 
 #[test]
+fn the_network_and_the_precision_each_outlive_a_change_of_the_other() {
+    let (folder, _) = prepared();
+    let hits_after = |index: &str, options: &str| {
+        let mut command =
+            folder.command(&format!("index shapes -o {index} --method views {options}"));
+        assert!(command.env("HF_HUB_OFFLINE", "1").output().unwrap().status.success(), "{options}");
+        folder.json(&format!("search {index} ring.png"))
+    };
+    let floats = hits_after("both", "--network net --precision float32");
+    assert_ne!(hits_after("i", "--network net"), floats);
+    assert_eq!(hits_after("i", "--precision float32"), floats);
+    assert_eq!(hits_after("i", "--network net"), floats);
+}
+
+#[test]
+fn duplicates_does_not_count_pictures_as_compared() {
+    let (folder, picture) = prepared();
+    picture.save(folder.path("shapes/ring.png")).unwrap();
+    folder.run("index shapes -o i --method views --network net --images");
+    let (_, notes) = folder.expect(0, "duplicates i");
+    assert!(notes.contains("1 file left out") && notes.contains("among 4 files"), "{notes}");
+    folder.run("index ring.png -o pictures --method views --network net --images");
+    folder.refuses(1, "duplicates pictures", "it holds none");
+}
+
+#[test]
 fn eval_says_when_the_model_has_seen_the_labels() {
     let (folder, _) = prepared();
     folder.write("one.csv", "m0,ball\n");

@@ -3,7 +3,7 @@ mod report;
 use std::path::PathBuf;
 
 use anyhow::{Result, bail, ensure};
-use shapeprint_retrieval::{DuplicateOptions, Index, SizeTolerance, Tolerance};
+use shapeprint_retrieval::{DuplicateOptions, Index, Kind, SizeTolerance, Tolerance};
 
 use crate::{
     console::{self, count},
@@ -65,10 +65,17 @@ impl FindDuplicates {
             console::skip(&file.message);
         }
         let name = self.index.display();
-        let compared = entries.len().saturating_sub(found.skipped.len());
+        let surfaces = entries.iter().filter(|entry| entry.kind == Kind::Surface).count();
+        if surfaces < entries.len() {
+            let others = count(entries.len() - surfaces, "file");
+            console::note(format_args!(
+                "{others} left out: pictures and outlines are not compared"
+            ));
+        }
+        let compared = surfaces.saturating_sub(found.skipped.len());
         ensure!(
             compared > 0,
-            "{name}: none of its files can be read; index them where they are now"
+            "{name}: none of its shapes can be read; index them where they are now"
         );
         let files = count(found.groups.iter().map(Vec::len).sum(), "file");
         let groups = count(found.groups.len(), "group");
