@@ -44,7 +44,8 @@ impl Index {
             return self.execute("UPDATE models SET borrowed = TRUE WHERE id = ?", &[&held.id]);
         }
         self.spare_imported(&method)?;
-        StoredModel::insert(&self.database, &current, &bytes, Origin::Borrowed)
+        let labels = model.supervision(&source.database).at(&path)?;
+        StoredModel::insert(&self.database, &current, &bytes, Origin::Borrowed(&labels))
             .map(drop)
             .at(&self.path)
     }

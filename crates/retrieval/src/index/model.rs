@@ -24,7 +24,8 @@ pub(crate) struct StoredModel {
 pub(crate) enum Origin<'a> {
     /// A fit on this many distinct shapes, with these labels.
     Fitted(usize, &'a Supervision),
-    Borrowed,
+    /// Another index, where these labels taught it.
+    Borrowed(&'a Supervision),
 }
 
 impl StoredModel {
@@ -64,8 +65,8 @@ impl StoredModel {
         origin: Origin,
     ) -> rusqlite::Result<i64> {
         let (collection_size, labels, borrowed) = match origin {
-            Origin::Fitted(size, labels) => (size, postcard::to_stdvec(labels).ok(), false),
-            Origin::Borrowed => (0, None, true),
+            Origin::Fitted(size, labels) => (size, labels, false),
+            Origin::Borrowed(labels) => (0, labels, true),
         };
         let stamp = method.stamp();
         let custom = methods::named(method.name()).is_none_or(|default| default.stamp() != stamp);
@@ -82,7 +83,7 @@ impl StoredModel {
                 collection_size as i64,
                 model,
                 borrowed,
-                labels
+                postcard::to_stdvec(labels).ok()
             ],
         )?;
         Ok(database.last_insert_rowid())

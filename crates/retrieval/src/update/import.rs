@@ -141,7 +141,8 @@ impl<'a> Importer<'a> {
                 .at(&lender.path)?;
         } else if held.is_none() && name == Vectors::NAME {
             let method = AnyMethod::new(Vectors {});
-            StoredModel::insert(database, &method, &[], Origin::Borrowed).at(path)?;
+            StoredModel::insert(database, &method, &[], Origin::Borrowed(&Default::default()))
+                .at(path)?;
         }
         let model = newest(index)?.ok_or_else(|| Error::NoModel { path: path.clone() })?;
         let (model, fitted) = index.usable_model(std::slice::from_ref(&model), &name)?;

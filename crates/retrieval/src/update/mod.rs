@@ -1,5 +1,6 @@
 //! Bringing an index up to date with the files on disk.
 
+mod absorb;
 mod import;
 mod listings;
 mod merge;
@@ -219,7 +220,8 @@ impl Index {
     }
 
     /// Gives all the index's `entries` their final names.
-    fn settle_names(&self, entries: &mut [Entry]) -> Result<(), Error> {
+    fn settle_names(&self, entries: &mut Vec<Entry>) -> Result<(), Error> {
+        self.absorb_imported(entries)?;
         let provisional: Vec<_> = entries.iter().map(|entry| entry.name.clone()).collect();
         names::assign(entries);
         let mut renamed = entries.iter().zip(provisional).filter(|(new, old)| new.name != *old);

@@ -29,6 +29,39 @@ fn shards_merge_into_the_index_of_one_run_and_tables_come_back() {
 }
 
 #[test]
+fn files_take_the_place_of_their_imported_signatures() {
+    let folder = Folder::indexed();
+    folder.run("export i -o i.npz");
+    let names = |index: &str| {
+        let listed = folder.json(&format!("list {index}"));
+        Vec::from_iter(listed.as_array().unwrap().iter().map(|entry| entry["name"].clone()))
+    };
+    for index in ["updated", "merged", "changed"] {
+        folder.run(&format!("import i.npz -o {index} --model-from i"));
+    }
+    folder.run("index shapes -o updated");
+    folder.run("merge i -o merged");
+    for index in ["updated", "merged"] {
+        assert_eq!(names(index), names("i"));
+        assert_eq!(folder.json(&format!("eval {index}")), folder.json("eval i"));
+    }
+    // Another shape under an imported name replaces nothing.
+    folder.add("shapes/ring/m1.off", &shapeprint_mesh::primitives::cube(6));
+    folder.run("index shapes -o changed");
+    assert_eq!(names("changed").len(), names("i").len() + 1);
+}
+
+#[test]
+fn a_borrowed_model_remembers_which_shapes_taught_it() {
+    let folder = Folder::with_shapes(6);
+    folder.write("labels.csv", "m0,ball\nm1,ring\nm2,ball\nm3,ring\n");
+    folder.run("index shapes -o taught --method sparse-supervised --labels labels.csv");
+    folder.run("index shapes -o borrower --model-from taught");
+    let (_, warnings) = folder.expect(0, "eval borrower");
+    assert!(warnings.contains("labels of 4 scored shapes"), "{warnings}");
+}
+
+#[test]
 fn other_models_and_wrong_shares_are_refused() {
     let folder = Folder::with_shapes(4);
     folder.run("index shapes/ball -o a --method rigid");
