@@ -54,7 +54,7 @@ impl NumberTable {
         };
         let headers: Vec<&Row> = titles.iter().filter(fits).collect();
         if let [0, _, ..] = columns[..]
-            && headers.iter().any(|row| COUNTER_HEADINGS.contains(&heading(row.cell(0)).as_str()))
+            && headers.iter().any(|row| Self::may_head_row_numbers(row.cell(0)))
             && (0..=1).any(|start| counts_from(start, body.iter().map(|row| row.cell(0))))
         {
             columns.remove(0);
@@ -72,6 +72,11 @@ impl NumberTable {
         numbers.finish()?;
         let headings = |row: &&Row| columns.iter().map(|&c| heading(row.cell(c))).collect();
         Ok(Self { values, headers: headers.iter().map(headings).collect() })
+    }
+
+    /// Whether a first column under this heading may only number the rows.
+    pub fn may_head_row_numbers(cell: &str) -> bool {
+        COUNTER_HEADINGS.contains(&heading(cell).as_str())
     }
 
     /// The column with this heading, which is given in lower case and without a unit in brackets.

@@ -100,6 +100,14 @@ pub struct Model {
     pub warnings: Vec<Warning>,
 }
 
+impl Model {
+    /// The unit, unless the file at `path` is glTF. That is in metres by definition, but converters
+    /// write it without changing the coordinates.
+    pub fn stated_unit(&self, path: &Path) -> Option<Unit> {
+        self.unit.filter(|_| !matches!(Format::from_path(path), Some(Format::Gltf | Format::Glb)))
+    }
+}
+
 /// Reads a mesh or point cloud with its colour. Use [`read_with`] to see warnings too.
 pub fn read(path: impl AsRef<Path>) -> Result<Mesh, Error> {
     Ok(read_with(path, &ReadOptions::default())?.mesh)
@@ -191,18 +199,27 @@ pub fn side_files(path: impl AsRef<Path>, bytes: &[u8]) -> Vec<PathBuf> {
 ///
 /// Materials and textures go into files beside it, under names that nothing else has taken.
 pub fn write(path: impl AsRef<Path>, mesh: &Mesh) -> Result<(), Error> {
+    write_with_unit(path, mesh, None)
+}
+
+/// Like [`write()`], and states the unit if the format is PLY. The others have no place for one.
+pub fn write_with_unit(
+    path: impl AsRef<Path>,
+    mesh: &Mesh,
+    unit: Option<Unit>,
+) -> Result<(), Error> {
     let path = path.as_ref();
     let refuse = |cause| Err(Error::Unwritable { path: path.into(), cause });
-    let encode = match Format::from_path(path) {
+    let encode: &dyn Fn(&mut _, _, &mut _) -> _ = match Format::from_path(path) {
         _ if mesh.positions().is_empty() => return refuse("the mesh has no vertices"),
-        Some(Format::Off) => off::write,
-        Some(Format::Obj) => obj::write,
-        Some(Format::Ply) => ply::write,
+        Some(Format::Off) => &off::write,
+        Some(Format::Obj) => &obj::write,
+        Some(Format::Ply) => &|out, mesh, neighbours| ply::write(out, mesh, neighbours, unit),
         Some(Format::Stl) if mesh.is_point_cloud() => {
             return refuse("STL cannot hold a point cloud");
         }
-        Some(Format::Stl) => stl::write,
-        Some(Format::Xyz) => xyz::write,
+        Some(Format::Stl) => &stl::write,
+        Some(Format::Xyz) => &xyz::write,
         _ => return refuse("only off, obj, ply, stl and xyz can be written"),
     };
     let mut neighbours = output::Neighbours::of(path);

@@ -5,7 +5,7 @@ use std::path::Path;
 use anyhow::{Context, Result, ensure};
 use shapeprint_eval::{GroundTruth, Matching};
 use shapeprint_mesh::Mesh;
-use shapeprint_mesh_io::{Model, ReadOptions};
+use shapeprint_mesh_io::{Model, ReadOptions, Unit};
 use shapeprint_retrieval::{Error, Index, Kind, Searcher, Shape};
 
 use crate::{
@@ -15,6 +15,13 @@ use crate::{
 
 pub fn shape(path: &Path, options: &ReadOptions) -> Result<Mesh> {
     Ok(model(path, options)?.mesh)
+}
+
+/// With the unit that a copy of it should state.
+pub fn original(path: &Path, options: &ReadOptions) -> Result<(Mesh, Option<Unit>)> {
+    let model = model(path, options)?;
+    let unit = model.stated_unit(path);
+    Ok((model.mesh, unit))
 }
 
 pub fn model(path: &Path, options: &ReadOptions) -> Result<Model> {

@@ -8,9 +8,9 @@ use std::{
 
 use anyhow::{Context, Result, ensure};
 use shapeprint_mesh::Mesh;
-use shapeprint_mesh_io::has_extension;
+use shapeprint_mesh_io::{Unit, has_extension};
 
-use crate::Usage;
+use crate::{Usage, console};
 
 /// The extensions that [`Output::write_shape`] takes.
 pub const WRITABLE: [&str; 5] = ["off", "obj", "ply", "stl", "xyz"];
@@ -73,7 +73,21 @@ impl<'a> Output<'a> {
     }
 
     pub fn write_shape(&self, shape: &Mesh) -> Result<()> {
-        Ok(shapeprint_mesh_io::write(self.path, shape)?)
+        self.write_copy(shape, None)
+    }
+
+    /// Of a shape whose file stated this unit.
+    pub fn write_copy(&self, shape: &Mesh, unit: Option<Unit>) -> Result<()> {
+        shapeprint_mesh_io::write_with_unit(self.path, shape, unit)?;
+        if let Some(unit) = unit.filter(|&unit| unit != Unit::Millimetre && self.extension != "ply")
+        {
+            console::warn(format_args!(
+                "{}: is in {unit}, which only PLY can state; transform --scale {} gives millimetres",
+                self.path.display(),
+                unit.millimetres()
+            ));
+        }
+        Ok(())
     }
 }
 

@@ -5,7 +5,7 @@ use std::path::Path;
 use anyhow::{Result, ensure};
 use shapeprint_distinction::icon_side;
 use shapeprint_mesh::{Colouring, Frame, Mesh, Point, Rgb, refine};
-use shapeprint_mesh_io::ReadOptions;
+use shapeprint_mesh_io::{ReadOptions, Unit};
 use shapeprint_render::ThumbnailOptions;
 use shapeprint_retrieval::{DistinctionOptions, Index, Searcher, Subject};
 
@@ -27,6 +27,7 @@ pub fn open(path: &Path) -> Result<(Index, Searcher)> {
 /// A shape named on the command line.
 pub struct Given {
     pub mesh: Mesh,
+    pub unit: Option<Unit>,
     /// Its name, if the index holds it or a copy of its file.
     indexed: Option<String>,
 }
@@ -34,10 +35,11 @@ pub struct Given {
 impl Given {
     /// `given` is a file, or else a name in the index.
     pub fn new(given: &Path, index: &Index, searcher: &Searcher) -> Result<Self> {
-        let read = |path| inputs::shape(path, &ReadOptions::default());
+        let read = |path| inputs::original(path, &ReadOptions::default());
         if shapeprint_mesh_io::real_path(given).is_ok() {
             let indexed = searcher.copy_of(given).map(|copy| copy.name.clone());
-            return Ok(Self { mesh: read(given)?, indexed });
+            let (mesh, unit) = read(given)?;
+            return Ok(Self { mesh, unit, indexed });
         }
         let name = given.to_string_lossy().into_owned();
         ensure!(
@@ -45,14 +47,14 @@ impl Given {
             "{name}: neither a file nor a name in the index"
         );
         let file = index.entry(&name)?.path;
-        let mesh = if searcher.copy_of(&file).is_some_and(|copy| copy.path == file) {
+        let (mesh, unit) = if searcher.copy_of(&file).is_some_and(|copy| copy.path == file) {
             read(&file)?
         } else {
             let file = file.display();
             console::warn(format_args!("{file}: gone or changed; using the index's own copy"));
-            index.stored_copy(&name)?
+            (index.stored_copy(&name)?, None)
         };
-        Ok(Self { mesh, indexed: Some(name) })
+        Ok(Self { mesh, unit, indexed: Some(name) })
     }
 
     pub fn subject(&self) -> Subject<'_> {

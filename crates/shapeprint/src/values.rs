@@ -1,17 +1,21 @@
 //! Values for each vertex of a shape, in a file of the user's, carried to another shape.
 
-use std::{fs::File, path::Path};
+use std::{fs::File, io::Write, path::Path};
 
 use anyhow::{Context, Result, bail, ensure};
 use ndarray::{ArrayD, Axis};
 use npyz::{DType, NpyHeader, TypeChar};
+use shapeprint_eval::NumberTable;
 use shapeprint_matching::PointMap;
+use shapeprint_mesh_io::has_extension;
 
 use crate::{files::is_array, numpy, output::Output};
 
 pub enum Values {
     /// Copied as they are, after any heading. A vertex with no match gets an empty line.
     Lines { heading: Option<String>, lines: Vec<String> },
+    /// Lines that began with their vertex numbers, counted from `first`. These are the rests, in order.
+    Numbered { heading: String, first: usize, separator: char, rests: Vec<String> },
     /// Integers stay integers. A vertex with no match gets -1 or NaN.
     Rows { values: ArrayD<f64>, is_float: bool },
 }
@@ -19,12 +23,42 @@ pub enum Values {
 impl Values {
     /// What the values in a file can be written as, the usual one first.
     pub fn extensions(path: &Path) -> &'static [&'static str] {
-        if is_array(path) { &["npy"] } else { &["txt", "csv", "tsv", "seg"] }
+        match path {
+            _ if is_array(path) => &["npy"],
+            // Lines keep their separators.
+            _ if has_extension(path, &["csv"]) => &["csv", "txt", "seg"],
+            _ if has_extension(path, &["tsv"]) => &["tsv", "txt", "seg"],
+            _ => &["txt", "csv", "tsv", "seg"],
+        }
     }
 
     /// For a shape of `count` vertices.
     pub fn read(path: &Path, count: usize) -> Result<Self> {
-        if is_array(path) { read_rows(path, count) } else { read_lines(path, count) }
+        if is_array(path) {
+            return read_rows(path, count);
+        }
+        let values = read_lines(path, count)?;
+        Ok(values.numbered().unwrap_or(values))
+    }
+
+    /// If a first column numbers the vertices, in any order. It must not be carried as a value.
+    fn numbered(&self) -> Option<Self> {
+        let Self::Lines { heading: Some(heading), lines } = self else { return None };
+        let names = heading.lines().last()?;
+        let separator =
+            ['\t', ';', '|', ',', ' '].into_iter().find(|&mark| names.contains(mark))?;
+        NumberTable::may_head_row_numbers(names.split(separator).next()?.trim_matches('"'))
+            .then_some(())?;
+        let split = |line: &String| {
+            let (number, rest) = line.split_once(separator)?;
+            Some((number.trim().trim_matches('"').parse::<usize>().ok()?, rest.to_owned()))
+        };
+        let mut rows = lines.iter().map(split).collect::<Option<Vec<_>>>()?;
+        rows.sort_unstable();
+        let (numbers, rests): (Vec<_>, _) = rows.into_iter().unzip();
+        let first = numbers.first().copied().filter(|&first| first <= 1)?;
+        let counts = numbers.into_iter().eq(first..first + lines.len());
+        counts.then(|| Self::Numbered { heading: heading.clone(), first, separator, rests })
     }
 
     /// `origins` leads from each vertex that gets a value to the one that has it.
@@ -37,6 +71,13 @@ impl Values {
                     heading.as_deref().into_iter().chain(origins.targets().iter().map(line));
                 output.write_text(&lines.flat_map(|line| [line, "\n"]).collect::<String>())
             }
+            Self::Numbered { heading, first, separator, rests } => output.write(|out| {
+                writeln!(out, "{heading}")?;
+                (*first..).zip(origins.targets()).try_for_each(|(number, origin)| {
+                    let rest = origin.map_or("", |origin| &rests[origin as usize]);
+                    writeln!(out, "{number}{separator}{rest}")
+                })
+            }),
             Self::Rows { values, is_float } => carry_rows(values, *is_float, origins, output),
         }
     }

@@ -12,23 +12,16 @@ use ply_rs_bw::{
 };
 use shapeprint_mesh::{Colouring, Mesh};
 
-use crate::{
-    Unit, colour,
-    output::{Neighbours, Output},
-};
-
-pub(crate) fn write(out: &mut Output, mesh: &Mesh, neighbours: &mut Neighbours) -> io::Result<()> {
-    encode(out, mesh, neighbours, None)
-}
+use crate::{Unit, colour, output::Neighbours};
 
 /// For a mesh without textures.
 pub(crate) fn in_memory(mesh: &Mesh, unit: Unit) -> io::Result<Vec<u8>> {
     let mut bytes = Vec::new();
-    encode(&mut bytes, mesh, &mut Neighbours::of(Path::new("")), Some(unit))?;
+    write(&mut bytes, mesh, &mut Neighbours::of(Path::new("")), Some(unit))?;
     Ok(bytes)
 }
 
-fn encode(
+pub(crate) fn write(
     out: &mut impl Write,
     mesh: &Mesh,
     neighbours: &mut Neighbours,

@@ -14,7 +14,7 @@ use std::{
 
 use rayon::prelude::*;
 use shapeprint_mesh::Alignable;
-use shapeprint_mesh_io::{Format, ReadOptions, Unit, Warning, file_on_disk, read_with, real_path};
+use shapeprint_mesh_io::{ReadOptions, Unit, Warning, file_on_disk, read_with, real_path};
 use xxhash_rust::xxh3::Xxh3Default;
 
 use super::{DuplicateOptions, Duplicates, comparison::Shape, summary::Summary};
@@ -88,9 +88,7 @@ impl<'a> Files<'a> {
         let model = read_with(path, options)
             .map_err(|fault| Skipped { path: path.into(), message: fault.to_string() });
         let shape = model.and_then(|model| {
-            // Converters write glTF, which is always in metres, without changing the coordinates.
-            let is_assumed = matches!(Format::from_path(path), Some(Format::Gltf | Format::Glb));
-            let unit = model.unit.filter(|_| !is_assumed);
+            let unit = model.stated_unit(path);
             let shape = match unit.map(Unit::millimetres).filter(|&factor| factor != 1.0) {
                 Some(factor) => model.mesh.map_positions(|point| point * factor),
                 None => Ok(model.mesh),

@@ -4,7 +4,7 @@ use anyhow::{Context, Result};
 use serde_json::json;
 use shapeprint_matching::{RigidAlignment, RigidOptions};
 use shapeprint_mesh::{Alignable, Mesh, Motion, Size};
-use shapeprint_mesh_io::ReadOptions;
+use shapeprint_mesh_io::{ReadOptions, Unit};
 
 use crate::{
     console, inputs,
@@ -45,8 +45,8 @@ impl Align {
             Output::optional(self.output.as_deref(), &WRITABLE, [&*self.moving, &*self.fixed])?;
         let reading =
             if output.is_some() { ReadOptions::default() } else { ReadOptions::WITHOUT_TEXTURES };
-        let (shape, moving) = prepare(&self.moving, &reading)?;
-        let (_, fixed) = prepare(&self.fixed, &ReadOptions::WITHOUT_TEXTURES)?;
+        let (shape, own_unit, moving) = prepare(&self.moving, &reading)?;
+        let (_, fixed_unit, fixed) = prepare(&self.fixed, &ReadOptions::WITHOUT_TEXTURES)?;
         let size = if self.scale { Size::Fit } else { Size::Keep };
         let spinner = console::spinner("aligning");
         let options = RigidOptions { size, allow_mirror: self.allow_mirror };
@@ -62,7 +62,8 @@ impl Align {
             console::warn("the shapes fit poorly, and may not be the same object");
         }
         if let Some(output) = output {
-            output.write_shape(&moved(&shape, &motion)?)?;
+            let unit = if self.scale { fixed_unit } else { own_unit };
+            output.write_copy(&moved(&shape, &motion)?, unit)?;
         }
         let matrix = matrix(&motion);
         let is_mirrored = motion.rotation.determinant() < 0.0;
@@ -97,8 +98,8 @@ fn moved(shape: &Mesh, motion: &Motion) -> Result<Mesh> {
     Ok(if motion.rotation.determinant() > 0.0 { moved } else { moved.rewound() })
 }
 
-fn prepare(path: &Path, options: &ReadOptions) -> Result<(Mesh, Alignable)> {
-    let shape = inputs::shape(path, options)?;
+fn prepare(path: &Path, options: &ReadOptions) -> Result<(Mesh, Option<Unit>, Alignable)> {
+    let (shape, unit) = inputs::original(path, options)?;
     let prepared = Alignable::new(&shape).with_context(|| path.display().to_string())?;
-    Ok((shape, prepared))
+    Ok((shape, unit, prepared))
 }

@@ -27,8 +27,8 @@ impl Convert {
     pub fn run(self) -> Result<()> {
         let path = self.output.or(self.named_output).expect("clap requires one of them");
         let output = Output::new(&path, &WRITABLE, [&*self.input])?;
-        let shape = inputs::shape(&self.input, &ReadOptions::default())?;
+        let (shape, unit) = inputs::original(&self.input, &ReadOptions::default())?;
         let _spinner = console::spinner("writing");
-        output.write_shape(&shape)
+        output.write_copy(&shape, unit)
     }
 }

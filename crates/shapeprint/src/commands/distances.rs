@@ -43,11 +43,24 @@ impl Distances {
         ensure!(in_label_order || self.labels.is_none(), misplaced());
         let searcher = inputs::searcher(&mut Index::open(&self.index)?, self.method.as_deref())?;
         let entries = searcher.entries();
-        let shapes = if in_label_order {
+        let mut shapes = if in_label_order {
             self.label_order(&searcher)?
         } else {
             (0..entries.len()).collect()
         };
+        let is_taken = |&shape: &usize| searcher.takes(entries[shape].kind);
+        if let others @ 1.. = shapes.iter().filter(|shape| !is_taken(shape)).count() {
+            // Without names, the other formats must keep every row in its place.
+            let fate = if output.extension == "csv" {
+                shapes.retain(is_taken);
+                "left out"
+            } else {
+                "infinitely far from all"
+            };
+            let (others, method) = (console::count(others, "shape"), searcher.name());
+            console::warn(format_args!("{others} of a kind that {method} does not take: {fate}"));
+        }
+        ensure!(!shapes.is_empty(), "{}: has no shape to compare", self.index.display());
 
         let ranker = searcher.ranker(self.rerank.into());
         let row = |&from: &usize| -> io::Result<Vec<f32>> {
@@ -63,7 +76,7 @@ impl Distances {
             let written = match output.extension {
                 "npy" => numpy::write_npy(out, &[shapes.len(); 2], rows.flatten()),
                 "csv" => {
-                    let names: Vec<_> = entries.iter().map(|entry| entry.name.as_str()).collect();
+                    let names: Vec<_> = shapes.iter().map(|&shape| &*entries[shape].name).collect();
                     write_matrix_table(out, &names, rows)
                 }
                 _ => rows

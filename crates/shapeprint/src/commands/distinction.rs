@@ -52,6 +52,6 @@ impl Distinction {
             return output.write(|out| numpy::write_npy(out, &[values.len()], values));
         }
         let colours = Colouring::Vertex(paint::colours(ndarray::aview1(&values)));
-        output.write_shape(&given.mesh.with_colouring(colours)?)
+        output.write_copy(&given.mesh.with_colouring(colours)?, given.unit)
     }
 }

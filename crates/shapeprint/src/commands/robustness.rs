@@ -1,6 +1,6 @@
 use std::path::{Path, PathBuf};
 
-use anyhow::{Context, Result, bail};
+use anyhow::{Context, Result, bail, ensure};
 use rayon::prelude::*;
 use serde_json::{Value, json};
 use shapeprint_eval::{GroundTruth, Labels};
@@ -55,6 +55,7 @@ impl Benchmark {
     pub fn run(self) -> Result<()> {
         let searcher = inputs::searcher(&mut Index::open(&self.index)?, self.method.as_deref())?;
         let files = shape_files(&self.queries)?;
+        ensure!(!files.is_empty(), "the queries hold no mesh or point cloud");
         let answers = match &self.labels {
             Some(file) => classmates(&searcher, &files, &Labels::read(file)?),
             None => themselves(&searcher, &files),

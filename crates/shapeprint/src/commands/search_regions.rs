@@ -22,7 +22,7 @@ const COLOURS: [Rgb; 3] = [[213, 94, 0], [0, 114, 178], [0, 158, 115]];
 const NEAR: f64 = 0.1;
 
 #[derive(clap::Args)]
-#[group(multiple = false, conflicts_with_all = ["good", "bad", "SizeOptions"])]
+#[group(multiple = false, conflicts_with_all = ["good", "bad", "only", "SizeOptions"])]
 pub struct PartOptions {
     /// The query is a fragment: find the shapes that have a part like it (needs the method parts)
     #[arg(long)]

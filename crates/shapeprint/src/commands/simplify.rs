@@ -7,7 +7,7 @@ use anyhow::{Context, Result, ensure};
 use serde_json::json;
 use shapeprint_distinction::{saliency, simplify_with_emphasis};
 use shapeprint_mesh::{Mesh, Simplified, SimplifyOptions, Stop, Topology, brief, simplify};
-use shapeprint_mesh_io::ReadOptions;
+use shapeprint_mesh_io::{ReadOptions, Unit};
 
 use crate::{
     Usage,
@@ -60,9 +60,9 @@ impl Simplify {
         let sources = [&self.shape].into_iter().chain(&self.distinction).chain(&self.weights);
         let output = Output::new(&self.output, &WRITABLE[..4], sources.map(PathBuf::as_path))?;
         let name = self.shape.display().to_string();
-        let (before, simplified) = self.simplified(&output)?;
+        let ((before, simplified), unit) = self.simplified(&output)?;
         ensure!(!simplified.mesh.triangles().is_empty(), "{name}: no triangle would be left");
-        output.write_shape(&simplified.mesh)?;
+        output.write_copy(&simplified.mesh, unit)?;
 
         let (vertices, after) =
             (simplified.mesh.positions().len(), simplified.mesh.triangles().len());
@@ -75,14 +75,14 @@ impl Simplify {
         console::print(|out| writeln!(out, "{after} of {before} triangles kept"))
     }
 
-    /// The number of triangles before, and the result.
-    fn simplified(&self, output: &Output) -> Result<(usize, Simplified)> {
+    /// The number of triangles before and the result, with their unit.
+    fn simplified(&self, output: &Output) -> Result<((usize, Simplified), Option<Unit>)> {
         let name = || self.shape.display().to_string();
         if let Some(index) = &self.distinction {
             let (index, searcher) = regions::open(index)?;
             output.spare(searcher.entries().iter().map(|entry| &*entry.path))?;
             let given = Given::new(&self.shape, &index, &searcher)?;
-            return self.reduce(&given.mesh, |options| {
+            let reduced = self.reduce(&given.mesh, |options| {
                 let result = simplify_with_emphasis(&given.mesh, &options, |points| {
                     let points = Mesh::point_cloud(points.to_vec())?;
                     anyhow::Ok(searcher.distinction(
@@ -93,9 +93,10 @@ impl Simplify {
                 });
                 result.with_context(name)
             });
+            return Ok((reduced?, given.unit));
         }
-        let shape = inputs::shape(&self.shape, &ReadOptions::default())?;
-        self.reduce(&shape, |options| match &self.weights {
+        let (shape, unit) = inputs::original(&self.shape, &ReadOptions::default())?;
+        let reduced = self.reduce(&shape, |options| match &self.weights {
             Some(file) => {
                 let blamed = || file.display().to_string();
                 let weights = read_weights(file).with_context(blamed)?;
@@ -107,7 +108,8 @@ impl Simplify {
                     .with_context(name)
             }
             None => simplify(&shape, &options).with_context(name),
-        })
+        });
+        Ok((reduced?, unit))
     }
 
     fn reduce(

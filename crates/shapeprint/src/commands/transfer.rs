@@ -1,6 +1,6 @@
 use std::path::{Path, PathBuf};
 
-use anyhow::{Context, Result};
+use anyhow::{Context, Result, ensure};
 use shapeprint_matching::{PointMap, match_shapes, vertex_colours};
 use shapeprint_mesh::{Colouring, Mesh};
 use shapeprint_mesh_io::ReadOptions;
@@ -74,6 +74,7 @@ impl Transfer {
         };
         warn_if_doubtful(&origins);
         let lacking = takers - origins.pairs().count();
+        ensure!(lacking < takers, "{}: the map matches none of its vertices", to.display());
         if lacking > 0 {
             console::warn(format_args!("{}: no match for {lacking} of its vertices", to.display()));
         }

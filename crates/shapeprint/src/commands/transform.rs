@@ -6,7 +6,7 @@ use std::{
 use anyhow::{Context, Result, ensure};
 use rayon::prelude::*;
 use shapeprint_mesh::Mesh;
-use shapeprint_mesh_io::{Format, ReadOptions};
+use shapeprint_mesh_io::{Format, ReadOptions, Unit};
 use shapeprint_retrieval::Kind;
 use shapeprint_samples::{Distortion, Transformation, transform};
 use xxhash_rust::xxh3::xxh3_64_with_seed;
@@ -67,7 +67,7 @@ struct Changes {
     /// Make the mirror image
     #[arg(long)]
     mirror: bool,
-    /// Multiply every coordinate
+    /// Multiply every coordinate, as to change the unit; the copy then states none
     #[arg(long, value_name = "FACTOR")]
     scale: Option<f64>,
     /// Rotate and shift at random
@@ -108,15 +108,17 @@ impl Transform {
         let formats = self.format.as_deref().map_or(WRITABLE.to_vec(), |format| vec![format]);
         let output = Output::new(&self.output, &formats, [&*self.input])?;
         let name = self.input.file_name().unwrap_or_default();
-        output.write_shape(&self.changed(&self.input, name.as_ref())?)
+        let (shape, unit) = self.changed(&self.input, name.as_ref())?;
+        output.write_copy(&shape, unit)
     }
 
-    fn changed(&self, path: &Path, name: &Path) -> Result<Mesh> {
-        let shape = inputs::shape(path, &ReadOptions::default())?;
+    fn changed(&self, path: &Path, name: &Path) -> Result<(Mesh, Option<Unit>)> {
+        let (shape, unit) = inputs::original(path, &ReadOptions::default())?;
         let kinds = self.changes.kind.iter().map(|kind| kind.at(self.strength, &shape));
         let steps: Result<Vec<_>, _> = kinds.chain(self.changes.steps().map(Ok)).collect();
         let copy = steps.and_then(|steps| transform(&shape, &steps, seed_for(name, self.seed)));
-        Ok(copy.with_context(|| path.display().to_string())?.mesh)
+        let copy = copy.with_context(|| path.display().to_string())?.mesh;
+        Ok((copy, unit.filter(|_| self.changes.scale.is_none())))
     }
 
     fn copy_folder(&self) -> Result<()> {
@@ -139,10 +141,10 @@ impl Transform {
 
         let bar = console::progress_bar("transforming", names.len());
         let copy = |name: &Path, target: &Path| {
-            let shape = self.changed(&self.input.join(name), name)?;
+            let (shape, unit) = self.changed(&self.input.join(name), name)?;
             let folder = target.parent().unwrap_or(&self.output);
             create_folder(folder)?;
-            Output::new(target, &WRITABLE, [])?.write_shape(&shape)
+            Output::new(target, &WRITABLE, [])?.write_copy(&shape, unit)
         };
         let written = names.par_iter().zip(&targets).filter(|(name, target)| {
             let skip = |fault: &_| bar.suspend(|| console::skip(fault));

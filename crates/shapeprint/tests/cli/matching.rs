@@ -117,6 +117,24 @@ fn a_heading_is_never_carried_as_a_value() {
 }
 
 #[test]
+fn a_column_of_vertex_numbers_orders_the_values_and_is_not_carried() {
+    let (folder, _) = squares();
+    let transfer = "transfer a.ply b.ply --map map.txt --backward --values v.csv -o out.csv";
+    for (given, expected) in [
+        ("Vertex;depth\n3;d\n2;c\n0;a\n1;b\n", "Vertex;depth\n0;b\n1;a\n2;c\n3;\n"),
+        (",depth\n0,5\n1,6\n2,7\n3,8\n", ",depth\n0,6\n1,5\n2,7\n3,\n"),
+        ("\"\",x\n\"1\",5\n\"2\",6\n\"3\",7\n\"4\",8\n", "\"\",x\n1,6\n2,5\n3,7\n4,\n"),
+        ("id,part\n0,a\n1,b\n1,b\n0,a\n", "id,part\n1,b\n0,a\n1,b\n\n"),
+    ] {
+        folder.write("v.csv", given);
+        folder.run(transfer);
+        assert_eq!(folder.text("out.csv"), expected);
+    }
+    folder.write("map.txt", "-1\n-1\n-1\n-1\n");
+    folder.refuses(1, transfer, "matches none");
+}
+
+#[test]
 fn colours_are_carried_without_a_map_file() {
     let folder = poses();
     folder.refuses(1, "transfer a.off b.off -o out.ply", "a.off: has no colours");

@@ -85,6 +85,19 @@ fn sizes_are_compared_across_units_before_the_top_results_are_taken() {
 }
 
 #[test]
+fn a_copy_keeps_the_unit_or_says_that_it_cannot() {
+    let folder = library();
+    for command in ["convert", "transform --rigid", "simplify --ratio 1", "align parts/inch.3mf"] {
+        folder.run(&format!("{command} parts/inch.3mf -o copy.ply"));
+        assert_eq!(folder.json("info copy.ply")["unit"], "in", "{command}");
+        let (_, warning) = folder.expect(0, &format!("{command} parts/inch.3mf -o copy.stl"));
+        assert!(warning.contains("--scale 25.4"), "{command}: {warning}");
+    }
+    folder.run("transform parts/inch.3mf --scale 25.4 -o copy.ply");
+    assert!(folder.json("info copy.ply")["unit"].is_null());
+}
+
+#[test]
 fn only_a_chiral_part_has_a_mirror_image() {
     let folder = library();
     let mirrored = |query: &str| {

@@ -101,6 +101,18 @@ fn duplicates_does_not_count_pictures_as_compared() {
 }
 
 #[test]
+fn distances_leaves_out_pictures_for_a_method_of_surfaces() {
+    let (folder, picture) = prepared();
+    picture.save(folder.path("shapes/ring/picture.png")).unwrap();
+    folder.run("index shapes -o i --method views --network net --images");
+    folder.run("index shapes -o i --method d2");
+    assert!(folder.expect(0, "distances i -o d.npy").1.contains("1 shape of a kind"));
+    folder.run("distances i -o d.csv");
+    assert_eq!(folder.text("d.csv").lines().count(), 1 + 4);
+    assert!(!folder.text("d.csv").contains("inf"));
+}
+
+#[test]
 fn eval_says_when_the_model_has_seen_the_labels() {
     let (folder, _) = prepared();
     folder.write("one.csv", "m0,ball\n");

@@ -148,6 +148,9 @@ impl Eval {
         ensure!(has_index || self.method.is_empty(), Usage("--method needs an index".into()));
         let has_matrix = self.sources.iter().any(|source| matrix_format(source).is_some());
         ensure!(has_matrix || self.reach.is_none(), Usage("--reach needs a matrix".into()));
+        let has_array = self.sources.iter().any(|source| matrix_format(source) == Some("npy"));
+        let misplaced = || Usage("--names and --label-order need a .npy matrix".into());
+        ensure!(has_array || (self.names.is_none() && !self.label_order), misplaced());
         let labels = self.labels.as_deref().map(|file| Labels::read(file).map(|read| (read, file)));
         let scoring = Scoring { options: self, labels: labels.transpose()? };
         let mut contenders = Vec::new();
