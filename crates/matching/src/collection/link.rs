@@ -36,7 +36,7 @@ impl Link {
             source.to_original.iter().map(repaired).collect(),
             target.to_original.len(),
         )?;
-        let back = forth.reversed(&target.surface)?;
+        let back = forth.reversed_everywhere(&target.surface)?;
         // What is still missing is outvoted like any other mistake.
         let maps =
             [forth, back].map(|map| map.targets().iter().map(|to| to.unwrap_or(0)).collect());

@@ -34,6 +34,25 @@ fn a_reversed_map_prefers_confident_sources_and_fills_only_along_the_surface() {
 }
 
 #[test]
+fn a_reversed_map_fills_gaps_but_not_what_a_part_leaves_out() {
+    let ball = primitives::sphere(5).map_positions(|point| point * 1e-3).unwrap();
+    let height = |vertex: usize| 1e3 * ball.positions()[vertex].z;
+    let count = ball.positions().len();
+    let reversed = |is_reached: &dyn Fn(usize) -> bool| {
+        let images = (0..count).filter(|&v| is_reached(v)).map(|v| Some(v as u32)).collect();
+        PointMap::new(images, count).unwrap().reversed(&ball).unwrap()
+    };
+    let cap = reversed(&|vertex| height(vertex) > 0.5 && vertex % 3 > 0);
+    for (vertex, source) in cap.targets().iter().enumerate() {
+        assert!(if source.is_some() { height(vertex) > 0.4 } else { height(vertex) < 0.5 });
+    }
+    // The first vertices are those of a coarser sphere.
+    for whole in [reversed(&|vertex| vertex < 42), reversed(&|vertex| height(vertex) < 0.996)] {
+        assert_eq!(whole.pairs().count(), count);
+    }
+}
+
+#[test]
 fn errors_equal_those_of_whole_searches() {
     let ring = primitives::torus(12);
     let count = ring.positions().len() as u32;
