@@ -15,6 +15,8 @@ const TRUST: f32 = 10.0;
 const INDEPENDENT: f32 = 5.0;
 /// The weight of the descriptors in a trial's score.
 const DESCRIPTORS: f32 = 0.02;
+/// The share of a trial's score that is for how well the given landmarks fit in, however few.
+const OBEDIENCE: f32 = 0.5;
 /// The likely target samples of each keypoint.
 const CANDIDATES: usize = 16;
 
@@ -111,6 +113,10 @@ impl SparseMatcher {
             let prior = self.priors[[here.source, here.target]];
             (fit + real.hypot(imaginary)) / total + DESCRIPTORS * prior
         };
-        landmarks.iter().map(support).sum::<f32>() / landmarks.len() as f32
+        let mean = |some: &[Landmark]| some.iter().map(support).sum::<f32>() / some.len() as f32;
+        match &self.given[..] {
+            [] => mean(landmarks),
+            given => OBEDIENCE * mean(given) + (1.0 - OBEDIENCE) * mean(landmarks),
+        }
     }
 }

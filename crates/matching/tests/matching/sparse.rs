@@ -1,17 +1,18 @@
 //! Maps that grow from a few matched keypoints.
 
-use std::collections::HashSet;
+use std::{collections::HashSet, f64::consts::TAU};
 
+use nalgebra::Rotation3;
 use shapeprint_matching::{
     Error, LandmarkDistances, Mirror, PointMap, SparseMatcher, SparseMethod, SparseOptions,
     match_sparsely,
 };
-use shapeprint_mesh::{Handedness, Mesh, Point, Vector, primitives};
+use shapeprint_mesh::{Handedness, KdTree, Mesh, Point, Vector, primitives};
 use shapeprint_samples::{Creature, Species, Transformation, transform};
 
 use crate::{
     on_threads,
-    shapes::{CAT, Pair, bone, together},
+    shapes::{CAT, Pair, bone, mean_error, together},
 };
 
 const METHODS: [SparseMethod; 3] =
@@ -102,6 +103,41 @@ fn landmarks_choose_among_the_isometries_of_a_sphere() {
     }
     pair.truth.truncate(100);
     assert!(pair.error(&map(&pair, &quick())) > 0.1);
+}
+
+#[test]
+fn one_landmark_turns_a_star() {
+    let arms = |point: &Point| {
+        let (angle, out) = (point.y.atan2(point.x), point.xy().coords.norm());
+        let grown = 1.0 + out.powi(4) * (2.5 * angle).cos().powi(4);
+        Point::new(grown * point.x, grown * point.y, point.z * (0.5 + 0.3 * point.z))
+    };
+    let star = primitives::sphere(4).map_positions(arms).unwrap();
+    let vertices = KdTree::new(star.positions());
+    let tip = vertices.nearest(&Point::new(2.0, 0.0, 0.0)).unwrap();
+    for (method, fifths) in METHODS.into_iter().zip([1.0, 2.0, 3.0]) {
+        let turn = Rotation3::from_axis_angle(&Vector::z_axis(), fifths * TAU / 5.0);
+        let turned = |point: &Point| vertices.nearest(&(turn * point)).unwrap();
+        let truth: Vec<_> = (0..).zip(star.positions()).map(|(v, p)| [v, turned(p)]).collect();
+        let landmarks = vec![truth[tip as usize]];
+        let options = SparseOptions { method, landmarks, ..Default::default() };
+        let error =
+            mean_error(&star, &match_sparsely(&star, &star, &options).unwrap().map, &truth, 5);
+        assert!(error < 0.04, "{method:?}: {error}");
+    }
+}
+
+#[test]
+fn landmarks_that_ask_for_the_mirror_image_get_it() {
+    let pair = Pair::new(CAT.pose(1), &mirror_image(&CAT.pose(2)), &[]);
+    let landmarks: Vec<_> = pair.truth.iter().copied().step_by(pair.truth.len() / 7).collect();
+    for method in METHODS {
+        let (landmarks, mirror) = (landmarks.clone(), Mirror::Allowed);
+        let options = SparseOptions { method, landmarks, mirror, ..quick() };
+        let found = match_sparsely(&pair.source, &pair.target, &options).unwrap();
+        assert_eq!(found.handedness, Handedness::Mirrored, "{method:?}");
+        assert!(pair.error(&found.map) < 0.04, "{method:?}: {}", pair.error(&found.map));
+    }
 }
 
 #[test]
