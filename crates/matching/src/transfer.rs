@@ -9,6 +9,9 @@ const SPACING_NEIGHBOURS: usize = 6;
 /// A gap in a map is filled unless it is wider than so many spacings, and than this share of the
 /// shape's radius.
 const WIDEST_GAP: (f64, f64) = (2.0, 0.15);
+/// A map of a whole shape may stop short of a tail or a mouth, so gaps of up to this share of the
+/// vertices are filled however wide.
+const MOST_FILLED: f64 = 0.1;
 
 impl PointMap {
     /// A map from `target` back to the source, with which [`pull_back`](Self::pull_back) carries
@@ -16,8 +19,8 @@ impl PointMap {
     ///
     /// Of several source vertices with one match, the most confident is taken, or else the first.
     /// A target vertex that the map misses borrows from the reached one that is the fewest edges
-    /// away. A piece or a large region that it misses altogether, as the map of a part does, has no
-    /// match.
+    /// away. A piece that it misses altogether has no match. Nor have wide regions that it misses,
+    /// as the map of a part does, if they hold over a tenth of the vertices.
     pub fn reversed(&self, target: &Mesh) -> Result<Self, Error> {
         self.reversed_with(target, clear_missed_regions)
     }
@@ -81,8 +84,10 @@ fn clear_missed_regions(shape: &Mesh, links: &Groups<u32>, lenders: &mut [Option
     let deep = vertices.filter(|&vertex| is_beyond(vertex, WIDEST_GAP.0, width));
     let outside = |vertex| links.of(vertex).iter().copied().filter(|&v| is_beyond(v, 1.0, 0.0));
     let missed = flood(links.count(), outside, deep.map(|vertex| [vertex, 0]));
-    for (lender, missed) in lenders.iter_mut().zip(missed) {
-        *lender = lender.filter(|_| missed.is_none());
+    if missed.iter().flatten().count() as f64 > MOST_FILLED * points.len() as f64 {
+        for (lender, missed) in lenders.iter_mut().zip(missed) {
+            *lender = lender.filter(|_| missed.is_none());
+        }
     }
 }
 

@@ -47,7 +47,7 @@ fn a_reversed_map_fills_gaps_but_not_what_a_part_leaves_out() {
         assert!(if source.is_some() { height(vertex) > 0.4 } else { height(vertex) < 0.5 });
     }
     // The first vertices are those of a coarser sphere.
-    for whole in [reversed(&|vertex| vertex < 42), reversed(&|vertex| height(vertex) < 0.996)] {
+    for whole in [reversed(&|vertex| vertex < 42), reversed(&|vertex| height(vertex) < 0.9)] {
         assert_eq!(whole.pairs().count(), count);
     }
 }
