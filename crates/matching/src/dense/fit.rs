@@ -11,6 +11,7 @@ use super::{
     flow::Flow,
     pairing::Pairing,
     patches::{Patches, Search},
+    rings::Rings,
     zoom_out::{embeddings, functional_map},
 };
 use crate::{Error, Side, vec3::Vec3};
@@ -152,7 +153,9 @@ impl<'a> Fitter<'a> {
             }
             fit.deformation.relax(level, &springs, &pulls)
         };
-        let (patches, flow) = (Patches::new([moving, fixed]), Flow::new([moving, fixed]));
+        let rings = Rings::new(&fixed.fine);
+        let (patches, flow) =
+            (Patches::new([moving, fixed], &rings), Flow::new([moving, fixed], &rings));
         for round in 0..PATCH_ROUNDS {
             let search = if round < TWIST_ROUNDS { Search::AroundLimbs } else { Search::Nearby };
             let rigid = patches.pulls(&mut fit, search);

@@ -6,7 +6,7 @@
 
 use nalgebra::{Matrix2, Matrix3x2, UnitQuaternion, Vector2};
 
-use super::{Matchable, deformation::Pull, fit::Fit, level::Level};
+use super::{Matchable, deformation::Pull, fit::Fit, level::Level, rings::Rings};
 use crate::{conjugate_gradients::conjugate_gradients, vec3::Vec3};
 
 /// In the tangent frame at a vertex of the fixed shape.
@@ -29,6 +29,8 @@ const LONGEST_STEP: f32 = 0.02;
 pub struct Flow<'a> {
     moving: &'a Matchable,
     fixed: &'a Matchable,
+    /// Of the fixed shape's fine level.
+    rings: &'a Rings,
     /// Of the moving shape, with their lengths.
     edges: Vec<([u32; 2], f32)>,
     /// At each fixed vertex: two tangents, and how the relief changes along them.
@@ -48,7 +50,7 @@ struct Equations {
 }
 
 impl<'a> Flow<'a> {
-    pub fn new([moving, fixed]: [&'a Matchable; 2]) -> Self {
+    pub fn new([moving, fixed]: [&'a Matchable; 2], rings: &'a Rings) -> Self {
         let onward = |from: u32| {
             let spokes = moving.fine.spokes.of(from as usize).iter();
             spokes.filter(move |s| s.to > from).map(move |s| ([from, s.to], s.span.norm()))
@@ -64,6 +66,7 @@ impl<'a> Flow<'a> {
         Self {
             moving,
             fixed,
+            rings,
             edges: (0..moving.fine.len() as u32).flat_map(onward).collect(),
             frames: (0..surface.len()).map(frame).collect(),
             slopes: (0..surface.len()).map(slope).collect(),
@@ -97,7 +100,7 @@ impl<'a> Flow<'a> {
 
     /// A point dropped on the tangent plane of the nearest vertex, and that vertex.
     fn land(&self, surface: &Level, point: Vec3, normal: Vec3, start: u32) -> (Vec3, u32) {
-        let partner = surface.nearest(start, point, normal);
+        let partner = self.rings.nearest(start, point, normal);
         let (origin, frame) = (surface.points[partner as usize], &self.frames[partner as usize]);
         (origin + frame * frame.tr_mul(&(point - origin)).cap_magnitude(self.spacing), partner)
     }
@@ -194,7 +197,9 @@ mod tests {
             deformation: Deformation::through(level, points, &level.normals),
             contacts: Pairing { forth: same.clone(), back: same },
         };
-        let (flow, goals) = (Flow::new([&shape, &shape]), vec![Pull::default(); level.len()]);
+        let rings = Rings::new(level);
+        let (flow, goals) =
+            (Flow::new([&shape, &shape], &rings), vec![Pull::default(); level.len()]);
         (0..4).for_each(|_| flow.slide(&mut fit, &goals));
         let gaps = fit.deformation.points.iter().zip(&level.points).map(|(a, b)| (a - b).norm());
         let home = gaps.filter(|&gap| gap < 0.1 * shift.norm()).count();

@@ -8,9 +8,6 @@ use shapeprint_spectral::{Laplacian, point_cloud_laplacian, robust_laplacian};
 
 use crate::{Error, vec3::Vec3};
 
-/// The distance that counts as much as a unit difference of normal.
-const NORMAL_COST: f32 = 0.02;
-
 /// An edge of the Laplacian, seen from one of its ends.
 #[derive(Debug, Clone, Copy, Default)]
 pub struct Spoke {
@@ -87,24 +84,6 @@ impl Level {
             sums[into as usize].1 += area;
         }
         sums.into_iter().map(|(sum, area)| sum / area).collect()
-    }
-
-    /// The vertex nearest to a point with a normal. It is sought downhill from `start`, so that it
-    /// never lies on another limb that is close.
-    pub fn nearest(&self, mut start: u32, point: Vec3, normal: Vec3) -> u32 {
-        let key = |vertex: u32| {
-            let v = vertex as usize;
-            let cost = (self.points[v] - point).norm_squared()
-                + ((self.normals[v] - normal) * NORMAL_COST).norm_squared();
-            u64::from(cost.to_bits()) << 32 | u64::from(vertex)
-        };
-        loop {
-            let around = self.spokes.of(start as usize).iter();
-            let best = around.fold(key(start), |best, spoke| best.min(key(spoke.to))) as u32;
-            if std::mem::replace(&mut start, best) == best {
-                return best;
-            }
-        }
     }
 
     /// Two tangents that make a right-handed frame with the normal.

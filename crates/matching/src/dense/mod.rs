@@ -23,6 +23,7 @@ mod options;
 pub(crate) mod pairing;
 mod patches;
 pub(crate) mod relief;
+mod rings;
 mod seams;
 pub(crate) mod voting;
 mod zoom_out;

@@ -16,6 +16,7 @@ use super::{
     fit::Fit,
     level::Level,
     relief,
+    rings::Rings,
 };
 use crate::vec3::Vec3;
 
@@ -62,6 +63,8 @@ pub enum Search {
 pub struct Patches<'a> {
     moving: &'a Matchable,
     fixed: &'a Matchable,
+    /// Of the fixed shape's fine level.
+    rings: &'a Rings,
     patches: Vec<Patch>,
 }
 
@@ -92,11 +95,11 @@ struct Placement {
 }
 
 impl<'a> Patches<'a> {
-    pub fn new([moving, fixed]: [&'a Matchable; 2]) -> Self {
+    pub fn new([moving, fixed]: [&'a Matchable; 2], rings: &'a Rings) -> Self {
         let merged = (0..).zip(&moving.to_coarse).map(|(vertex, &parent)| (parent, vertex));
         let children = Groups::new(moving.coarse.len(), merged);
         let patch = |sample| Patch::new(moving, &children, sample);
-        Self { moving, fixed, patches: (0..=u8::MAX).filter_map(patch).collect() }
+        Self { moving, fixed, rings, patches: (0..=u8::MAX).filter_map(patch).collect() }
     }
 
     /// Where the patches would put each vertex, starting from a fit of the fine levels.
@@ -210,7 +213,9 @@ impl<'a> Patches<'a> {
             let range = FIRST_RANGE + (LAST_RANGE - FIRST_RANGE) * step as f32 / STEPS as f32;
             let mut matrix = Matrix6::identity() * (DAMPING * count);
             let mut side = Vector6::zeros();
-            for (slope, height, weight) in patch.heights(fixed, &motion, &mut partners, range) {
+            for (slope, height, weight) in
+                patch.heights((fixed, self.rings), &motion, &mut partners, range)
+            {
                 matrix += (slope * weight) * slope.transpose();
                 side += slope * (weight * height);
             }
@@ -220,7 +225,7 @@ impl<'a> Patches<'a> {
                 UnitQuaternion::new(change.fixed_rows::<3>(0) / RADIUS) * motion.rotation;
             motion.translation.vector += change.fixed_rows::<3>(3);
         }
-        let heights = patch.heights(fixed, &motion, &mut partners, LAST_RANGE);
+        let heights = patch.heights((fixed, self.rings), &motion, &mut partners, LAST_RANGE);
         let closeness = heights.map(|(_, _, weight)| weight).sum::<f32>() / count;
         let pair = |(probe, &to): (&Probe, &u32)| (probe.vertex, to as usize, count.recip());
         let reliefs = [&self.moving.fine_relief[..], &self.fixed.fine_relief];
@@ -294,7 +299,7 @@ impl Patch {
     /// For each probe: how a turn and a shift lift it, the height of `fixed` over it, and a weight.
     fn heights(
         &self,
-        fixed: &Level,
+        (fixed, rings): (&Level, &Rings),
         motion: &Isometry3<f32>,
         partners: &mut [u32],
         range: f32,
@@ -302,7 +307,7 @@ impl Patch {
         let (turn, centre) = (motion.rotation.to_rotation_matrix(), motion.translation.vector);
         self.probes.iter().zip(partners).map(move |(probe, partner)| {
             let (arm, normal) = (turn * probe.point, turn * probe.normal);
-            *partner = fixed.nearest(*partner, centre + arm, normal);
+            *partner = rings.nearest(*partner, centre + arm, normal);
             let partner = *partner as usize;
             let up = (normal + fixed.normals[partner]) * 0.5;
             let height = (fixed.points[partner] - centre - arm).dot(&up);
@@ -333,7 +338,8 @@ mod tests {
             contacts: Pairing { forth: same.clone(), back: same },
         };
         // As in a match, the patches take a few steps at a time and the surface follows.
-        let patches = Patches::new([&shape, &shape]);
+        let rings = Rings::new(&shape.fine);
+        let patches = Patches::new([&shape, &shape], &rings);
         for _ in 0..3 {
             let pulls = patches.pulls(&mut fit, Search::Nearby);
             let drawn = fit.deformation.points.iter_mut().zip(pulls);
@@ -351,7 +357,8 @@ mod tests {
     fn patches_on_limbs_turn_back_from_half_a_twist() {
         let cat = Creature::new(Species::Cat, &Default::default()).unwrap().pose(1);
         let shape = Matchable::new(&cat).unwrap();
-        let patches = Patches::new([&shape, &shape]);
+        let rings = Rings::new(&shape.fine);
+        let patches = Patches::new([&shape, &shape], &rings);
         let is_home = |placement: &Placement| placement.motion.rotation.angle() < 0.2;
         let (mut wrapped, mut slid, mut turned) = (0, 0, 0);
         for patch in &patches.patches {
