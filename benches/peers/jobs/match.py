@@ -4,7 +4,6 @@ pyFM fits 20 eigenfunctions to 20 wave kernel signatures with the orientation te
 ZoomOut to 100 in steps of 5. It writes nothing and its start-up does not count; shapeprint's do.
 """
 
-import resource
 import subprocess
 from collections.abc import Iterator
 from functools import partial
@@ -16,8 +15,8 @@ from numpy.typing import NDArray
 from pyFM.functional import FunctionalMapping
 from pyFM.mesh import TriMesh
 
-from bench import BINARIES, Bench, Row, best_time
-from command import build_binary, shapeprint
+from bench import BINARIES, Bench, Row, best_time, in_new_process
+from command import build_binary, cost_of, shapeprint
 
 PAIRS = (("cat0", "cat2"), ("david0", "david10"), ("dog0", "dog2"), ("horse0", "horse10"))
 
@@ -72,6 +71,7 @@ def measure(bench: Bench) -> Iterator[Row]:
 
     source, target = (enlarged(path, bench.scratch) for path in pairs[1])
     large, _ = best_time(2, partial(match, source, target, output))
-    megabytes = resource.getrusage(resource.RUSAGE_CHILDREN).ru_maxrss / 1024
-    note = f"{large / results[1][1]:.1f}× the time; peak memory at most {megabytes:.0f} MB"
+    # A child's peak counts the memory of its parent, which here may hold PyTorch.
+    cost = in_new_process(partial(cost_of, "match", source, target, "-o", output))
+    note = f"{large / results[1][1]:.1f}× the time; peak memory {cost.megabytes:.0f} MB"
     yield Row("Match a pair of 100,000 vertices", "the same at 5,000", results[1][1], large, note)
