@@ -2,12 +2,25 @@
 
 import argparse
 import importlib
+import multiprocessing
 import os
 import pkgutil
 import tempfile
+from concurrent.futures import ProcessPoolExecutor
 from pathlib import Path
 
 import jobs
+
+
+def print_job(name: str, data: Path, build: bool) -> None:
+    from bench import Bench
+
+    job = importlib.import_module(f"jobs.{name}")
+    if build:
+        job.build()
+    with tempfile.TemporaryDirectory() as scratch:
+        for row in job.measure(Bench(data, Path(scratch))):
+            print(row.markdown(), flush=True)
 
 
 def main() -> None:
@@ -23,18 +36,12 @@ def main() -> None:
         os.environ.pop(name, None)
     for name in ("OMP", "OPENBLAS", "MKL", "IGL"):
         os.environ[f"{name}_NUM_THREADS"] = "1"
-    from bench import Bench
-
-    modules = [importlib.import_module(f"jobs.{name}") for name in arguments.only]
-    if not arguments.no_build:
-        for module in modules:
-            module.build()
     print("| Job | Peer | Peer, ms | shapeprint, ms | Ratio | Accuracy |")
-    print("|---|---|--:|--:|--:|---|")
-    for module in modules:
-        with tempfile.TemporaryDirectory() as scratch:
-            for row in module.measure(Bench(arguments.data, Path(scratch))):
-                print(row.markdown(), flush=True)
+    print("|---|---|--:|--:|--:|---|", flush=True)
+    # Peers share OpenMP's settings, so each job gets a process of its own.
+    for name in arguments.only:
+        with ProcessPoolExecutor(1, multiprocessing.get_context("spawn")) as process:
+            process.submit(print_job, name, arguments.data, not arguments.no_build).result()
 
 
 if __name__ == "__main__":
